@@ -1,0 +1,25 @@
+"""Econometric reports from a YAML spec. `report.build` runs one; the other names are for plugins."""
+
+import importlib.util
+from typing import TYPE_CHECKING, Any
+
+from report.errors import NotApplicable as NotApplicable
+from report.errors import ReportError as ReportError
+from report.plugin.marks import covariance as covariance
+from report.plugin.marks import estimator as estimator
+from report.plugin.marks import output as output
+from report.plugin.marks import test as test
+from report.plugin.marks import transform as transform
+from report.version import __version__ as __version__
+
+if TYPE_CHECKING:
+    from report.public import *  # noqa: F403
+else:
+
+    def __getattr__(name: str) -> Any:
+        # Loaded on first use, so that `report --help` and an unchanged build import no polars or numpy.
+        if not name.startswith("_") and importlib.util.find_spec(f"report.{name}") is None:
+            public = importlib.import_module("report.public")
+            if name in public.__all__:
+                return getattr(public, name)
+        raise AttributeError(f"module 'report' has no attribute {name!r}")

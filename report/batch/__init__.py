@@ -1,0 +1,1 @@
+"""Many builds: executors, schedules and their history."""

@@ -1,0 +1,1 @@
+"""Covariances of the coefficients: a model's `se`."""

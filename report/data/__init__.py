@@ -1,0 +1,1 @@
+"""Sources read into a typed lazy frame, with lineage and a time index."""

@@ -1,0 +1,1 @@
+"""The one grammar: formulas and expressions, compiled to polars."""

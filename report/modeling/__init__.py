@@ -1,0 +1,1 @@
+"""The sample as row blocks, least squares, and inference."""

@@ -1,0 +1,1 @@
+"""A spec run through its plugins: data, models, results, document."""

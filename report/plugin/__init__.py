@@ -1,0 +1,1 @@
+"""Marking, finding, validating and calling plugins."""

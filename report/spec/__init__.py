@@ -1,0 +1,1 @@
+"""YAML with line numbers, turned into a validated and frozen spec."""

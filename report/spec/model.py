@@ -1,0 +1,113 @@
+"""A spec once it is read: frozen records that remember their lines."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from report.errors import Location
+from report.phrases import Language
+from report.results import Scalar
+
+Format: TypeAlias = Literal["html", "pdf", "docx", "tex", "xlsx", "json"]
+Frequency: TypeAlias = Literal["yearly", "quarterly", "monthly", "weekly", "daily"]
+ColumnType: TypeAlias = Literal["number", "text", "date", "logical"]
+Param: TypeAlias = Scalar | tuple[Scalar, ...]
+
+
+@dataclass(frozen=True)
+class Written:
+    """A formula, an expression or a name, and the line that it stands on."""
+
+    text: str
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """`name`, `name: value` or `name: {option: value}`. The plugin's signature gives `value` its meaning.
+
+    `inner` locates the keys or the positions directly inside `value`.
+    """
+
+    name: str
+    value: Any = None
+    location: Location | None = None
+    inner: Mapping[str | int, Location] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class DatasetSpec:
+    """Where the data are. `path` and `database` are as written, and relative to `folder`."""
+
+    path: str | None = None
+    query: str | None = None
+    database: str | None = None
+    database_env: str | None = None
+    sheet: str | int | None = None
+    time: str | None = None
+    unit: str | None = None
+    frequency: Frequency | None = None
+    labels: Mapping[str, str] = field(default_factory=dict)
+    units: Mapping[str, str] = field(default_factory=dict)
+    source: str = ""
+    encoding: str | None = None
+    separator: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header_row: int | None = None
+    rows: int | None = None
+    missing: tuple[str, ...] = ()
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+    date_format: str | None = None
+    folder: Path = Path()
+    location: Location | None = None
+    inner: Mapping[str | int, Location] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class PredictAt:
+    values: Mapping[str, Scalar]
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    """`tests` is None when the spec leaves the choice to the default battery."""
+
+    name: str
+    formula: Written
+    label: str = ""
+    estimator: Step = Step("ols")
+    se: Step = Step("classical")
+    weights: Written | None = None
+    subset: Written | None = None
+    by: Written | None = None
+    transforms: tuple[Step, ...] = ()
+    tests: tuple[Step, ...] | None = None
+    estimates: Mapping[str, Written] = field(default_factory=dict)
+    predict: tuple[PredictAt, ...] = ()
+
+
+@dataclass(frozen=True)
+class Spec:
+    """`params` already holds the overrides and `run_date`. `outputs` is None for the automatic layout."""
+
+    path: Path
+    sha256: str
+    dataset: DatasetSpec
+    title: str = ""
+    subtitle: str = ""
+    author: str = ""
+    date: str = ""
+    language: Language = "en"
+    paper: Literal["A4", "Letter"] = "A4"
+    css: Path | None = None
+    logo: Path | None = None
+    formats: tuple[Format, ...] = ("html", "pdf")
+    confidence: float = 0.95
+    params: Mapping[str, Param] = field(default_factory=dict)
+    for_each: Written | None = None
+    transforms: tuple[Step, ...] = ()
+    models: tuple[ModelSpec, ...] = ()
+    expect: tuple[Written, ...] = ()
+    outputs: tuple[Step, ...] | None = None

@@ -1,0 +1,1 @@
+"""The output folder: whole-or-nothing writes, and knowing when it is current."""
