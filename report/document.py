@@ -38,6 +38,7 @@ class Number:
 class Interval:
     low: float | None
     high: float | None
+    digits: int | None = None
 
 
 Cell: TypeAlias = str | Number | Interval | int | float | None

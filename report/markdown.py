@@ -1,0 +1,136 @@
+"""The one reading of Markdown: CommonMark with tables and `$maths$`, no raw HTML, and Chinese in mind."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from itertools import groupby
+
+from markdown_it import MarkdownIt
+from markdown_it.rules_block import StateBlock
+from markdown_it.rules_core import StateCore
+from markdown_it.rules_inline import StateInline, emphasis
+from markdown_it.token import Token
+
+CJK = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]")
+
+_SAME_PARAGRAPH = r"(?!\n[ \t]*\n)"
+_VALUE = r"\\val\{(?P<value>[^{}]*)\}"
+_TEX = rf"(?:\\val\{{[^{{}}]*\}}|\\.|{_SAME_PARAGRAPH}[^\\$])++"
+_DISPLAY = re.compile(rf"\$\$({_TEX})\$\$", re.DOTALL)
+# Pandoc's rule: no space just inside either dollar sign, and no digit just after the second.
+_INLINE = re.compile(rf"\$(?!\s)({_TEX})(?<!\s)\$(?!\d)", re.DOTALL)
+# What that rule lets through: `$5 (in US$)`, `$5，而$b$`, `${{ a }}/${{ b }}`, `$5 or {{$param}}`.
+_NOT_TEX = re.compile(
+    rf"\A\d[^\\^_=]*(?:{CJK.pattern}|[ (][A-Za-z]{{2}})[^\\^_=]*\Z|\A\{{\{{[^{{}}\\]*\}}\}}[^\\^_=]+\Z"
+    r"|\{\{[^{}]*\Z|`"
+)
+_SPAN = re.compile(
+    rf"\\.|(?P<ticks>`++)(?:(?:{_SAME_PARAGRAPH}.)+?(?<!`)(?P=ticks)(?!`))?"
+    rf"|\{{\{{(?P<live>(?:{_SAME_PARAGRAPH}(?!\{{\{{).)*?)\}}\}}|\$",
+    re.DOTALL,
+)
+
+
+def parse(markdown: str) -> list[Token]:
+    """markdown-it's tokens, with `math_inline`, `math_display` (inside a paragraph) and `math_block`."""
+    return parser().parse(markdown)
+
+
+def substitute(markdown: str, in_text: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
+    r"""Replace `{{ expr }}` outside code and maths, and `\val{expr}` inside maths.
+
+    The callbacks take the expression and return Markdown and TeX. What they return is not scanned again.
+    """
+    code = {
+        line
+        for token in parse(markdown)
+        if token.type in ("fence", "code_block") and token.map
+        for line in range(*token.map)
+    }
+    lines = enumerate(re.split(r"(?<=\n)", re.sub(r"\r\n?", "\n", markdown)))
+    runs = (
+        (is_code, "".join(text for _, text in run))
+        for is_code, run in groupby(lines, lambda line: line[0] in code)
+    )
+    return "".join(text if is_code else _substitute(text, in_text, in_maths) for is_code, text in runs)
+
+
+def _substitute(text: str, in_text: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
+    pieces, position = [], 0
+    while span := _SPAN.search(text, position):
+        pieces.append(text[position : span.start()])
+        position = span.end()
+        if span["live"] is not None:
+            pieces.append(in_text(span["live"].strip()))
+        elif span[0] != "$":
+            pieces.append(span[0])
+        elif maths := _maths_at(text, span.start(), len(text)):
+            pieces.append(re.sub(_VALUE, lambda live: f"{{{in_maths(live['value'].strip())}}}", maths[0]))
+            position = maths.end()
+        else:
+            pieces.append(r"\$")  # A price stays one, whatever is put in around it.
+    return "".join(pieces) + text[position:]
+
+
+@cache
+def parser() -> MarkdownIt:
+    markdown = MarkdownIt("commonmark", {"html": False, "typographer": True})
+    markdown.enable(["table", "strikethrough", "smartquotes"])
+    markdown.block.ruler.before("table", "math_block", _block_maths, {"alt": ["paragraph", "list"]})
+    markdown.inline.ruler.before("escape", "math_inline", _inline_maths)
+    markdown.inline.ruler.at("emphasis", _emphasis)
+    markdown.core.ruler.push("join_lines", _join_chinese_lines)
+    return markdown
+
+
+def _maths_at(text: str, start: int, end: int) -> re.Match[str] | None:
+    if display := _DISPLAY.match(text, start, end):
+        return display
+    inline = _INLINE.match(text, start, end)
+    return inline if inline and not _NOT_TEX.search(inline[1]) else None
+
+
+def _inline_maths(state: StateInline, silent: bool) -> bool:
+    maths = _maths_at(state.src, state.pos, state.posMax) if state.src[state.pos] == "$" else None
+    if maths and not silent:
+        state.push("math_display" if maths.re is _DISPLAY else "math_inline", "math", 0).content = maths[1]
+    state.pos = maths.end() if maths else state.pos
+    return maths is not None
+
+
+def _block_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
+    """`$$` on lines of its own, where a line that begins with `+` or `-` must not start a list."""
+    maths = _DISPLAY.match(state.src, state.bMarks[first] + state.tShift[first], state.eMarks[end - 1])
+    if not maths or state.is_code_block(first):
+        return False
+    last = first + maths[0].count("\n")
+    if state.src[maths.end() : state.eMarks[last]].strip():
+        return False
+    if not silent:
+        token = state.push("math_block", "math", 0)
+        token.content = state.getLines(first, last + 1, state.blkIndent, False).strip()[2:-2]
+        token.map = [first, last + 1]
+        state.line = last + 1
+    return True
+
+
+def _emphasis(state: StateInline, silent: bool) -> bool:
+    """CommonMark wants a space beside `**` and punctuation, which Chinese never has: `**结论：**文字`."""
+    start, known = state.pos, len(state.delimiters)
+    if not emphasis.tokenize(state, silent):
+        return False
+    before, after = state.src[start - 1 : start] or " ", state.src[state.pos : state.pos + 1] or " "
+    if state.src[start] == "*" and CJK.search(before + after):
+        for delimiter in state.delimiters[known:]:
+            delimiter.open, delimiter.close = not after.isspace(), not before.isspace()
+    return True
+
+
+def _join_chinese_lines(state: StateCore) -> None:
+    """A line break in the source is a space in English and nothing in Chinese."""
+    for block in state.tokens:
+        tokens = [token for token in block.children or () if token.content or token.type == "softbreak"]
+        for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+            sides = before.content[-1:] + after.content[:1]
+            if token.type == "softbreak" and re.search(f"{CJK.pattern}{{2}}|[，。；：、！？（）]", sides):
+                token.type = "text"
