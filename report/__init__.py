@@ -3,6 +3,7 @@
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
+from report.api import build as build
 from report.errors import NotApplicable as NotApplicable
 from report.errors import ReportError as ReportError
 from report.plugin.marks import covariance as covariance

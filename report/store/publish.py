@@ -1,0 +1,163 @@
+"""Puts a run's files into a folder that may also hold the user's own.
+
+No file system swaps several files at once, so the order does the work: every new file is first written
+whole to one side; then the old documents leave, results.json is replaced, and the new documents arrive.
+Stopped at any instant, the folder holds whole files from a single run.
+"""
+
+import hashlib
+import itertools
+import json
+import os
+import shutil
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from report.errors import Location, ReportError
+from report.store.record import WORKROOM, Inputs, Record, file_digest, read_record, record_path
+
+RESULTS = "results.json"
+
+
+def publish(
+    folder: Path,
+    stem: str,
+    files: Mapping[str, bytes],
+    inputs: Inputs | None = None,
+    sources: Collection[Path] = (),
+) -> tuple[Path, ...]:
+    """Replace the files of report `stem` with `files`, never touching `sources`.
+
+    Returns the new names of any earlier documents that someone had edited, which are kept.
+    """
+    with writing(folder), _staging(folder) as staging:
+        record = read_record(folder, stem)
+        _refuse_strangers(folder, files, record, sources)
+        earlier = _earlier_files(folder, files, record, sources)
+        edited = {name for name, digest in earlier.items() if _was_edited(name, digest, record)}
+        written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        replaced = {name: "" if name in edited else digest for name, digest in earlier.items()}
+        for name, content in files.items():
+            write_durably(staging / "new" / name, content)
+        write_durably(staging / "record", Record(written, replaced, inputs).to_bytes())
+        # The record goes first, so that whichever files a stopped run leaves are known to be ours.
+        (staging / "record").replace(record_path(folder, stem))
+        leaving = {
+            folder / name: _free_name(folder / name) if name in edited else staging / "old" / name
+            for name in earlier
+            if name != RESULTS
+        }
+        _withdraw(leaving)
+        for name in sorted(files, key=lambda name: name != RESULTS):
+            _move(staging / "new" / name, folder / name)
+        for subfolder in {path.parent for path in leaving} - {folder}:
+            with suppress(OSError):
+                subfolder.rmdir()
+        return tuple(leaving[folder / name] for name in sorted(edited))
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Turn a failure to write into an error that the user can act on."""
+    try:
+        yield
+    except OSError as error:
+        raise ReportError(
+            f"cannot write the output: {(error.strerror or str(error)).lower()}",
+            "Check that the disk has room, that you may write there, and that no program holds the file open.",
+            Location(str(error.filename or folder)),
+        ) from error
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        # Some file systems admit to being full only now.
+        os.fsync(file.fileno())
+
+
+@contextmanager
+def _staging(folder: Path) -> Iterator[Path]:
+    """An empty folder on the same disk, held by one build at a time."""
+    from filelock import FileLock
+
+    staging = folder / WORKROOM / "staging"
+    staging.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(folder / WORKROOM / "lock"):
+        shutil.rmtree(staging, ignore_errors=True)
+        try:
+            yield staging
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+
+
+def _refuse_strangers(
+    folder: Path, names: Collection[str], record: Record | None, sources: Collection[Path]
+) -> None:
+    for name in names:
+        path = folder / name
+        if not path.exists():
+            continue
+        if record and (name in record.written or name in record.replaced):
+            ours = True
+        else:
+            # Outputs that were copied without their record are known by the results.json beside them.
+            ours = (name == RESULTS or record is None) and _holds_results(folder)
+        if not ours or path.is_dir() or _is_among(path, sources):
+            raise ReportError(
+                f"the output would replace `{name}`, which is not an earlier output of this report",
+                "Rename or delete that file, or choose another folder with --out.",
+                Location(str(path)),
+            )
+
+
+def _holds_results(folder: Path) -> bool:
+    try:
+        return {"format", "models"} <= json.loads((folder / RESULTS).read_bytes()).keys()  # type: ignore[no-any-return]
+    except (OSError, ValueError, AttributeError):
+        return False
+
+
+def _is_among(path: Path, others: Collection[Path]) -> bool:
+    return any(other.exists() and path.samefile(other) for other in others)
+
+
+def _earlier_files(
+    folder: Path, names: Collection[str], record: Record | None, sources: Collection[Path]
+) -> dict[str, str]:
+    known = [*record.written, *record.replaced] if record else names
+    digests = {name: file_digest(folder / name) for name in known}
+    return {name: d for name, d in digests.items() if d and not _is_among(folder / name, sources)}
+
+
+def _was_edited(name: str, digest: str, record: Record | None) -> bool:
+    if name == RESULTS:
+        return False
+    return record is not None and digest not in (record.written.get(name), record.replaced.get(name))
+
+
+def _free_name(path: Path) -> Path:
+    marks = itertools.chain(["edited"], (f"edited-{number}" for number in itertools.count(2)))
+    names = (path.with_name(f"{path.stem}.{mark}{path.suffix}") for mark in marks)
+    return next(name for name in names if not name.exists())
+
+
+def _withdraw(moves: Mapping[Path, Path]) -> None:
+    """Move them all or none: Windows refuses to move a document that is open."""
+    moved = []
+    try:
+        for source, target in moves.items():
+            _move(source, target)
+            moved.append(source)
+    except BaseException:
+        for source in moved:
+            moves[source].replace(source)
+        raise
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)
