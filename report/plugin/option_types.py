@@ -8,6 +8,7 @@ class Role(Enum):
     COLUMN = "column"
     EXPRESSION = "expression"
     PARAMETERS = "parameters"
+    MODEL = "model"
 
 
 #: Checked against the data, and passed in the data's spelling. Named by an estimator or a covariance,

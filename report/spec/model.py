@@ -8,6 +8,7 @@ from typing import Any, Literal, TypeAlias
 from report.errors import Location
 from report.phrases import Language
 from report.results import Scalar
+from report.spec.tree import Node
 
 Format: TypeAlias = Literal["html", "pdf", "docx", "tex", "xlsx", "json"]
 Frequency: TypeAlias = Literal["yearly", "quarterly", "monthly", "weekly", "daily"]
@@ -27,13 +28,14 @@ class Written:
 class Step:
     """`name`, `name: value` or `name: {option: value}`. The plugin's signature gives `value` its meaning.
 
-    `inner` locates the keys or the positions directly inside `value`.
+    `inner` locates the keys or the positions directly inside `value`. `node` is `value` as it was read.
     """
 
     name: str
     value: Any = None
     location: Location | None = None
     inner: Mapping[str | int, Location] = field(default_factory=dict)
+    node: Node | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

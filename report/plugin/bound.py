@@ -1,0 +1,96 @@
+"""A plugin together with one step's options, ready to be called."""
+
+import copy
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from report.errors import Location, NotApplicable, ReportError, suggest
+from report.plugin.marks import Kind
+from report.plugin.option_types import Role
+from report.plugin.options import CAPTIONING, accepted_options, given_options, validate_options
+from report.plugin.plugin import Plugin
+from report.plugin.signature import signature_of
+from report.spec.model import Step
+
+
+@dataclass(frozen=True)
+class Bound:
+    """`options` has every option of the function. A model that the step leaves out is None there.
+
+    `location` is the step's, and `given` locates each option that the step gave.
+    """
+
+    plugin: Plugin
+    function: Callable[..., object]
+    location: Location | None
+    needs: tuple[str, ...]
+    options: Mapping[str, Any]
+    given: Mapping[str, Location | None]
+    roles: Mapping[str, Role]
+    takes_list: frozenset[str]
+    id: str = ""
+    title: str = ""
+    caption: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.plugin.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.plugin.kind
+
+    def call(self, supplies: Mapping[str, Callable[[], object]], /, **replaced_options: object) -> object:
+        """Run the plugin. Only the supplies that it names are made."""
+        self.check_needs(supplies)
+        arguments = [supplies[need]() for need in self.needs]
+        # Copied, so that a plugin which changes its options does not change them for the next model.
+        options = copy.deepcopy(
+            {name: value for name, value in self.options.items() if name not in replaced_options}
+        )
+        try:
+            return self.function(*arguments, **options, **replaced_options)
+        except (ReportError, NotApplicable):
+            raise
+        except (Exception, SystemExit) as error:
+            if self.plugin.file.built_in:
+                raise
+            remedy = "Mend the plugin. To decline a case, it should raise `report.NotApplicable(reason)`."
+            what = f"the {self.kind} `{self.name}` failed"
+            raise self.plugin.file.blame(error, what, remedy, self.plugin.definition.line) from error
+
+    def check_needs(self, available: Collection[str]) -> None:
+        for need in self.needs:
+            if need not in available:
+                nearest = suggest(need, available)
+                raise self.fault(
+                    f"the {self.kind} `{self.name}` asks for `{need}`, which no {self.kind} is given",
+                    (f"{nearest} " if nearest.endswith("?") else "")
+                    + f"It may name: {', '.join(available)}. Options go after a `*`.",
+                )
+
+    def fault(self, cause: str, remedy: str = "") -> ReportError:
+        """An error at the plugin's own `def`."""
+        return ReportError(cause, remedy, self.plugin.location)
+
+
+def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Path) -> Bound:
+    signature = signature_of(function)
+    own = signature.options
+    given = given_options(step, own)
+    values = validate_options(step, given, accepted_options(plugin.kind, own), folder)
+    defaults = {name: option.default if option.has_default else None for name, option in own.items()}
+    is_captioned = plugin.kind in ("test", "output")
+    return Bound(
+        plugin=plugin,
+        function=function,
+        location=step.location,
+        needs=signature.needs,
+        options={name: values.get(name, default) for name, default in defaults.items()},
+        given={name: given[name].location for name in values},
+        roles={name: role for name, option in own.items() if (role := option.role)},
+        takes_list=frozenset(name for name, option in own.items() if option.takes_list),
+        **{name: str(values[name]) for name in CAPTIONING if is_captioned and name in values},
+    )

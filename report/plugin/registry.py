@@ -1,0 +1,169 @@
+"""The plugins that one run can use."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+from report.errors import ReportError, located, suggest
+from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
+from report.plugin.marks import MARK, Kind
+from report.plugin.plugin import Plugin
+
+if TYPE_CHECKING:
+    from report.plugin.bound import Bound
+    from report.plugin.signature import Signature
+    from report.spec.model import Step
+
+DROP_IN_FOLDER = Path("plugins")
+PLACES: dict[Kind, str] = {
+    "transform": "transforms",
+    "estimator": "estimator",
+    "covariance": "se",
+    "test": "tests",
+    "output": "outputs",
+}
+
+
+@dataclass(frozen=True)
+class UsedPlugin:
+    """A plugin that is not built in. `sha256` is of its file as it was run."""
+
+    kind: Kind
+    name: str
+    path: Path
+    sha256: str
+    distribution: str = ""
+    version: str = ""
+
+
+class Registry:
+    """Holds each file's text from the moment of discovery, and runs a file when a step first needs it."""
+
+    def __init__(self, files: Iterable[PluginFile]) -> None:
+        self.files = tuple(files)
+        self._modules: dict[Path, ModuleType] = {}
+        self._found: dict[tuple[Kind, str], Plugin] = {}
+        self._used: dict[tuple[Kind, str], UsedPlugin] = {}
+
+    @staticmethod
+    def discover(paths: Sequence[Path] = (), *, drop_ins: bool = True) -> Registry:
+        """The built-ins, installed plugins, `plugins/` in the working directory, and `paths`."""
+        places = [DROP_IN_FOLDER] if drop_ins and DROP_IN_FOLDER.is_dir() else []
+        outside = [
+            *installed_files(),
+            *(file for path in [*places, *paths] for file in drop_in_files(Path(path))),
+        ]
+        # One file may be reached by two routes.
+        distinct = {file.path.resolve(): file for file in outside}
+        return Registry([*built_in_files(), *distinct.values()])
+
+    @property
+    def used(self) -> tuple[UsedPlugin, ...]:
+        """The plugins bound so far that are not built in."""
+        return tuple(self._used.values())
+
+    def names(self, kind: Kind) -> list[str]:
+        return sorted({plugin.name for plugin in self.plugins() if plugin.kind == kind})
+
+    def plugins(self) -> list[Plugin]:
+        """Every plugin, by kind and name. Nothing is run."""
+        return sorted(_survey(self.files)[0], key=lambda plugin: (KINDS.index(plugin.kind), plugin.name))
+
+    def faults(self) -> list[ReportError]:
+        """What would stop a spec that used it: each file that does not parse, and each clash of names."""
+        plugins, faults = _survey(self.files)
+        first: dict[tuple[Kind, str], Plugin] = {}
+        for plugin in plugins:
+            if (earlier := first.setdefault((plugin.kind, plugin.name), plugin)) is not plugin:
+                faults.append(_clash(earlier, plugin))
+        return faults
+
+    def find(self, kind: Kind, name: str) -> Plugin:
+        if (kind, name) not in self._found:
+            defines = re.compile(rb"def\s+%b\s*[(\[]" % re.escape(name.encode("utf-8", "replace")))
+            plugins, broken = _survey(file for file in self.files if defines.search(file.source))
+            found = [plugin for plugin in plugins if (plugin.kind, plugin.name) == (kind, name)]
+            if len(found) > 1:
+                raise _clash(*found[:2])
+            if not found:
+                raise broken[0] if broken else self._unknown(kind, name)
+            self._found[kind, name] = found[0]
+        return self._found[kind, name]
+
+    def bind(self, kind: Kind, step: Step, folder: Path = Path()) -> Bound:
+        """The step's plugin with its options validated. A dataset among them is relative to `folder`."""
+        from report.plugin.bound import bind  # brings pydantic, which listing and finding do not need
+
+        with located(step.location):
+            plugin = self.find(kind, step.name)
+            self.signature(plugin)
+            return bind(plugin, self.function(plugin), step, folder)
+
+    def function(self, plugin: Plugin) -> Callable[..., object]:
+        """Runs the plugin's file, once."""
+        file = plugin.file
+        if not file.built_in:
+            digest = hashlib.sha256(file.source).hexdigest()
+            used = UsedPlugin(plugin.kind, plugin.name, file.path, digest, file.distribution, file.version)
+            self._used[plugin.kind, plugin.name] = used
+        if file.path not in self._modules:
+            self._modules[file.path] = file.load()
+        function: Callable[..., object] | None = getattr(self._modules[file.path], plugin.name, None)
+        if function is None or getattr(function, MARK, None) != plugin.kind:
+            cause = f"once its file has run, `{plugin.name}` is no longer this {plugin.kind}"
+            remedy = f"Put `@report.{plugin.kind}` above any other decorator, and do not reuse the name."
+            raise ReportError(cause, remedy, plugin.location)
+        return function
+
+    def signature(self, plugin: Plugin) -> Signature:
+        from report.plugin.signature import signature_of
+
+        function = self.function(plugin)
+        try:
+            return signature_of(function)
+        except Exception as error:
+            if plugin.file.built_in:
+                raise
+            what = f"the options of `{plugin.name}` cannot be read"
+            remedy = "Annotate each with a type that YAML can hold, such as `int`, `str` or `list[float]`."
+            raise plugin.file.blame(error, what, remedy, plugin.definition.line) from error
+
+    def _unknown(self, kind: Kind, name: str) -> ReportError:
+        cause = f"there is no {kind} `{name}`"
+        for plugin in self.plugins():
+            if plugin.name == name:
+                return ReportError(
+                    cause, f"Write it under `{PLACES[plugin.kind]}:`, with the {plugin.kind}s."
+                )
+        unmarked = re.compile(rb"^def %b\(" % re.escape(name.encode("utf-8", "replace")), re.MULTILINE)
+        for file in self.files:
+            if not file.built_in and unmarked.search(file.source):
+                return ReportError(
+                    cause, f"Put `@report.{kind}` on the line above `def {name}` in {file.path}."
+                )
+        remedy = suggest(name, self.names(kind), f"{kind}s")
+        if not remedy.endswith("?"):
+            remedy += " Your own are found in plugins/ under the working directory, or by `--plugins PATH`."
+        return ReportError(cause, remedy)
+
+
+def _survey(files: Iterable[PluginFile]) -> tuple[list[Plugin], list[ReportError]]:
+    plugins, broken = [], []
+    for file in files:
+        try:
+            plugins += [Plugin(file, definition) for definition in file.definitions()]
+        except ReportError as error:
+            broken.append(error)
+    return plugins, broken
+
+
+def _clash(earlier: Plugin, later: Plugin) -> ReportError:
+    other = "built in" if earlier.file.built_in else f"defined at {earlier.location}"
+    cause = f"the {later.kind} `{later.name}` clashes with one of the same name that is {other}"
+    return ReportError(cause, "Give this function another name.", later.location)

@@ -1,0 +1,94 @@
+"""What a plugin's signature says: positional parameters are its needs, keyword-only ones its options."""
+
+import inspect
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from types import SimpleNamespace, UnionType
+from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+
+from report.plugin.option_types import Role
+from report.spec.model import DatasetSpec
+from report.spec.validation import alternatives
+
+_ModelName = Annotated[str, Role.MODEL]
+
+
+@dataclass(frozen=True)
+class Option:
+    """`annotation` is what the YAML is validated as, so a model is its name there."""
+
+    name: str
+    annotation: Any
+    default: Any = inspect.Parameter.empty
+
+    @property
+    def role(self) -> Role | None:
+        return _role_in(self.annotation)
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not inspect.Parameter.empty
+
+    @property
+    def is_required(self) -> bool:
+        """A model may always be left out: the build then gives the only one, or all."""
+        return not self.has_default and self.role is not Role.MODEL
+
+    @property
+    def takes_list(self) -> bool:
+        return self._is_always(list, tuple, set, frozenset, Sequence)
+
+    @property
+    def takes_mapping(self) -> bool:
+        return self._is_always(dict, Mapping)
+
+    @property
+    def takes_dataset(self) -> bool:
+        return self._is_always(DatasetSpec)
+
+    def _is_always(self, *kinds: type) -> bool:
+        return all((get_origin(each) or each) in kinds for each in alternatives(self.annotation))
+
+
+@dataclass(frozen=True)
+class Signature:
+    needs: tuple[str, ...]
+    options: Mapping[str, Option]
+
+
+@lru_cache(maxsize=256)
+def signature_of(function: Callable[..., Any]) -> Signature:
+    parameters = inspect.signature(function).parameters.values()
+    needs = [
+        each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
+    ]
+    keywords = [each for each in parameters if each.kind is each.KEYWORD_ONLY]
+    # Only the options' annotations are evaluated: the others may name what is imported for type checkers only.
+    written = {each.name: each.annotation for each in keywords if each.annotation is not each.empty}
+    holder: Any = SimpleNamespace(__annotations__=written)
+    hints = get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
+    options = [Option(each.name, _as_written(hints.get(each.name, Any)), each.default) for each in keywords]
+    return Signature(tuple(needs), {option.name: option for option in options})
+
+
+def _is_model(annotation: Any) -> bool:
+    return getattr(annotation, "__name__", "") == "Model" and annotation.__module__.startswith("report.")
+
+
+def _as_written(annotation: Any) -> Any:
+    """The annotation with each `Model` in it replaced by a model's name."""
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is None:
+        return _ModelName if _is_model(annotation) else annotation
+    replaced = tuple(map(_as_written, arguments))
+    if all(new is old for new, old in zip(replaced, arguments, strict=True)):
+        return annotation
+    generic: Any = Union if origin is UnionType else origin
+    return generic[replaced]
+
+
+def _role_in(annotation: Any) -> Role | None:
+    if isinstance(annotation, Role):
+        return annotation
+    return next(filter(None, map(_role_in, get_args(annotation))), None)

@@ -1,0 +1,52 @@
+"""The `dataset` of a spec, or of a step that reads a second source."""
+
+import codecs
+from pathlib import Path
+
+from report.errors import ReportError
+from report.spec.model import DatasetSpec
+from report.spec.shapes import DatasetShape
+from report.spec.tree import Node
+from report.spec.validation import validate
+
+
+def read_dataset(node: Node, folder: Path) -> DatasetSpec:
+    """`dataset: FILE` is short for `dataset: {path: FILE}`."""
+    if node.spelling:
+        node = Node({"path": node}, node.location)
+    shape: DatasetShape = validate(DatasetShape, node, "`dataset`")
+    _check_source(shape, node)
+    if shape.encoding is not None:
+        _check_encoding(shape.encoding, node)
+    fields = dict(shape) | {"missing": tuple(shape.missing)}
+    return DatasetSpec(**fields, folder=folder, location=node.location, inner=node.inner)
+
+
+def _check_source(shape: DatasetShape, node: Node) -> None:
+    databases = [key for key in ("database", "database_env") if getattr(shape, key)]
+    if shape.path and (others := ["query"] * bool(shape.query) + databases):
+        remedy = "Keep `path` for a file. For SQL, give `query` with `database` or `database_env`."
+        raise ReportError(f"`dataset` has both `path` and `{others[0]}`", remedy, node.at(others[0]))
+    if not shape.path and not shape.query:
+        remedy = "Add `query: SELECT ...`." if databases else "Add `path: FILE`."
+        raise ReportError("`dataset` does not say which data to read", remedy, node.location)
+    if shape.query and len(databases) != 1:
+        raise ReportError(
+            "`query` needs one database to run on",
+            "Give either `database: FILE` for SQLite, or `database_env: VARIABLE` for a server.",
+            node.at("query"),
+        )
+    if shape.database_env and not shape.database_env.isidentifier():
+        raise ReportError(
+            "`database_env` is the name of an environment variable, not the connection string",
+            "Keep the string in a variable, and write its name: `database_env: DATABASE_URL`.",
+            node.at("database_env"),
+        )
+
+
+def _check_encoding(encoding: str, node: Node) -> None:
+    try:
+        codecs.lookup(encoding)
+    except (LookupError, ValueError):
+        remedy = "Usual ones are utf-8, gbk, big5, utf-16 and windows-1252."
+        raise ReportError(f"there is no encoding `{encoding}`", remedy, node.at("encoding")) from None

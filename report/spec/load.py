@@ -1,0 +1,177 @@
+"""A spec file, read into a frozen `Spec`, or into all of its faults at once."""
+
+from collections.abc import Callable, Mapping
+from datetime import date
+from pathlib import Path
+from types import MappingProxyType
+from typing import Any, ParamSpec, TypeVar
+
+from report.errors import Problems, ReportError, suggest
+from report.spec.dataset import read_dataset
+from report.spec.model import ModelSpec, Param, PredictAt, Spec, Step, Written
+from report.spec.reading import read_yaml
+from report.spec.shapes import DatasetShape, ModelShape, ParamValue, SpecShape
+from report.spec.steps import read_step, step_nodes
+from report.spec.tree import Node
+from report.spec.tree import parse_scalar as parse_scalar
+from report.spec.validation import in_line_order, validate
+
+_T = TypeVar("_T")
+_P = ParamSpec("_P")
+_RUN_DATE = "run_date"
+
+
+class _Faults:
+    """Keeps the faults of each part, so that one part's do not hide the next one's."""
+
+    def __init__(self) -> None:
+        self.errors: list[ReportError] = []
+
+    def attempt(self, read: Callable[_P, _T], *arguments: _P.args, **options: _P.kwargs) -> _T | None:
+        try:
+            return read(*arguments, **options)
+        except ReportError as error:
+            self.errors += error.errors if isinstance(error, Problems) else [error]
+            return None
+
+
+def load_spec(
+    path: Path, overrides: Mapping[str, object] = MappingProxyType({}), run_date: date | None = None
+) -> Spec:
+    """`overrides` replace the values of declared params. `run_date` defaults to today."""
+    file = read_yaml(path)
+    root, folder = file.root, path.parent
+    if root.content is None:
+        raise ReportError("the spec is empty", "Start it with `dataset: FILE`.", root.location)
+    faults = _Faults()
+    misread = [*file.problems, *_misplaced_keys(root)]
+    shape: SpecShape | None = faults.attempt(validate, SpecShape, root, "the spec")
+    given = _given(root)
+    dataset = faults.attempt(read_dataset, given["dataset"], folder) if "dataset" in given else None
+    transforms = _steps(root, "transforms", faults)
+    models = [_model(name, node, faults) for name, node in given.get("models", Node(None)).entries.items()]
+    outputs = _steps(root, "outputs", faults)
+    params = shape and faults.attempt(_params, shape.params, root, overrides, run_date or date.today())
+    if misread or faults.errors or shape is None or dataset is None or params is None:
+        raise in_line_order(misread, faults.errors)
+    return Spec(
+        path=path,
+        sha256=file.sha256,
+        dataset=dataset,
+        title=shape.title,
+        subtitle=shape.subtitle,
+        author=shape.author,
+        date=shape.date,
+        language=shape.language,
+        paper=shape.paper,
+        css=folder / shape.css if shape.css else None,
+        logo=folder / shape.logo if shape.logo else None,
+        formats=tuple(dict.fromkeys(shape.formats)),
+        confidence=shape.confidence,
+        params=params,
+        for_each=_written(shape.for_each, root, "for_each"),
+        transforms=transforms or (),
+        models=tuple(filter(None, models)),
+        expect=tuple(Written(text, root.at("expect", i)) for i, text in enumerate(shape.expect)),
+        outputs=outputs,
+    )
+
+
+def _given(node: Node) -> dict[str, Node]:
+    return {key: value for key, value in node.entries.items() if value.content is not None}
+
+
+def _written(text: str | None, node: Node, key: str) -> Written | None:
+    return None if text is None else Written(text, node.at(key))
+
+
+def _misplaced_keys(root: Node) -> list[ReportError]:
+    """Keys that are right, but at the wrong depth."""
+    errors = []
+    for key, node in root.entries.items():
+        if key in SpecShape.model_fields:
+            continue
+        if key in DatasetShape.model_fields:
+            remedy = "Indent it under `dataset:`, which then names its file as `path: FILE`."
+            errors.append(ReportError(f"`{key}` belongs to the dataset", remedy, node.location))
+        elif key in ModelShape.model_fields:
+            remedy = f"Indent it under the model's name: `models: {{NAME: {{{key}: ...}}}}`."
+            errors.append(ReportError(f"`{key}` belongs to a model", remedy, node.location))
+    for key, node in root.entries.get("models", Node(None)).entries.items():
+        is_formula = "~" in node.spelling or "formula" in node.entries
+        if key in ModelShape.model_fields and (key == "formula" or not is_formula):
+            remedy = "Give the model a name, and indent its `formula:` and other keys under that name."
+            errors.append(ReportError(f"`{key}` stands where a model's name belongs", remedy, node.location))
+    return errors
+
+
+def _steps(parent: Node, key: str, faults: _Faults) -> tuple[Step, ...] | None:
+    if (node := _given(parent).get(key)) is None:
+        return None
+    steps = [faults.attempt(read_step, each) for each in faults.attempt(step_nodes, node, key) or ()]
+    return tuple(filter(None, steps))
+
+
+def _model(name: str, node: Node, faults: _Faults) -> ModelSpec | None:
+    if node.spelling or node.content is None:
+        node = Node({"formula": node}, node.location)
+    shape: ModelShape | None = faults.attempt(validate, ModelShape, node, f"the model `{name}`")
+    given = _given(node)
+    choices: dict[str, Any] = {
+        key: faults.attempt(read_step, given[key]) for key in ("estimator", "se") if key in given
+    }
+    transforms, tests = _steps(node, "transforms", faults), _steps(node, "tests", faults)
+    if shape is None:
+        return None
+    return ModelSpec(
+        name=name,
+        formula=Written(shape.formula, node.at("formula")),
+        label=shape.label,
+        weights=_written(shape.weights, node, "weights"),
+        subset=_written(shape.subset, node, "subset"),
+        by=_written(shape.by, node, "by"),
+        transforms=transforms or (),
+        tests=tests,
+        estimates={term: Written(text, node.at("estimates", term)) for term, text in shape.estimates.items()},
+        predict=tuple(PredictAt(values, node.at("predict", i)) for i, values in enumerate(shape.predict)),
+        **choices,
+    )
+
+
+def _params(
+    declared: Mapping[str, Param], root: Node, overrides: Mapping[str, object], run_date: date
+) -> dict[str, Param]:
+    if _RUN_DATE in declared:
+        cause = "`run_date` is set by the build, so it cannot be declared"
+        remedy = "Remove it. `--set run_date=2024-12-31` builds as of another day."
+        raise ReportError(cause, remedy, root.at("params", _RUN_DATE))
+    params = {**declared, _RUN_DATE: run_date.isoformat()}
+    for name, value in overrides.items():
+        if name not in params:
+            remedy = suggest(name, declared, "params") if declared else f"Add `params: {{{name}: VALUE}}`."
+            raise ReportError(f"the spec declares no param `{name}` to set", remedy, root.at("params"))
+        params[name] = _override(name, value, params[name], root)
+    try:
+        params[_RUN_DATE] = date.fromisoformat(str(params[_RUN_DATE])).isoformat()
+    except ValueError:
+        cause = f"`run_date` cannot be `{params[_RUN_DATE]}`"
+        raise ReportError(cause, "Write it as year-month-day: 2024-12-31.", root.location) from None
+    return params
+
+
+def _override(name: str, value: object, declared: Param, root: Node) -> Param:
+    """A value from the command line is a `Node`, so that `0100` stays text for a param that is text."""
+    if isinstance(value, date):
+        value = value.isoformat()
+    node = value if isinstance(value, Node) else Node.of(value)
+    examples = declared if isinstance(declared, tuple) else (declared,)
+    items = node.items if isinstance(declared, tuple) or isinstance(node.content, list) else [node]
+    if isinstance(value, Node) and examples and all(isinstance(each, str) for each in examples):
+        items = [Node(item.spelling) if not isinstance(item.content, dict | list) else item for item in items]
+    is_list = isinstance(declared, tuple) or isinstance(node.content, list)
+    try:
+        param: Param = validate(ParamValue, Node(items) if is_list else items[0], name)
+    except ReportError as error:
+        cause = f"the param `{name}` cannot be set so: {error.cause}"
+        raise ReportError(cause, error.remedy, root.at("params", name)) from None
+    return param

@@ -1,0 +1,142 @@
+"""The keys of a spec and the values that each takes. Validation and the JSON Schema both come from here."""
+
+import math
+from typing import Annotated, Any, Literal
+
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+
+from report.phrases import Language
+from report.spec.model import ColumnType, Format, Frequency
+from report.spec.validation import OneOrMore, Shape
+
+#: What people write for a choice, in lower case, and the choice that they can only mean.
+_LANGUAGES = {"en": "en", "zh-hans": "zh-Hans", "zh-cn": "zh-Hans", "zh-hant": "zh-Hant", "zh-tw": "zh-Hant"}
+_PAPERS = {"a4": "A4", "letter": "Letter"}
+_SCALAR_TYPES = ["string", "number", "boolean"]
+
+
+def _spelled(choices: dict[str, str]) -> BeforeValidator:
+    return BeforeValidator(lambda value: choices.get(str(value).lower().replace("_", "-"), value))
+
+
+def _confidence(value: Any) -> Any:
+    try:
+        level = float(str(value).removesuffix("%"))
+    except ValueError:
+        return value
+    if 0.5 <= level < 1 and not str(value).endswith("%"):
+        return level
+    meant = level / 100 if 50 <= level < 100 else 1 - level if 0 < level < 0.5 else 0.95
+    raise ValueError(
+        f"`confidence` is the intervals' coverage, from 0.5 to below 1, so it cannot be {value}",
+        f"Type `confidence: {meant:g}`.",
+    )
+
+
+def _scalar(value: Any) -> Any:
+    if not isinstance(value, str | int | float):
+        raise ValueError("a number, text, true or false belongs here", "Give one such value.")
+    if isinstance(value, float) and not math.isfinite(value):
+        raise ValueError(f"the number {value} is not finite", "Give a finite number, or quote it as text.")
+    return value
+
+
+def _param(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_scalar, value))
+    return None if value is None else _scalar(value)
+
+
+def _formats(value: Any) -> Any:
+    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+
+
+def _separator(value: str) -> str:
+    return "\t" if value in ("tab", "\\t") else value
+
+
+def _names(value: Any) -> Any:
+    is_list_of_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
+    return ", ".join(value) if is_list_of_names else value
+
+
+def _one_column(value: Any) -> Any:
+    if isinstance(value, list):
+        raise ValueError("one column belongs here, not a list", "Name one column, without brackets.")
+    return value
+
+
+ScalarValue = Annotated[Any, AfterValidator(_scalar), WithJsonSchema({"type": _SCALAR_TYPES})]
+ParamValue = Annotated[
+    Any, AfterValidator(_param), WithJsonSchema({"type": [*_SCALAR_TYPES, "array", "null"]})
+]
+Column = Annotated[str, BeforeValidator(_one_column)]
+Count = Annotated[int, Field(ge=0, le=2**53)]
+
+
+class DatasetShape(Shape):
+    """Where the data are, and what their columns mean."""
+
+    path: str | None = Field(None, description="A file, glob, folder of Parquet files or http(s) address.")
+    query: str | None = Field(None, description="SQL, run on `database` or `database_env`.")
+    database: str | None = Field(None, description="A SQLite file.")
+    database_env: str | None = Field(None, description="The variable that holds a connection string.")
+    sheet: int | str | None = Field(None, description="A workbook's sheet, by name or number.")
+    time: Column | None = Field(None, description="The column that holds the period.")
+    unit: Column | None = Field(None, description="The column that names a panel's units.")
+    frequency: Frequency | None = Field(None, description="The step between periods.")
+    labels: dict[str, str] = Field({}, description="What readers see in place of each column's name.")
+    units: dict[str, str] = Field({}, description="Each column's unit of measurement.")
+    source: str = Field("", description="The credit for the data.")
+    encoding: str | None = Field(None, description="The file's text encoding, such as gbk.")
+    separator: Annotated[str, AfterValidator(_separator)] | None = Field(
+        None, description="The mark between cells, or `tab`."
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
+    header_row: Count | None = Field(None, description="The line that holds the columns' names.")
+    rows: Count | None = Field(None, description="How many rows of data to read.")
+    missing: OneOrMore[str] = Field([], description="Further marks for a missing value.")
+    types: dict[str, ColumnType] = Field({}, description="Types for columns that read two ways.")
+    date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
+
+
+class ModelShape(Shape):
+    """One model."""
+
+    formula: str = Field(description="Such as `y ~ x + z`, `y ~ x | firm` or `y ~ x | endog ~ z`.")
+    label: str = Field("", description="What readers see in place of the model's name.")
+    estimator: Any = Field(None, description="How to fit it. The default is `ols`.")
+    se: Any = Field(None, description="Its covariance. The default is `classical`.")
+    weights: Column | None = Field(None, description="The weight of each row.")
+    subset: str | None = Field(None, description="A condition on rows, applied after lags are taken.")
+    by: Column | None = Field(None, description="A column: one fit for each of its values.")
+    transforms: Any = Field(None, description="Transforms for this model only.")
+    tests: Any = Field(None, description="Left out, tests that suit the model run. `[]` runs none.")
+    estimates: dict[str, str] = Field({}, description="Named functions of the coefficients.")
+    predict: OneOrMore[dict[str, ScalarValue]] = Field([], description="Values of the data's columns.")
+
+
+class SpecShape(Shape):
+    """A report."""
+
+    title: str = Field("", description="The report's title.")
+    subtitle: str = Field("", description="A line below the title.")
+    author: Annotated[str, BeforeValidator(_names)] = Field("", description="A name, or a list of names.")
+    date: str = Field("", description="The date to print, as it is written.")
+    language: Annotated[Language, _spelled(_LANGUAGES)] = Field("en", description="Of generated words.")
+    paper: Annotated[Literal["A4", "Letter"], _spelled(_PAPERS)] = Field("A4", description="The page size.")
+    css: str | None = Field(None, description="A style sheet, relative to the spec.")
+    logo: str | None = Field(None, description="An image for the title block, relative to the spec.")
+    formats: Annotated[list[Format], BeforeValidator(_formats)] = Field(
+        ["html", "pdf"], description="The files to write, beside results.json."
+    )
+    confidence: Annotated[float, BeforeValidator(_confidence)] = Field(
+        0.95, description="The coverage of every interval."
+    )
+    params: dict[str, ParamValue] = Field({}, description="Values for `$name`, which --set can change.")
+    for_each: Column | None = Field(None, description="A column: one report for each of its values.")
+    dataset: Any = Field(description="The data: a path, or a mapping.")
+    transforms: Any = Field(None, description="Steps that change the data, in order.")
+    models: dict[str, Any] = Field({}, description="Each model by name: a formula, or a mapping.")
+    expect: OneOrMore[str] = Field([], description="Conditions on the results. A failure gives status 1.")
+    outputs: Any = Field(None, description="The report's parts. Left out, a whole report is laid out.")

@@ -1,0 +1,219 @@
+"""Validating a tree with pydantic, and telling each fault at its own line."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from types import UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
+from pydantic_core import ErrorDetails
+
+from report.errors import Problems, ReportError, suggest
+from report.spec.reading import MAX_PROBLEMS, YamlFile
+from report.spec.slips import explain_key, fit_to_show
+from report.spec.tree import Node
+
+_T = TypeVar("_T")
+_Path = tuple[str | int, ...]
+
+#: A list, for which one value may stand alone.
+OneOrMore = Annotated[list[_T], BeforeValidator(lambda value: value if isinstance(value, list) else [value])]
+
+_WANTED = {
+    "string": "text",
+    "path": "a path",
+    "int": "a whole number",
+    "float": "a number",
+    "finite": "a finite number",
+    "bool": "true or false",
+    **dict.fromkeys(("list", "tuple", "set", "frozen", "sequence"), "a list"),
+    **dict.fromkeys(("dict", "mapping", "model", "dataclass"), "a mapping"),
+}
+_HOW_TO_WRITE = {
+    "a list": "Write `[a, b]`, or start each item with `- ` on a line of its own.",
+    "a mapping": "Write `name: value` for each entry, indented on a line of its own, with no dash before it.",
+    "text": "Give one value. If it starts with `[` or `{`, or holds `: `, put it in quotes.",
+    "a whole number": "Write it in digits, such as `4`.",
+    "a number": "Write it in digits, with a decimal point and no other marks, such as `0.5`.",
+}
+
+
+class Shape(BaseModel):
+    """A mapping with known keys. A key that is given no value counts as left out.
+
+    A validator may raise `ValueError(cause, remedy)`.
+    """
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, protected_namespaces=())
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
+
+
+@dataclass(frozen=True)
+class _Fault:
+    """One of pydantic's errors, and the deepest node of the tree on its path."""
+
+    details: ErrorDetails
+    path: _Path
+    node: Node
+
+
+def validate_file(shape: type[_T], file: YamlFile) -> _T:
+    """The whole file as this shape. Raises `Problems` with every fault, in the order of their lines."""
+    try:
+        value: _T = validate(shape, file.root, "the file")
+    except Problems as problems:
+        raise in_line_order(file.problems, problems.errors) from None
+    if file.problems:
+        raise Problems(file.problems)
+    return value
+
+
+def in_line_order(misread: Sequence[ReportError], others: Sequence[ReportError]) -> Problems:
+    """All of these faults, less those that only follow from a line's being misread."""
+    lines = {error.location for error in misread}
+    first_on_each_line = {error.location: error for error in reversed(misread)}.values()
+    errors = [*first_on_each_line, *(error for error in others if error.location not in lines)]
+    errors.sort(key=lambda error: (error.location and error.location.line) or 0)
+    return Problems(errors[:MAX_PROBLEMS])
+
+
+def validate(annotation: Any, node: Node, name: str) -> Any:
+    """The node as a value of this type, or `Problems`. Messages call it `name`.
+
+    Where text is wanted, a number or a truth value is taken as it was typed.
+    """
+    as_text: set[_Path] = set()
+    while True:
+        try:
+            return adapter(annotation).validate_python(_plain(node, as_text))
+        except ValidationError as error:
+            faults = [_locate(details, node) for details in error.errors(include_url=False)]
+        spelled = {fault.path for fault in faults if _is_text_read_as_number(fault)}
+        if spelled <= as_text:
+            raise Problems(_explain_all(faults, annotation, name))
+        as_text |= spelled
+
+
+def adapter(annotation: Any) -> TypeAdapter[Any]:
+    # Unions that differ only in order are equal, though they validate differently.
+    try:
+        return _cached_adapter(annotation, repr(annotation))
+    except TypeError:  # an annotation need not be hashable
+        return TypeAdapter(annotation)
+
+
+@lru_cache(maxsize=512)
+def _cached_adapter(annotation: Any, _spelling: str) -> TypeAdapter[Any]:
+    return TypeAdapter(annotation)
+
+
+def alternatives(annotation: Any) -> list[Any]:
+    """The types that an annotation allows, without `Annotated` and without None."""
+    if get_origin(annotation) is Annotated:
+        return alternatives(get_args(annotation)[0])
+    if get_origin(annotation) in (Union, UnionType):
+        return [each for member in get_args(annotation) for each in alternatives(member)]
+    return [] if annotation is type(None) else [annotation]
+
+
+def describe(node: Node) -> str:
+    if isinstance(node.content, dict | list):
+        return "a mapping" if isinstance(node.content, dict) else "a list"
+    return "empty" if node.content is None else f"`{fit_to_show(node.spelling)}`"
+
+
+def _plain(node: Node, as_text: set[_Path], path: _Path = ()) -> Any:
+    if isinstance(node.content, dict):
+        return {key: _plain(item, as_text, (*path, key)) for key, item in node.content.items()}
+    if isinstance(node.content, list):
+        return [_plain(item, as_text, (*path, index)) for index, item in enumerate(node.content)]
+    return node.spelling if path in as_text else node.content
+
+
+def _locate(details: ErrorDetails, node: Node) -> _Fault:
+    # pydantic's path also holds the names of a union's members, which the tree does not.
+    path: list[str | int] = []
+    for key in details["loc"]:
+        if child := node.child(key):
+            node = child
+            path.append(key)
+    return _Fault(details, tuple(path), node)
+
+
+def _is_text_read_as_number(fault: _Fault) -> bool:
+    wants_text = fault.details["type"] in ("string_type", "path_type", "literal_error")
+    return wants_text and isinstance(fault.node.content, int | float)
+
+
+def _wanted(fault: _Fault) -> str | None:
+    kind = fault.details["type"]
+    is_about_type = kind.endswith(("_type", "_parsing")) or kind in ("int_from_float", "finite_number")
+    return _WANTED.get(kind.partition("_")[0]) if is_about_type else None
+
+
+def _explain_all(faults: Sequence[_Fault], annotation: Any, name: str) -> list[ReportError]:
+    """One error for each value at fault, though a union gives one for each of its members."""
+    holders = {fault.path[:length] for fault in faults for length in range(len(fault.path))}
+    misspelt = {fault.path[:-1] for fault in faults if fault.details["type"] == "extra_forbidden"}
+    by_value: dict[tuple[_Path, object], list[_Fault]] = {}
+    for fault in faults:
+        is_missing = fault.details["type"] == "missing"
+        # A key that is missing beside an unknown one is most often the same slip.
+        if fault.path not in (misspelt if is_missing else holders):
+            by_value.setdefault((fault.path, is_missing and fault.details["loc"][-1]), []).append(fault)
+    groups = list(by_value.values())[:MAX_PROBLEMS]
+    return [ReportError(*_explain(group, annotation, name), group[0].node.location) for group in groups]
+
+
+def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str, str]:
+    fault = next((each for each in faults if not _wanted(each)), faults[0])
+    details, node = fault.details, fault.node
+    keys = [key for key in fault.path if isinstance(key, str)]
+    subject = f"`{keys[-1]}`" if keys else name
+    if fault.path and isinstance(fault.path[-1], int):
+        subject = f"item {fault.path[-1] + 1} of {subject}"
+    match details["type"]:
+        case "extra_forbidden":
+            return _unknown_key(keys[-1], _keys_at(annotation, fault.path[:-1]))
+        case "missing":
+            key = details["loc"][-1]
+            return f"{subject} has no `{key}`", f"Add `{key}:` with its value."
+        case "literal_error" | "enum":
+            choices = details["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            return f"{subject} cannot be {describe(node)}", suggest(node.spelling[:99], choices, "choices")
+        case "value_error":
+            cause, remedy, *_ = (*details["ctx"]["error"].args, "", "")
+            return str(cause), str(remedy)
+    if not _wanted(fault):
+        return f"{subject} cannot be {describe(node)}", f"{details['msg'].replace('Input', 'It', 1)}."
+    wanted = list(dict.fromkeys(filter(None, map(_wanted, faults))))
+    if "a mapping" in wanted and (slip := explain_key(node.spelling)):
+        return slip
+    cause = f"{subject} must be {' or '.join(wanted)}, but it is {describe(node)}"
+    return cause, _HOW_TO_WRITE.get(wanted[0], f"Write {wanted[0]}.")
+
+
+def _unknown_key(key: str, valid: Sequence[str]) -> tuple[str, str]:
+    key = fit_to_show(key)
+    return explain_key(key) or (f"there is no key `{key}` here", suggest(key, valid, "keys here"))
+
+
+def _keys_at(annotation: Any, path: _Path) -> list[str]:
+    """The keys of the pydantic model that this path leads to."""
+    keys: list[str] = []
+    for each in alternatives(annotation):
+        if isinstance(each, type) and issubclass(each, BaseModel):
+            fields = {field.alias or key: field.annotation for key, field in each.model_fields.items()}
+            keys += _keys_at(fields.get(str(path[0])), path[1:]) if path else list(fields)
+        elif arguments := get_args(each):
+            is_mapping = get_origin(each) in (dict, Mapping)
+            is_entered = path and (is_mapping or isinstance(path[0], int))
+            keys += _keys_at(arguments[is_mapping], path[1:] if is_entered else path)
+    return keys
