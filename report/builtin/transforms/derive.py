@@ -1,0 +1,14 @@
+import report
+
+
+@report.transform
+def derive(data: report.Dataset, *, columns: dict[str, report.Expression]) -> report.Dataset:
+    """Add or replace columns, in order, so that each can use the ones before it.
+
+    Example:
+        derive:
+          saving: income - consumption
+    """
+    for name, expression in columns.items():
+        data = data.derive(name, expression)
+    return data

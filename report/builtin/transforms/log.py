@@ -1,0 +1,13 @@
+import report
+
+
+@report.transform
+def log(data: report.Dataset, *, columns: list[report.ColumnName]) -> report.Dataset:
+    """Add the natural logarithm of each column, as log_NAME.
+
+    Example:
+        log: [income, consumption]
+    """
+    for name in columns:
+        data = data.derive(f"log_{name}", f"log(`{name}`)")
+    return data

@@ -1,0 +1,49 @@
+"""What a dataset remembers about a column beyond its values."""
+
+from __future__ import annotations
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from report.errors import ReportError
+from report.language.nodes import Node
+from report.phrases import Text
+
+if TYPE_CHECKING:
+    from report.data.dataset import Dataset
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The expression that made a column, and the data as they were then.
+
+    `demeaned_by` is set by demeaning alone: the grouping columns, or () for the overall mean.
+    """
+
+    node: Node
+    before: Dataset
+    demeaned_by: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Column:
+    """`key` follows the column through renaming. `fault` is raised when the column is used."""
+
+    label: str = ""
+    unit: str = ""
+    value_labels: Mapping[float, str] = field(default_factory=dict)
+    is_factor: bool = False
+    first_levels: tuple[str, ...] = ()
+    recipe: Recipe | None = None
+    fault: ReportError | None = None
+    key: uuid.UUID = field(default_factory=uuid.uuid4)
+
+
+@dataclass(frozen=True)
+class Lost:
+    """Rows that were left out, and why."""
+
+    reason: Text
+    rows: int

@@ -1,0 +1,264 @@
+"""The data as transforms, models and outputs see them. Every change gives a new Dataset."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import polars as pl
+
+from report.data import index
+from report.data.columns import Column, Lost, Recipe
+from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
+from report.data.scopes import GroupScope, RowScope
+from report.data.source import Origin
+from report.data.sources import read_source
+from report.data.variables import Variable, variable_of
+from report.errors import ReportError, located, suggest
+from report.language.compiler import compile_condition, compile_node
+from report.language.nodes import Binary, Call, Name, Node, quoted, value_text
+from report.language.parser import parse
+from report.phrases import Phrase, Text
+from report.spec.model import DatasetSpec, Frequency, Param
+
+#: Data with up to this many cells are held in memory; larger data are streamed on every pass.
+CELLS_IN_MEMORY = 2**24
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """`frame` holds the columns in `names`, and hidden ones that keep each row's number and period.
+
+    With `time`, its rows are in unit and time order. `notes` and `lost` tell how it came to be.
+    """
+
+    frame: pl.LazyFrame
+    columns: Mapping[str, Column]
+    spec: DatasetSpec
+    params: Mapping[str, Param]
+    origins: tuple[Origin, ...] = ()
+    notes: tuple[Text, ...] = ()
+    lost: tuple[Lost, ...] = ()
+    frequency: Frequency | None = None
+    through_origin: bool = False
+    keep_alive: tuple[object, ...] = ()
+
+    @staticmethod
+    def load(spec: DatasetSpec, params: Mapping[str, Param]) -> Dataset:
+        with located(spec.inner.get("path", spec.location)):
+            source = read_source(spec, params)
+        columns = {
+            name: Column(
+                label=source.labels.get(name, ""),
+                value_labels=source.value_labels.get(name, {}),
+                fault=source.faults.get(name),
+            )
+            for name in source.frame.collect_schema()
+        }
+        data = Dataset(source.frame, columns, spec, params, (source.origin,), source.notes)
+        return replace(data, keep_alive=(source.keep_alive,)).reshaped(source.frame)
+
+    def read(self, spec: DatasetSpec) -> Dataset:
+        """A second source, under the same params."""
+        return Dataset.load(spec, self.params)
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.columns)
+
+    @cached_property
+    def schema(self) -> pl.Schema:
+        return self.frame.collect_schema()
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.frame.select(pl.len()).collect().item())
+
+    @property
+    def time(self) -> str | None:
+        return self.find(self.spec.time) if self.spec.time else None
+
+    @property
+    def unit(self) -> str | None:
+        return self.find(self.spec.unit) if self.spec.unit else None
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, or else the only one that differs from it in case or padding."""
+        if name in self.columns:
+            return name
+        alike = self._by_folded_name.get(_folded(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        folded: dict[str, list[str]] = {}
+        for name in self.columns:
+            folded.setdefault(_folded(name), []).append(name)
+        return folded
+
+    def resolve(self, name: str) -> str:
+        """The data's spelling of a column that is about to be used."""
+        if (found := self.find(name)) is None:
+            raise self.unknown_column(name)
+        if fault := self.columns[found].fault:
+            raise fault
+        return found
+
+    def unknown_column(self, name: str) -> ReportError:
+        remedy = suggest(name, self.columns, "columns")
+        if name in self.params:
+            remedy = f"For the param, write ${name}."
+        elif spaced := [each for each in self.columns if each.startswith(name) and quoted(each) != each]:
+            remedy = f"Did you mean {quoted(spaced[0])}? Such a name goes in backticks."
+        elif remedy.startswith("Did you mean"):
+            remedy += " " + suggest("", self.columns, "columns")
+        return ReportError(f"unknown column `{name}`", remedy)
+
+    def column(self, name: str) -> Variable:
+        return variable_of(Name(self.resolve(name)), self)
+
+    def variable(self, text: str) -> Variable:
+        """A column or an expression, with its label and lineage."""
+        return self.column(text) if self.find(text) else variable_of(parse(text), self)
+
+    def condition(self, text: str) -> pl.Expr:
+        return compile_condition(parse(text), RowScope(self))
+
+    def aggregation(self, text: str) -> pl.Expr:
+        """An expression for `group_by(...).agg`."""
+        return compile_node(parse(text), GroupScope(self)).expr
+
+    def period_text(self, time: object) -> str:
+        return index.period_text(time, self.frequency)
+
+    def require_time_order(self, user: str) -> None:
+        """Refuse `user`, which depends on the order of rows, unless each has a period of its own."""
+        for key in ("time", "unit"):
+            if name := getattr(self.spec, key):
+                self.resolve(name)
+        if POSITION not in self.schema:
+            raise ReportError(f"{user} needs to know the time", "Add `time: COLUMN` to the dataset.")
+        if (row := self._first_repeat) is None:
+            return
+        period = f"{self.time} {self.period_text(row[TIME])}"
+        if self.unit:
+            raise ReportError(
+                f"{user} needs one row per period, but {period} is repeated for {value_text(row[self.unit])}",
+                "Remove or aggregate the repeated rows, or name the right `unit` in the dataset.",
+            )
+        raise ReportError(
+            f"{user} needs one row per period, but {period} is repeated",
+            "For a panel, add `unit: COLUMN` to the dataset; otherwise filter or aggregate the rows.",
+        )
+
+    @cached_property
+    def _first_repeat(self) -> dict[str, object] | None:
+        repeats = self.frame.filter(pl.col(POSITION).diff() == 0).head(1).collect()
+        return repeats.row(0, named=True) if repeats.height else None
+
+    def derive(self, name: str, expression: str | Node) -> Dataset:
+        """Add or replace a column, remembering how it was made."""
+        return self._derived(
+            name, Recipe(parse(expression) if isinstance(expression, str) else expression, self)
+        )
+
+    def demean(self, name: str, source: str, by: Sequence[str] = ()) -> Dataset:
+        """Add `source` less its mean. A model of such columns counts the means among its parameters."""
+        groups = tuple(map(self.resolve, by))
+        mean = Call("mean", (Name(source),), (("by", Call("c", tuple(map(Name, groups)))),) if groups else ())
+        return self._derived(name, Recipe(Binary("-", Name(source), mean), self, groups))
+
+    def _derived(self, name: str, recipe: Recipe) -> Dataset:
+        variable = variable_of(recipe.node, self)
+        column = Column(recipe=recipe, is_factor=variable.is_factor, value_labels=variable.value_labels)
+        frame = self.frame.with_columns(variable.expr.alias(name))
+        if name == self.time:
+            frame = frame.drop(TIME, PERIOD, strict=False)
+        return replace(self, frame=frame, columns={**self.columns, name: column})._settled(
+            reorder=name in (self.time, self.unit)
+        )
+
+    def filter(self, condition: str) -> Dataset:
+        """Keep the rows where the condition is true, and count the others."""
+        keep = self.condition(condition)
+        kept = self.where(keep)
+        unknown = self.frame.select(keep.null_count()).collect().item() if kept.rows < self.rows else 0
+        lost = (
+            Lost(Phrase("data.filtered", condition=condition), self.rows - kept.rows - unknown),
+            Lost(Phrase("data.filter_unknown", condition=condition), unknown),
+        )
+        if self.rows and not kept.rows:
+            raise ReportError(
+                f"no rows are left: none of the {self.rows:,} meets `{condition}`",
+                "Check the condition's values, and the spelling and case of quoted text.",
+            )
+        return replace(kept, lost=(*self.lost, *(each for each in lost if each.rows)))
+
+    def where(self, keep: pl.Expr) -> Dataset:
+        """Some of the rows, with nothing counted as lost: one group of a `by`, say."""
+        return replace(self, frame=self.frame.filter(keep))._settled()
+
+    def described(self, name: str, column: Column) -> Dataset:
+        return replace(self, columns={**self.columns, name: column})
+
+    def renamed(self, new_names: Mapping[str, str]) -> Dataset:
+        """`new_names` is keyed by the data's own spelling. Labels, units, `time` and `unit` follow."""
+        columns = {
+            new_names.get(name, name): replace(column, label=self.label_of(name), unit=self.unit_of(name))
+            for name, column in self.columns.items()
+        }
+        time, unit = (new_names.get(name or "") for name in (self.time, self.unit))
+        spec = replace(self.spec, time=time or self.spec.time, unit=unit or self.spec.unit)
+        return replace(self, frame=self.frame.rename(dict(new_names)), columns=columns, spec=spec)._settled()
+
+    def reshaped(self, frame: pl.LazyFrame, *notes: Text, other: Dataset | None = None) -> Dataset:
+        """The data after any change to the frame. Columns keep what was known of them, here or in `other`.
+
+        Rows that have lost the hidden columns, as after a `group_by`, are numbered and ordered afresh.
+        """
+        schema = frame.collect_schema()
+        if ROW not in schema:
+            frame = frame.with_row_index(ROW, offset=1)
+        known = {**(other.columns if other else {}), **self.columns}
+        columns = {name: known.get(name) or Column() for name in schema if not name.startswith(HIDDEN)}
+        changed = replace(self, frame=frame, columns=columns, notes=(*self.notes, *notes))
+        if other:
+            changed = replace(
+                changed, origins=self.origins + other.origins, keep_alive=self.keep_alive + other.keep_alive
+            )
+        return changed._settled(reorder=True)
+
+    def label_of(self, name: str) -> str:
+        return self._declared(self.spec.labels, name) or self.columns[name].label
+
+    def unit_of(self, name: str) -> str:
+        return self._declared(self.spec.units, name) or self.columns[name].unit
+
+    def _declared(self, declared: Mapping[str, str], name: str) -> str:
+        return declared.get(name) or next((v for key, v in declared.items() if self.find(key) == name), "")
+
+    def _settled(self, *, reorder: bool = False) -> Dataset:
+        """Index the rows as soon as the time column exists, since a transform may be what makes it."""
+        data = self
+        if self.time and PERIOD not in self.schema:
+            with located(self.spec.inner.get("time", self.spec.location)):
+                written = self.frame.select(
+                    pl.col(self.resolve(self.time)).drop_nulls().unique(maintain_order=True)
+                )
+                periods = index.periods_of(
+                    written.collect().to_series(), self.spec.frequency, self.spec.date_format
+                )
+            data = replace(
+                self, frame=self.frame.with_columns(periods.columns(self.time)), frequency=periods.frequency
+            )
+        if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
+            return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())
+        if self.time or self.rows * len(self.columns) <= CELLS_IN_MEMORY:
+            return replace(data, frame=data.frame.collect().lazy())
+        return data
+
+
+def _folded(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

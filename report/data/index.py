@@ -1,0 +1,123 @@
+"""Time order: periods counted in the data's own step, and lags that respect gaps and units."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+import polars as pl
+
+from report.data.dates import as_time
+from report.errors import ReportError
+from report.language.nodes import value_text
+from report.spec.model import Frequency
+
+HIDDEN = "__report_"
+#: The row's number in the data, from 1.
+ROW = f"{HIDDEN}row"
+#: The time as a number or a date, however it was written.
+TIME = f"{HIDDEN}time"
+#: Consecutive periods differ by 1.
+PERIOD = f"{HIDDEN}period"
+#: Rises through the sorted rows, by 1 from period to period and by far more from unit to unit.
+POSITION = f"{HIDDEN}position"
+_UNIT_STRIDE = 2**32
+_MONTHS: dict[Frequency | None, int] = {"yearly": 12, "quarterly": 3, "monthly": 1}
+
+
+@dataclass(frozen=True)
+class Periods:
+    """Each distinct value of a time column, with its time and its period."""
+
+    written: pl.Series
+    times: pl.Series
+    numbers: pl.Series
+    frequency: Frequency | None
+
+    def columns(self, time: str) -> list[pl.Expr]:
+        pairs = ((TIME, self.times), (PERIOD, self.numbers))
+        added = [
+            pl.col(time).replace_strict(self.written, new, default=None, return_dtype=new.dtype).alias(name)
+            for name, new in pairs
+        ]
+        # Text gives way to what it means, so that `year >= 1990` works; 199001 stays as the user knows it.
+        return added if self.written.dtype.is_numeric() else [*added, added[0].alias(time)]
+
+
+def periods_of(written: pl.Series, frequency: Frequency | None, date_format: str | None) -> Periods:
+    if written.is_empty():
+        raise ReportError(f"the time column `{written.name}` has no values", "Check `time` in the dataset.")
+    times = as_time(written, date_format)
+    if times.dtype.is_numeric():
+        return Periods(written, times, _counted(times, frequency), frequency)
+    frequency = frequency or _calendar_frequency(times.unique().sort())
+    if frequency in _MONTHS:
+        months = times.dt.year().cast(pl.Int64) * 12 + times.dt.month().cast(pl.Int64) - 1
+        numbers = months // _MONTHS[frequency]
+    elif frequency == "weekly":
+        numbers = times.dt.truncate("1w").dt.epoch("d") // 7
+    else:
+        numbers = times.rank("dense")
+    return Periods(written, times, _counted(numbers, frequency, whole=True), frequency)
+
+
+def _calendar_frequency(times: pl.Series) -> Frequency | None:
+    if times.dtype == pl.Datetime and (times.dt.truncate("1d") != times).any():
+        return None
+    months = (times.dt.year().cast(pl.Int64) * 12 + times.dt.month()).to_numpy()
+    days = np.diff(times.dt.epoch("d").to_numpy())
+    # A panel's units may date the same month differently, such as by their last trading day.
+    day = times.dt.day()
+    ends_only = len(set(months)) > 2 and bool((day >= 24).all() or (day <= 5).all())
+    if len(set(months)) == len(months) or ends_only:
+        step = int(np.gcd.reduce(np.diff(months)))
+        return "yearly" if step % 12 == 0 else "quarterly" if step % 3 == 0 else "monthly"
+    weeks = times.dt.truncate("1w")
+    return "weekly" if weeks.n_unique() == len(weeks) and np.median(days) >= 7 else "daily"
+
+
+def _counted(times: pl.Series, frequency: Frequency | None, *, whole: bool = False) -> pl.Series:
+    """Periods from the first, in the largest step that divides every gap."""
+    values = times.cast(pl.Float64).to_numpy()
+    offsets = values - values.min()
+    gaps = np.diff(np.unique(offsets))
+    if not gaps.size:
+        return pl.Series(np.zeros(len(values), dtype=np.int64))
+    if whole or (offsets == np.round(offsets)).all():
+        step = float(np.gcd.reduce(gaps.astype(np.int64)))
+    elif frequency in _MONTHS:
+        step = _MONTHS[frequency] / 12
+    else:
+        # Fractions of a year, such as 1950.083, are rounded: the mean of the single steps is the truer one.
+        step = float(gaps[gaps < 1.5 * gaps.min()].mean())
+        if np.abs(gaps / step - np.round(gaps / step)).max() > 0.2:
+            raise ReportError(
+                f"the values of `{times.name}` are not evenly spaced, so their period is unknown",
+                "Write quarters as 1995Q1 and months as 1995-01, or number the periods.",
+            )
+    numbers = np.round(offsets / step)
+    if numbers.max() >= _UNIT_STRIDE / 2:
+        return times.rank("dense").cast(pl.Int64)
+    return pl.Series(numbers.astype(np.int64))
+
+
+def in_order(frame: pl.LazyFrame, unit: str | None) -> pl.LazyFrame:
+    """Rows by unit and period. Those that lack either come last and have no position."""
+    position = pl.col(PERIOD)
+    if unit is not None:
+        position += pl.col(unit).rank("dense").cast(pl.Int64) * _UNIT_STRIDE
+    return frame.with_columns(position.alias(POSITION)).sort(POSITION, nulls_last=True, maintain_order=True)
+
+
+def lagged(values: pl.Expr, periods: int) -> pl.Expr:
+    position = pl.col(POSITION)
+    wanted = position - periods
+    found = position.fill_null(2**62).search_sorted(wanted.fill_null(0)).clip(upper_bound=pl.len() - 1)
+    return pl.when(position.gather(found) == wanted).then(values.gather(found))
+
+
+def period_text(time: object, frequency: Frequency | None) -> str:
+    """A time as its readers write it: 1995, 1995Q1, 1995-01 or 1995-01-31."""
+    if isinstance(time, date) and frequency in _MONTHS:
+        within = {"yearly": "", "quarterly": f"Q{(time.month + 2) // 3}", "monthly": f"-{time.month:02}"}
+        return f"{time.year}{within[str(frequency)]}"
+    return value_text(time)

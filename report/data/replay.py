@@ -1,0 +1,113 @@
+"""A variable's value on new rows, found by replaying the transforms that made its columns."""
+
+import uuid
+
+import polars as pl
+
+from report.data.dataset import Dataset
+from report.data.scopes import RowScope
+from report.errors import ReportError
+from report.language.compiler import arguments_of, compile_node, grouping_of
+from report.language.functions import SUMMARIES
+from report.language.nodes import Call, Name, Node, names_in, quoted, text_of, value_text
+from report.language.parser import parse
+from report.language.values import Value, literal, type_of, value_of
+
+
+class NewRows:
+    """Values under the names of columns, or under the text of a term such as `lag(x)`.
+
+    With `as_read`, a column that a transform overwrote is given as it was before.
+    """
+
+    def __init__(self, frame: pl.DataFrame, data: Dataset, *, as_read: bool) -> None:
+        self.frame = frame
+        self.data = data
+        self.known: dict[uuid.UUID | str, Value] = {}
+        for name in frame.columns:
+            given = value_of(pl.col(name), frame.schema[name])
+            if found := _column_named(name, data, as_read=as_read):
+                source, spelled = found
+                expected = type_of(source.schema[spelled])
+                self.known[source.columns[spelled].key] = _as_type(
+                    frame[name], given, expected, source, spelled
+                )
+            elif isinstance(node := parse(name), Name):
+                raise data.unknown_column(name)
+            else:
+                self.known[text_of(node)] = given
+
+    def values(self, node: Node) -> pl.Series:
+        return self.evaluate(node, self.data)
+
+    def evaluate(self, node: Node, data: Dataset) -> pl.Series:
+        return self.frame.with_columns(compile_node(node, _ReplayScope(data, self)).expr.alias(""))[""]
+
+
+def _column_named(name: str, data: Dataset, *, as_read: bool) -> tuple[Dataset, str] | None:
+    if (spelled := data.find(name)) is None:
+        # A column that was dropped or renamed may still be an input of the ones that remain.
+        earlier = (column.recipe.before for column in data.columns.values() if column.recipe)
+        return next(((each, found) for each in earlier if (found := each.find(name))), None)
+    while as_read and (recipe := data.columns[spelled].recipe):
+        if spelled not in map(recipe.before.find, names_in(recipe.node)):
+            break
+        data = recipe.before
+    return data, spelled
+
+
+def _as_type(values: pl.Series, given: Value, expected: str, data: Dataset, name: str) -> Value:
+    if given.type == expected:
+        return given
+    if expected == "text":
+        return Value(pl.lit(pl.Series([value_text(value) for value in values])), "text")
+    codes = {label: code for code, label in data.columns[name].value_labels.items()}
+    if given.type == "text" and set(values) <= set(codes):
+        return Value(given.expr.replace_strict(codes, return_dtype=pl.Float64), "number")
+    if expected == "date" and len(values) == 1:
+        return RowScope(data).as_date(parse(f'"{value_text(values[0])}"'), given)
+    raise ReportError(
+        f"`{name}` is a {expected} column, but is given as {value_text(values[0])!r}",
+        f"Give a {expected} value.",
+    )
+
+
+class _ReplayScope(RowScope):
+    def __init__(self, data: Dataset, rows: NewRows) -> None:
+        super().__init__(data)
+        self.rows = rows
+
+    def resolve(self, node: Node) -> Value | None:
+        if isinstance(node, Name) and (name := self.data.find(node.name)):
+            return self._column(name)
+        if (given := self.rows.known.get(text_of(node))) is not None:
+            return given
+        if isinstance(node, Call) and node.function == "lag":
+            raise ReportError(
+                f"a prediction needs the value of `{text_of(node)}`",
+                f'Give it beside the others, as "{text_of(node)}": VALUE.',
+            )
+        if isinstance(node, Call) and node.function in (*SUMMARIES, "n"):
+            return self._summary(node)
+        return None
+
+    def _column(self, name: str) -> Value:
+        column = self.data.columns[name]
+        if column.key not in self.rows.known:
+            if column.recipe is None:
+                raise ReportError(f"a prediction needs a value for `{name}`", f"Add {quoted(name)}: VALUE.")
+            values = self.rows.evaluate(column.recipe.node, column.recipe.before)
+            self.rows.known[column.key] = value_of(pl.lit(values), values.dtype)
+        return self.rows.known[column.key]
+
+    def _summary(self, call: Call) -> Value:
+        """The data's own summary, not the new rows'."""
+        summary = compile_node(call, RowScope(self.data))
+        groups = [Name(name) for name in grouping_of(arguments_of(call).get("by"))]
+        if not groups:
+            return summary
+        keys = [compile_node(group, RowScope(self.data)).expr.alias(group.name) for group in groups]
+        table = self.data.frame.select(*keys, summary.expr.alias("")).unique().collect()
+        wanted = pl.DataFrame({group.name: self.rows.evaluate(group, self.data) for group in groups})
+        found = wanted.join(table, on=wanted.columns, how="left", maintain_order="left")[""]
+        return Value(pl.lit(found), summary.type) if len(found) else literal(None)

@@ -1,0 +1,81 @@
+"""What the names in an expression mean when it is evaluated on a dataset."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from report.data.dates import as_time, read_date
+from report.data.index import lagged
+from report.errors import ReportError
+from report.language.nodes import Call, Constant, Name, Node, Param, text_of
+from report.language.values import Scope, Value, literal, value_of
+
+if TYPE_CHECKING:
+    from report.data.dataset import Dataset
+
+
+class RowScope(Scope):
+    """One value for each row."""
+
+    def __init__(self, data: Dataset) -> None:
+        super().__init__(data.params)
+        self.data = data
+
+    def resolve(self, node: Node) -> Value | None:
+        if not isinstance(node, Name) or self.data.find(node.name) is None:
+            return None
+        name = self.data.resolve(node.name)
+        return value_of(column(name), self.data.schema[name])
+
+    def unknown(self, name: Name) -> ReportError:
+        return self.data.unknown_column(name.name)
+
+    def as_date(self, node: Node, value: Value) -> Value:
+        if value.type == "date":
+            return value
+        if isinstance(node, Constant | Param):
+            text = node.value if isinstance(node, Constant) else self.param(node.name)
+            if (date := read_date(str(text))) is None:
+                raise ReportError(
+                    f"`{text}` is not a date", 'Write it as "2020-12-31", "2020-12" or "2020Q4".'
+                )
+            return literal(date)
+        distinct = self.data.frame.select(value.expr.drop_nulls().unique(maintain_order=True))
+        written = distinct.collect().to_series().rename(text_of(node))
+        if value.type == "number" and (written == written.round()).all():
+            written = written.cast(pl.Int64, strict=False)
+        times = as_time(written, self.data.spec.date_format)
+        if times.dtype.is_numeric():
+            return value
+        return Value(value.expr.cast(written.dtype).replace_strict(written, times, default=None), "date")
+
+    def lagged(self, call: Call, value: Value, periods: int) -> Value:
+        self.data.require_time_order(f"`{text_of(call)}`")
+        return Value(lagged(value.expr, periods), value.type)
+
+    def summarized(self, call: Call, summary: Value, by: tuple[str, ...]) -> Value:
+        if not by:
+            # As a constant it lets later passes stream, and a prediction reuse the data's own mean.
+            found = self.data.frame.select(summary.expr).collect().to_series()
+            return Value(pl.lit(found.first(), dtype=found.dtype), summary.type)
+        groups = [column(self.data.resolve(name)) for name in by]
+        known = pl.all_horizontal(group.is_not_null() for group in groups)
+        return Value(pl.when(known).then(summary.expr.over(groups)), summary.type)
+
+
+class GroupScope(RowScope):
+    """One value for each group of a `group_by`."""
+
+    def summarized(self, call: Call, summary: Value, by: tuple[str, ...]) -> Value:
+        if by:
+            raise ReportError(f"`{text_of(call)}` is already taken within each group", "Leave out `by =`.")
+        return summary
+
+
+def column(name: str) -> pl.Expr:
+    """`pl.col` would read a name such as `*` or `^a$` as a pattern."""
+    if name == "*" or (name.startswith("^") and name.endswith("$")):
+        raise ReportError(f"a column cannot be used under the name `{name}`", "Rename it in the data file.")
+    return pl.col(name)

@@ -1,0 +1,192 @@
+"""A column or an expression together with what it means: its lineage, label and levels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from report.data.columns import Column
+from report.data.scopes import RowScope
+from report.errors import ReportError, suggest
+from report.language.compiler import arguments_of, compile_node, whole_number
+from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
+from report.language.values import ValueType
+from report.phrases import Phrase, Text
+
+if TYPE_CHECKING:
+    from report.data.dataset import Dataset
+
+_NAMED_FUNCTIONS = ("log", "log10", "log1p", "sqrt", "scale")
+
+
+@dataclass(frozen=True)
+class Operation:
+    """`name` is log, log10, log1p, sqrt, scale, power, lag, diff or demean.
+
+    `amount` is the power or the number of periods; `by` holds the groups of a demeaning.
+    """
+
+    name: str
+    amount: float = 1
+    by: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """A variable is `operations`, outermost first, applied to `base`: a column, or else an expression."""
+
+    base: str
+    label: str
+    unit: str = ""
+    operations: tuple[Operation, ...] = ()
+
+
+@dataclass(frozen=True)
+class Level:
+    value: Any
+    name: str
+
+
+@dataclass(frozen=True, eq=False)
+class Variable:
+    """`name` is as R prints it. `columns` are those that it names; `inputs` are those they were made from."""
+
+    name: str
+    node: Node
+    expr: pl.Expr
+    type: ValueType
+    label: Text
+    unit: str
+    lineage: Lineage
+    columns: tuple[str, ...]
+    inputs: tuple[str, ...]
+    is_factor: bool
+    first_levels: tuple[str, ...]
+    value_labels: Mapping[float, str]
+
+    def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:
+        """Distinct values in their order as levels: any that were chosen, then sorted without case."""
+        ordered = sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
+        names = [self.value_labels.get(value) or value_text(value) for value in ordered]
+        if len(set(names)) < len(names):
+            names = list(map(str, ordered))
+        rank = {name: place for place, name in enumerate(self.first_levels)}
+        levels = map(Level, ordered, names)
+        return tuple(sorted(levels, key=lambda level: rank.get(level.name, len(rank))))
+
+    def level(self, given: object, levels: Sequence[Level]) -> Level:
+        """The level that a user means by a name or a value."""
+        for level in levels:
+            if value_text(given) in (level.name, value_text(level.value)):
+                return level
+        remedy = suggest(value_text(given), (level.name for level in levels), "levels")
+        raise ReportError(f"`{self.name}` has no level `{value_text(given)}`", remedy)
+
+
+def variable_of(node: Node, data: Dataset) -> Variable:
+    value = compile_node(node, RowScope(data))
+    lineage = _lineage(node, data)
+    named = _named_column(node, data)
+    column = data.columns[named] if named else Column()
+    declared = isinstance(node, Call) and node.function == "factor"
+    own_label = (
+        data.label_of(named) if named and named != lineage.base else data.spec.labels.get(text_of(node))
+    )
+    keeps_unit = all(operation.name in ("lag", "diff", "demean") for operation in lineage.operations)
+    own_unit = data.unit_of(named) if named and named != lineage.base else ""
+    columns = tuple(filter(None, map(data.find, names_in(node))))
+    return Variable(
+        name=text_of(node),
+        node=node,
+        expr=value.expr.cast(pl.Float64) if value.type == "missing" else value.expr,
+        type="number" if value.type == "missing" else value.type,
+        label=own_label if own_label and own_label != lineage.label else _label(lineage),
+        unit=own_unit or (lineage.unit if keeps_unit else ""),
+        lineage=lineage,
+        columns=columns,
+        inputs=_inputs(columns, data),
+        is_factor=declared or column.is_factor or value.type in ("text", "logical"),
+        first_levels=column.first_levels,
+        value_labels=column.value_labels,
+    )
+
+
+def _named_column(node: Node, data: Dataset) -> str | None:
+    match node:
+        case Name(name):
+            return data.find(name)
+        case Call("factor", (inner,)):
+            return _named_column(inner, data)
+    return None
+
+
+def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
+    """A loop with a memory, as each of many derived columns may name the one before it twice."""
+    found, seen = {}, set()
+    current = {column.key: name for name, column in data.columns.items()} if columns else {}
+    pending = [(name, data) for name in reversed(list(columns))]
+    while pending:
+        name, source = pending.pop()
+        column = source.columns[name]
+        if column.key in seen:
+            continue
+        seen.add(column.key)
+        if recipe := column.recipe:
+            names = filter(None, map(recipe.before.find, reversed(names_in(recipe.node))))
+            pending.extend((each, recipe.before) for each in names)
+        else:
+            found[current.get(column.key, name)] = None
+    return tuple(found)
+
+
+def _lineage(node: Node, data: Dataset) -> Lineage:
+    operations: list[Operation] = []
+    source, last_named = data, None
+    while True:
+        if isinstance(node, Name) and (name := source.find(node.name)):
+            last_named = (name, len(operations), source)
+            if (recipe := source.columns[name].recipe) is None:
+                break
+            node, source = recipe.node, recipe.before
+            if recipe.demeaned_by is not None and isinstance(node, Binary):
+                operations.append(Operation("demean", by=recipe.demeaned_by))
+                node = node.left
+        elif peeled := _peel(node, source):
+            operations.extend(peeled[0])
+            node = peeled[1]
+        else:
+            break
+    if last_named is None or last_named[1] < len(operations):
+        return Lineage(text_of(node), text_of(node), "", tuple(operations))
+    name, _, source = last_named
+    key = source.columns[name].key
+    if name not in data.columns or data.columns[name].key != key:
+        name, source = next(((n, data) for n, c in data.columns.items() if c.key == key), (name, source))
+    return Lineage(name, source.label_of(name) or name, source.unit_of(name), tuple(operations))
+
+
+def _peel(node: Node, data: Dataset) -> tuple[list[Operation], Node] | None:
+    match node:
+        case Group(inner) | Call("I" | "factor", (inner,), ()):
+            return [], inner
+        case Call(function, (inner,), ()) if function in _NAMED_FUNCTIONS:
+            return [Operation(function)], inner
+        case Call("lag" | "diff" as function):
+            given = arguments_of(node)
+            return [Operation(function, whole_number(given.get("k"), RowScope(data), 1))], given["x"]
+        case Binary("^", inner, Constant(float(power))):
+            return [Operation("power", power)], inner
+        case Binary("*", left, right) if left == right:
+            return [Operation("power", 2)], left
+    return None
+
+
+def _label(lineage: Lineage) -> Text:
+    label: Text = lineage.label
+    for operation in reversed(lineage.operations):
+        key = "square" if (operation.name, operation.amount) == ("power", 2) else operation.name
+        label = Phrase(f"data.label.{key}", of=label, count=operation.amount)
+    return label

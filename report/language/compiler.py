@@ -1,0 +1,231 @@
+"""A syntax tree compiled to a polars expression. Types are checked here, so that the errors are ours."""
+
+import math
+
+import polars as pl
+
+from report.errors import ReportError, suggest
+from report.language.functions import ARITHMETIC, COMPARE, DATE_PARTS, ROW_WISE, SIGNATURES, SUMMARIES
+from report.language.nodes import (
+    Binary,
+    Call,
+    Constant,
+    Group,
+    Name,
+    Node,
+    Param,
+    Unary,
+    text_of,
+    ungrouped,
+)
+from report.language.values import Scope, Value, literal
+
+MAX_STEPS = 20_000
+_OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "as.factor": "factor", "C": "factor", "L": "lag"}
+_MISPLACED = {
+    "=": "To compare, write `==`.",
+    "~": "`~` belongs in a model's formula.",
+    ":": "To multiply, write `*`; a range such as 1:3 follows `%in%`.",
+}
+
+
+def compile_node(node: Node, scope: Scope) -> Value:
+    return _Compiler(scope).value(node)
+
+
+def compile_condition(node: Node, scope: Scope) -> pl.Expr:
+    return _Compiler(scope).logical(node)
+
+
+def arguments_of(call: Call) -> dict[str, Node]:
+    """A call's arguments, by the names of its function's parameters."""
+    if call.function not in SIGNATURES:
+        remedy = suggest(_OTHER_NAMES.get(call.function, call.function), SIGNATURES, "functions")
+        raise ReportError(f"unknown function `{call.function}`", remedy)
+    signature = SIGNATURES[call.function]
+    names = [name.rstrip("?") for name in signature]
+    positional = [name for name in names if name != "by"]
+    given = dict(zip(positional, call.arguments, strict=False)) | dict(call.keywords)
+    required = {name for name in signature if not name.endswith("?")}
+    if len(given) < len(call.arguments) + len(call.keywords) or not required <= set(given) <= set(names):
+        usage = ", ".join("by = group" if name == "by" else name for name in names)
+        raise ReportError(f"`{text_of(call)}` has the wrong arguments", f"Write {call.function}({usage}).")
+    return given
+
+
+def whole_number(node: Node | None, scope: Scope, default: int) -> int:
+    """An argument that must be known before any row is seen, such as a number of lags."""
+    if node is None:
+        return default
+    value = pl.select(_Compiler(Scope(scope.params)).number(node)).item()
+    if value is None or not (abs(value) <= 1e6 and value == int(value)):
+        raise ReportError(f"`{text_of(node)}` is not a whole number up to a million", "Write one, such as 2.")
+    return int(value)
+
+
+def grouping_of(by: Node | None) -> tuple[str, ...]:
+    groups = () if by is None else by.arguments if isinstance(by, Call) and by.function == "c" else (by,)
+    if not all(isinstance(group, Name) for group in groups):
+        raise ReportError("`by` takes the names of columns", "Write `by = firm` or `by = c(firm, year)`.")
+    return tuple(group.name for group in groups if isinstance(group, Name))
+
+
+class _Compiler:
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.steps = 0
+
+    def value(self, node: Node) -> Value:
+        # scale, diff and lag repeat their argument, so a short text could otherwise grow without bound.
+        self.steps += 1
+        if self.steps > MAX_STEPS:
+            raise ReportError(
+                f"the expression takes more than the limit of {MAX_STEPS:,} operations",
+                "Split it into steps with `derive`.",
+            )
+        if (known := self.scope.resolve(node)) is not None:
+            return known
+        match node:
+            case Constant(constant):
+                return literal(constant)
+            case Name("pi"):
+                return literal(math.pi)
+            case Name():
+                raise self.scope.unknown(node)
+            case Param(name):
+                if isinstance(bound := self.scope.param(name), tuple | list):
+                    raise ReportError(f"`${name}` is a list", f"Use it as `x %in% ${name}`.")
+                return literal(bound)
+            case Group(inner):
+                return self.value(inner)
+            case Unary("!", operand):
+                return Value(~self.logical(operand), "logical")
+            case Unary(sign, operand):
+                return Value(-self.number(operand) if sign == "-" else self.number(operand), "number")
+            case Binary():
+                return self.binary(node)
+            case Call():
+                return self.call(node, arguments_of(node))
+        raise ReportError(f"unexpected [ ] in `{text_of(node)}`", "Put such a column's name in backticks.")
+
+    def number(self, node: Node) -> pl.Expr:
+        value = self.value(node)
+        if value.type == "text":
+            raise ReportError(
+                f"`{text_of(node)}` is text, and a number is needed here",
+                "Compare it with quoted text, or set its type under `types` in the dataset.",
+            )
+        if value.type == "date":
+            return value.expr.dt.epoch("ms") / 86_400_000
+        return value.expr if value.type == "number" else value.expr.cast(pl.Float64)
+
+    def logical(self, node: Node) -> pl.Expr:
+        value = self.value(node)
+        if value.type in ("text", "date"):
+            raise ReportError(f"`{text_of(node)}` is not a condition", "Compare it with ==, < or %in%.")
+        return value.expr.fill_nan(None) != 0 if value.type == "number" else value.expr.cast(pl.Boolean)
+
+    def binary(self, node: Binary) -> Value:
+        operator, left, right = node.operator, node.left, node.right
+        if operator in ARITHMETIC:
+            return Value(ARITHMETIC[operator](self.number(left), self.number(right)), "number")
+        if operator in COMPARE:
+            return Value(self.compare(operator, left, right), "logical")
+        if operator == "%in%":
+            return Value(self.membership(left, ungrouped(right)).fill_null(False), "logical")
+        if operator in ("&", "|"):
+            first, second = self.logical(left), self.logical(right)
+            return Value(first & second if operator == "&" else first | second, "logical")
+        raise ReportError(f"unexpected `{operator}` in `{text_of(node)}`", _MISPLACED[operator])
+
+    def compare(self, operator: str, left: Node, right: Node) -> pl.Expr:
+        first, second = self.value(left), self.value(right)
+        if "missing" in (first.type, second.type):
+            raise ReportError("a comparison with NA is never true", "Write is.na(x) or !is.na(x).")
+        if {first.type, second.type} == {"date", "text"}:
+            first, second = self.scope.as_date(left, first), self.scope.as_date(right, second)
+        first, second = self.alike(left, first, right, second)
+        if first.type == "number":
+            # polars sorts NaN above every number, so it would pass `x > 0`.
+            return COMPARE[operator](first.expr.fill_nan(None), second.expr.fill_nan(None))
+        return COMPARE[operator](first.expr, second.expr)
+
+    def alike(self, left: Node, first: Value, right: Node, second: Value) -> tuple[Value, Value]:
+        types = {first.type, second.type} - {"missing"}
+        if types == {"number", "logical"}:
+            return Value(first.expr.cast(pl.Float64), "number"), Value(second.expr.cast(pl.Float64), "number")
+        if len(types) > 1:
+            raise ReportError(
+                f"`{text_of(left)}` ({first.type}) and `{text_of(right)}` ({second.type}) differ in type",
+                'Quote text and dates, as in "1980Q1", and leave numbers bare. year(x) gives a date\'s year.',
+            )
+        return first, second
+
+    def membership(self, item: Node, collection: Node) -> pl.Expr:
+        match collection:
+            case Binary(":", low, high):
+                number, start = self.number(item), self.number(low)
+                return number.is_between(start, self.number(high)) & ((number - start) % 1 == 0)
+            case Call("c", members, ()) if members:
+                return pl.any_horizontal(self.membership(item, member) for member in members)
+            case Param(name) if isinstance(values := self.scope.param(name), tuple | list) and values:
+                return self.membership(item, Call("c", tuple(map(Constant, values))))
+            case Constant(None):
+                return self.value(Call("is.na", (item,))).expr
+            case Constant() | Param() | Unary("-", Constant()):
+                return self.compare("==", item, collection)
+        raise ReportError(
+            f"`%in%` takes a list of values, not `{text_of(collection)}`", 'Write x %in% c("a", "b").'
+        )
+
+    def call(self, call: Call, given: dict[str, Node]) -> Value:
+        function = call.function
+        if function == "ifelse":
+            return self.ifelse(given["test"], given["yes"], given["no"])
+        if function == "n":
+            rows = Value(pl.len().cast(pl.Float64), "number")
+            return self.scope.summarized(call, rows, grouping_of(given.get("by")))
+        x = given["x"]
+        if function in SUMMARIES:
+            return self.scope.summarized(call, self.summary(function, x), grouping_of(given.get("by")))
+        if function in DATE_PARTS:
+            return Value(DATE_PARTS[function](self.date(x)).cast(pl.Float64), "number")
+        match function:
+            case "I" | "factor":
+                return self.value(x)
+            case "is.na":
+                value = self.value(x)
+                known = value.expr.fill_nan(None) if value.type == "number" else value.expr
+                return Value(known.is_null(), "logical")
+            case "lag":
+                return self.scope.lagged(call, self.value(x), whole_number(given.get("k"), self.scope, 1))
+            case "diff":
+                return self.value(Binary("-", x, Call("lag", call.arguments, call.keywords)))
+            case "scale":
+                mean, sd = (Call(name, call.arguments, call.keywords) for name in ("mean", "sd"))
+                return self.value(Binary("/", Binary("-", x, mean), sd))
+            case "round":
+                unit = 10.0 ** max(-300, min(300, whole_number(given.get("digits"), self.scope, 0)))
+                return Value((self.number(x) * unit).round(mode="half_to_even") / unit, "number")
+            case "log" if "base" in given:
+                return Value(self.number(x).log() / self.number(given["base"]).log(), "number")
+        return Value(ROW_WISE[function](self.number(x)), "number")
+
+    def ifelse(self, test: Node, yes: Node, no: Node) -> Value:
+        condition = self.logical(test)
+        first, second = self.alike(yes, self.value(yes), no, self.value(no))
+        kind = second.type if first.type == "missing" else first.type
+        return Value(pl.when(condition).then(first.expr).when(~condition).then(second.expr), kind)
+
+    def summary(self, function: str, x: Node) -> Value:
+        if function in ("min", "max") and (value := self.value(x)).type in ("date", "text"):
+            return Value(value.expr.min() if function == "min" else value.expr.max(), value.type)
+        return Value(SUMMARIES[function](self.number(x)), "number")
+
+    def date(self, node: Node) -> pl.Expr:
+        value = self.scope.as_date(node, self.value(node))
+        if value.type != "date":
+            raise ReportError(
+                f"`{text_of(node)}` is not a date", "Give a column of dates such as 2020-12-31."
+            )
+        return value.expr

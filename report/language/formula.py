@@ -1,0 +1,151 @@
+"""A formula taken apart into R's terms, fixed effects and instruments."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from report.errors import ReportError
+from report.language.nodes import Binary, Call, Constant, Group, Name, Node, Unary, names_in, text_of, walk
+from report.language.parser import parse_unbounded, within_depth
+
+MAX_TERMS = 5_000
+
+#: The variables that are multiplied together in one term.
+Product: TypeAlias = tuple[Node, ...]
+
+
+@dataclass(frozen=True)
+class Formula:
+    outcome: Node
+    terms: tuple[Product, ...]
+    intercept: bool = True
+    effects: tuple[Product, ...] = ()
+    endogenous: tuple[Product, ...] = ()
+    instruments: tuple[Product, ...] = ()
+
+
+def too_many_terms() -> ReportError:
+    return ReportError(
+        f"the formula has more than the limit of {MAX_TERMS:,} terms",
+        "Absorb a factor with many levels as a fixed effect: y ~ x | firm.",
+    )
+
+
+def sides_of(source: str) -> tuple[Node, Node, Node | None]:
+    """The outcome, the right side and, after a second `~`, the instruments."""
+    match parse_unbounded(source):
+        case Binary("~", Binary("~", outcome, right), instruments):
+            return within_depth(outcome), right, instruments
+        case Binary("~", outcome, right):
+            return within_depth(outcome), right, None
+    raise ReportError("the formula has no `~` between its two sides", "Write it as `outcome ~ x1 + x2`.")
+
+
+def parse_formula(source: str, other_columns: Callable[[Sequence[str]], Sequence[str]]) -> Formula:
+    """`other_columns` gives what `.` stands for, from the names that have another part in the model."""
+    outcome, right, instruments = sides_of(source)
+    main, *parts = _operands(right, "|")
+    if len(parts) > 1 + (instruments is not None) or (instruments is not None and not parts):
+        raise ReportError(
+            "the formula's parts are not in an order that can be read",
+            "Write `y ~ x | effects | endogenous ~ instruments`, leaving out the parts you do not need.",
+        )
+    endogenous = None if instruments is None else parts.pop()
+    effects = parts[0] if parts else None
+    others = [part for part in (effects, endogenous, instruments) if part is not None]
+    taken = [name for part in (outcome, *others) for name in names_in(part)]
+    dot = other_columns(taken) if "." in names_in(main) else ()
+    expansion = _Expansion(dot)
+    terms = expansion.terms(main)
+    if (outcome,) in terms:
+        raise ReportError(
+            f"`{text_of(outcome)}` is on both sides of the formula", "Remove it from the right."
+        )
+    extras = (
+        () if part is None else _Expansion(()).terms(part) for part in (effects, endogenous, instruments)
+    )
+    return Formula(outcome, terms, expansion.intercept, *extras)
+
+
+def _operands(node: Node, operator: str) -> list[Node]:
+    found = []
+    while isinstance(node, Binary) and node.operator == operator:
+        found.append(node.right)
+        node = node.left
+    return [node, *reversed(found)]
+
+
+_Terms: TypeAlias = list[frozenset[Node]]
+
+
+class _Expansion:
+    def __init__(self, dot: Sequence[str]) -> None:
+        self.dot = dot
+        self.intercept = True
+        self.order: dict[Node, int] = {}
+
+    def terms(self, node: Node) -> tuple[Product, ...]:
+        """As R orders them: by degree, and within a term by each variable's first mention."""
+        expanded = sorted(self.sum(node), key=len)
+        return tuple(tuple(sorted(term, key=self.order.__getitem__)) for term in expanded)
+
+    def sum(self, node: Node) -> _Terms:
+        signed = []
+        while isinstance(node, Binary) and node.operator in ("+", "-"):
+            signed.append((node.operator, node.right))
+            node = node.left
+        signed.append((node.operator, node.operand) if isinstance(node, Unary) else ("+", node))
+        terms: dict[frozenset[Node], None] = {}
+        for sign, part in reversed(signed):
+            if sign == "!":
+                raise _needs_identity(node)
+            if part in (Constant(0), Constant(1)):
+                self.intercept = (part == Constant(1)) == (sign == "+")
+            elif sign == "+":
+                terms.update(dict.fromkeys(self.product(within_depth(part))))
+            else:
+                for term in self.product(within_depth(part)):
+                    terms.pop(term, None)
+            if len(terms) > MAX_TERMS:
+                raise too_many_terms()
+        return list(terms)
+
+    def product(self, node: Node) -> _Terms:
+        match node:
+            case Group(inner):
+                return self.sum(inner)
+            case Name("."):
+                return [self.variable(Name(name)) for name in self.dot]
+            case Name() | Call():
+                return [self.variable(node)]
+            case Binary(":" | "*" as operator, left, right):
+                first, second = self.product(left), self.product(right)
+                crossed = _crossed(first, second)
+                return crossed if operator == ":" else list(dict.fromkeys(first + second + crossed))
+            case Binary("^", base, Constant(float(power))) if power >= 1 and power.is_integer():
+                result = terms = self.product(base)
+                if len(terms) > 1:
+                    for _ in range(min(int(power), len(terms)) - 1):
+                        result = _crossed(result, terms)
+                    return result
+        raise _needs_identity(node)
+
+    def variable(self, node: Node) -> frozenset[Node]:
+        self.order.setdefault(node, len(self.order))
+        return frozenset([node])
+
+
+def _crossed(first: _Terms, second: _Terms) -> _Terms:
+    if len(first) * len(second) > 20 * MAX_TERMS:
+        raise too_many_terms()
+    return list(dict.fromkeys(one | other for one in first for other in second))
+
+
+def _needs_identity(node: Node) -> ReportError:
+    text = text_of(within_depth(node))
+    if not any(isinstance(each, Name) for each in walk(node)):
+        return ReportError(
+            f"`{text}` is not a term",
+            "For arithmetic write I(2 * x). A column whose name is a number goes in backticks.",
+        )
+    return ReportError(f"in a formula, `{text}` does not mean arithmetic", f"Write I({text}).")
