@@ -11,7 +11,7 @@ from report.plugin.marks import Kind
 from report.plugin.option_types import Role
 from report.plugin.options import CAPTIONING, accepted_options, given_options, validate_options
 from report.plugin.plugin import Plugin
-from report.plugin.signature import signature_of
+from report.plugin.signature import readable_options, signature_of
 from report.spec.model import Step
 
 
@@ -77,10 +77,11 @@ class Bound:
 
 
 def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Path) -> Bound:
-    signature = signature_of(function)
+    signature = signature_of(plugin, function)
     own = signature.options
     given = given_options(step, own)
-    values = validate_options(step, given, accepted_options(plugin.kind, own), folder)
+    with readable_options(plugin):
+        values = validate_options(step, given, accepted_options(plugin.kind, own), folder)
     defaults = {name: option.default if option.has_default else None for name, option in own.items()}
     is_captioned = plugin.kind in ("test", "output")
     return Bound(

@@ -27,6 +27,7 @@ class Definition:
     name: str
     line: int
     docstring: str
+    parameters: ast.arguments
 
 
 @dataclass(frozen=True)
@@ -64,9 +65,7 @@ class PluginFile:
                 raise
             remedy = "Mend the plugin, or take its step out of the spec."
             if isinstance(error, ImportError):
-                remedy = (
-                    "Install what it imports. A drop-in is one file: it cannot import the files beside it."
-                )
+                remedy = "Install what it imports. A drop-in is one file, and cannot import those beside it."
             raise self.blame(error, "this plugin file failed as it was imported", remedy) from error
 
     def blame(self, error: BaseException, what: str, remedy: str, line: int | None = None) -> ReportError:
@@ -74,7 +73,8 @@ class PluginFile:
         for frame, number in traceback.walk_tb(error.__traceback__):
             if Path(frame.f_code.co_filename) == self.path.absolute():
                 line = number
-        cause = f"{what}: {type(error).__name__}: {error}".removesuffix(": ")
+        said = str(error).strip().partition("\n\n")[0]
+        cause = f"{what}: {type(error).__name__}: {said}".removesuffix(": ")
         return ReportError(cause, remedy, self.at(line))
 
     def _run(self) -> ModuleType:
@@ -155,7 +155,7 @@ def _definitions(source: bytes) -> tuple[Definition, ...]:
     tree = ast.parse(source)
     marks = _spellings_of_marks(tree)
     return tuple(
-        Definition(marks[spelling], node.name, node.lineno, ast.get_docstring(node) or "")
+        Definition(marks[spelling], node.name, node.lineno, ast.get_docstring(node) or "", node.args)
         for node in tree.body
         if isinstance(node, ast.FunctionDef)
         for decorator in node.decorator_list

@@ -102,7 +102,6 @@ class Registry:
 
         with located(step.location):
             plugin = self.find(kind, step.name)
-            self.signature(plugin)
             return bind(plugin, self.function(plugin), step, folder)
 
     def function(self, plugin: Plugin) -> Callable[..., object]:
@@ -122,17 +121,13 @@ class Registry:
         return function
 
     def signature(self, plugin: Plugin) -> Signature:
+        """For help and schemas. A drop-in's is read from its text, since no spec has asked to run it."""
+        from report.plugin.declared import declared_signature
         from report.plugin.signature import signature_of
 
-        function = self.function(plugin)
-        try:
-            return signature_of(function)
-        except Exception as error:
-            if plugin.file.built_in:
-                raise
-            what = f"the options of `{plugin.name}` cannot be read"
-            remedy = "Annotate each with a type that YAML can hold, such as `int`, `str` or `list[float]`."
-            raise plugin.file.blame(error, what, remedy, plugin.definition.line) from error
+        if plugin.file.module:
+            return signature_of(plugin, self.function(plugin))
+        return declared_signature(plugin.definition.parameters)
 
     def _unknown(self, kind: Kind, name: str) -> ReportError:
         cause = f"there is no {kind} `{name}`"

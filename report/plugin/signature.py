@@ -1,17 +1,20 @@
 """What a plugin's signature says: positional parameters are its needs, keyword-only ones its options."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from types import SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
+from report.errors import ReportError
 from report.plugin.option_types import Role
+from report.plugin.plugin import Plugin
 from report.spec.model import DatasetSpec
 from report.spec.validation import alternatives
 
-_ModelName = Annotated[str, Role.MODEL]
+ModelName = Annotated[str, Role.MODEL]
 
 
 @dataclass(frozen=True)
@@ -57,14 +60,34 @@ class Signature:
     options: Mapping[str, Option]
 
 
+def signature_of(plugin: Plugin, function: Callable[..., Any]) -> Signature:
+    with readable_options(plugin):
+        return _signature(function)
+
+
+@contextmanager
+def readable_options(plugin: Plugin) -> Iterator[None]:
+    """An annotation that cannot be evaluated, or that pydantic cannot validate, is the plugin's fault."""
+    try:
+        yield
+    except ReportError:
+        raise
+    except Exception as error:
+        if plugin.file.built_in:
+            raise
+        what = f"the options of `{plugin.name}` cannot be read"
+        remedy = "Annotate each with a type that YAML can hold, such as `int`, `str` or `list[float]`."
+        raise plugin.file.blame(error, what, remedy, plugin.definition.line) from error
+
+
 @lru_cache(maxsize=256)
-def signature_of(function: Callable[..., Any]) -> Signature:
+def _signature(function: Callable[..., Any]) -> Signature:
     parameters = inspect.signature(function).parameters.values()
     needs = [
         each.name for each in parameters if each.kind in (each.POSITIONAL_ONLY, each.POSITIONAL_OR_KEYWORD)
     ]
     keywords = [each for each in parameters if each.kind is each.KEYWORD_ONLY]
-    # Only the options' annotations are evaluated: the others may name what is imported for type checkers only.
+    # Only these are evaluated: a need's annotation may name what is imported for type checkers alone.
     written = {each.name: each.annotation for each in keywords if each.annotation is not each.empty}
     holder: Any = SimpleNamespace(__annotations__=written)
     hints = get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
@@ -80,7 +103,7 @@ def _as_written(annotation: Any) -> Any:
     """The annotation with each `Model` in it replaced by a model's name."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is None:
-        return _ModelName if _is_model(annotation) else annotation
+        return ModelName if _is_model(annotation) else annotation
     replaced = tuple(map(_as_written, arguments))
     if all(new is old for new, old in zip(replaced, arguments, strict=True)):
         return annotation

@@ -2,6 +2,7 @@
 
 import codecs
 from pathlib import Path
+from typing import Any
 
 from report.errors import ReportError
 from report.spec.model import DatasetSpec
@@ -18,7 +19,7 @@ def read_dataset(node: Node, folder: Path) -> DatasetSpec:
     _check_source(shape, node)
     if shape.encoding is not None:
         _check_encoding(shape.encoding, node)
-    fields = dict(shape) | {"missing": tuple(shape.missing)}
+    fields: dict[str, Any] = dict(shape) | {"missing": tuple(shape.missing)}
     return DatasetSpec(**fields, folder=folder, location=node.location, inner=node.inner)
 
 

@@ -9,11 +9,10 @@ from typing import Any, ParamSpec, TypeVar
 from report.errors import Problems, ReportError, suggest
 from report.spec.dataset import read_dataset
 from report.spec.model import ModelSpec, Param, PredictAt, Spec, Step, Written
-from report.spec.reading import read_yaml
+from report.spec.reading import parse_yaml, read_yaml
 from report.spec.shapes import DatasetShape, ModelShape, ParamValue, SpecShape
 from report.spec.steps import read_step, step_nodes
-from report.spec.tree import Node
-from report.spec.tree import parse_scalar as parse_scalar
+from report.spec.tree import Node, parse_scalar
 from report.spec.validation import in_line_order, validate
 
 _T = TypeVar("_T")
@@ -51,7 +50,8 @@ def load_spec(
     transforms = _steps(root, "transforms", faults)
     models = [_model(name, node, faults) for name, node in given.get("models", Node(None)).entries.items()]
     outputs = _steps(root, "outputs", faults)
-    params = shape and faults.attempt(_params, shape.params, root, overrides, run_date or date.today())
+    today = run_date or date.today()
+    params = faults.attempt(_params, shape.params, root, overrides, today) if shape else None
     if misread or faults.errors or shape is None or dataset is None or params is None:
         raise in_line_order(misread, faults.errors)
     return Spec(
@@ -160,18 +160,23 @@ def _params(
 
 
 def _override(name: str, value: object, declared: Param, root: Node) -> Param:
-    """A value from the command line is a `Node`, so that `0100` stays text for a param that is text."""
-    if isinstance(value, date):
-        value = value.isoformat()
-    node = value if isinstance(value, Node) else Node.of(value)
-    examples = declared if isinstance(declared, tuple) else (declared,)
-    items = node.items if isinstance(declared, tuple) or isinstance(node.content, list) else [node]
-    if isinstance(value, Node) and examples and all(isinstance(each, str) for each in examples):
-        items = [Node(item.spelling) if not isinstance(item.content, dict | list) else item for item in items]
-    is_list = isinstance(declared, tuple) or isinstance(node.content, list)
     try:
-        param: Param = validate(ParamValue, Node(items) if is_list else items[0], name)
+        node = _typed(value, declared) if isinstance(value, str) else Node.of(value)
+        if isinstance(declared, tuple):
+            node = Node(node.items)
+        param: Param = validate(ParamValue, node, name)
     except ReportError as error:
         cause = f"the param `{name}` cannot be set so: {error.cause}"
         raise ReportError(cause, error.remedy, root.at("params", name)) from None
     return param
+
+
+def _typed(text: str, declared: Param) -> Node:
+    """Text, as from `--set`, is read as its param is declared: `0100` stays text where the default is."""
+    if isinstance(declared, str):
+        return Node(text)
+    if not isinstance(declared, tuple):
+        return Node(parse_scalar(text) if text else text)
+    items = parse_yaml(text if text.startswith("[") else f"[{text}]", "--set").items
+    is_text = bool(declared) and all(isinstance(each, str) for each in declared)
+    return Node([Node(item.spelling) if is_text and item.spelling else item for item in items])

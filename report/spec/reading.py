@@ -5,11 +5,13 @@ import json
 import re
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import yaml
 
 from report.errors import Location, Problems, ReportError, suggest
 from report.spec import slips
+from report.spec.syntax import explain_syntax
 from report.spec.tree import Node, parse_scalar
 
 MAX_BYTES = 1_000_000
@@ -19,6 +21,10 @@ MAX_VALUES = 100_000
 MAX_CHARACTERS = 10_000_000
 MAX_PROBLEMS = 50
 
+_TOO_DEEP = (
+    f"values are nested deeper than the limit of {MAX_DEPTH} levels",
+    "Look for a bracket or an indent that repeats by mistake.",
+)
 _LINE_BREAK = re.compile("\r\n|[\n\r\x85\u2028\u2029]")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -109,19 +115,24 @@ class _Reader:
                 if isinstance(event, yaml.DocumentStartEvent)
             ]
         except yaml.MarkedYAMLError as error:
-            row, cause, remedy = slips.explain_syntax(error, self._lines)
-            raise Problems([*self.problems, ReportError(cause, remedy, self._line(row))]) from None
+            row, cause, remedy = explain_syntax(error, self._lines)
+            if "nesting" in (error.problem or ""):  # the parser looks ahead, and has a limit of its own
+                cause, remedy = _TOO_DEEP
+            self._note(cause, remedy, self._line(row))
+            raise Problems(self.problems) from None
         except (yaml.reader.ReaderError, UnicodeEncodeError):
             row = next((i for i, line in enumerate(self._lines) if slips.UNPRINTABLE.search(line)), 0)
             cause = "this line holds a control character, which YAML does not allow"
             raise ReportError(
                 cause, "Type the line again, in a plain-text editor.", self._line(row)
             ) from None
-        first, *others = [root for root in roots if root.content is not None] or [Node(None, self._line(0))]
+        first, *others = [root for root in roots if root.content is not None] or [
+            Node(None, Location(self._name))
+        ]
         if others:
             cause = "a second YAML document starts here"
             self._note(cause, "Remove the line of `---` above it.", others[0].location)
-        return replace(first, location=Location(self._name))
+        return replace(first, location=Location(self._name)) if first.entries else first
 
     def _line(self, row: int) -> Location:
         row = min(row, len(self._lines) - 1)
@@ -130,7 +141,9 @@ class _Reader:
         return self._locations[row]
 
     def _note(self, cause: str, remedy: str, location: Location | None) -> None:
-        self.problems.append(ReportError(cause, remedy, location))
+        # A line's later faults mostly follow from its first.
+        if all(problem.location != location for problem in self.problems):
+            self.problems.append(ReportError(cause, remedy, location))
         if len(self.problems) >= MAX_PROBLEMS:
             raise Problems(self.problems)
 
@@ -164,8 +177,7 @@ class _Reader:
         self._characters += characters
         self._deepest = max(self._deepest, depth)
         if depth > MAX_DEPTH:
-            cause = f"values are nested deeper than the limit of {MAX_DEPTH} levels"
-            raise ReportError(cause, "Look for a bracket or an indent that repeats by mistake.", here)
+            raise ReportError(*_TOO_DEEP, here)
         if self._values > MAX_VALUES or self._characters > MAX_CHARACTERS:
             limit = f"{MAX_VALUES:,} values or {MAX_CHARACTERS:,} characters"
             cause = f"with its aliases written out, this file is over the limit of {limit}"
@@ -182,13 +194,18 @@ class _Reader:
     def _scalar(
         self, event: yaml.ScalarEvent, keys: tuple[str, ...], here: Location, *, in_flow: bool
     ) -> Node:
+        if event.style == '"' and (slip := slips.in_double_quotes(event.value, keys)):
+            self._note(*slip, here)
         if event.style:
             return Node(event.value, here, event.value)
-        assert event.end_mark
-        line = self._lines[min(event.end_mark.line, len(self._lines) - 1)]
-        after = line[event.end_mark.column : event.end_mark.column + slips.WIDTH]
-        if slip := slips.in_unquoted(event.value, after, keys, in_flow=in_flow):
+        after = self._rest_of_line(event.end_mark)
+        first_line = self._rest_of_line(event.start_mark)[: len(event.value)]
+        if slip := slips.meant_as_key(first_line, keys) or slips.in_unquoted(
+            event.value, after, keys, in_flow=in_flow
+        ):
             self._note(*slip, here)
+            if slip is slips.WIDE_SPACE:  # the nesting is wrong, so all that follows would mislead
+                raise Problems(self.problems)
         return Node(parse_scalar(event.value), here, event.value)
 
     def _items(self, keys: tuple[str, ...], *, in_flow: bool) -> list[Node]:
@@ -205,7 +222,7 @@ class _Reader:
             key = self._node(key_event, (*keys, slips.KEY), in_flow=in_flow)
             name = key.spelling
             value = self._node(next(self._events), (*keys, name), in_flow=in_flow)
-            if isinstance(key.content, dict | list):
+            if isinstance(key.content, dict | list) or slips.KEY in keys:
                 self._note(*slips.BRACES_OPEN_A_VALUE, key.location)
             elif in_flow and value.content is None and not value.spelling and not self._has_colon(key_event):
                 self._note(*slips.explain_lone_key(name, previous), key.location)
@@ -213,7 +230,7 @@ class _Reader:
                 cause = f"the key `{name}` is repeated: it is already on line {key_lines[name]}"
                 self._note(cause, "Rename or remove one of the two.", key.location)
             else:
-                key_lines[name] = key.location and key.location.line
+                key_lines[name] = key.location.line if key.location else None
                 if name == "<<":
                     self._merge(value, entries, key.location)
                 else:
@@ -222,9 +239,10 @@ class _Reader:
         return entries
 
     def _has_colon(self, key: yaml.Event) -> bool:
-        assert key.end_mark
-        line = self._lines[min(key.end_mark.line, len(self._lines) - 1)]
-        return line[key.end_mark.column : key.end_mark.column + slips.WIDTH].lstrip().startswith(":")
+        return self._rest_of_line(key.end_mark).lstrip().startswith(":")
+
+    def _rest_of_line(self, mark: Any) -> str:
+        return self._lines[min(int(mark.line), len(self._lines) - 1)][mark.column : mark.column + slips.WIDTH]
 
     def _merge(self, value: Node, entries: dict[str, Node], location: Location | None) -> None:
         """A mapping's own keys win over merged ones, and an earlier merged mapping over a later one."""

@@ -1,7 +1,7 @@
 """The keys of a spec and the values that each takes. Validation and the JSON Schema both come from here."""
 
 import math
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
@@ -71,11 +71,20 @@ ParamValue = Annotated[
     Any, AfterValidator(_param), WithJsonSchema({"type": [*_SCALAR_TYPES, "array", "null"]})
 ]
 Column = Annotated[str, BeforeValidator(_one_column)]
-Count = Annotated[int, Field(ge=0, le=2**53)]
+Count = Annotated[int, Field(ge=0, le=2**53, strict=True)]
 
 
 class DatasetShape(Shape):
     """Where the data are, and what their columns mean."""
+
+    remedies: ClassVar = {
+        **dict.fromkeys(("file", "url"), "Did you mean `path`?"),
+        **dict.fromkeys(("sep", "delimiter"), "Did you mean `separator`?"),
+        **dict.fromkeys(("id", "entity", "panel"), "Did you mean `unit`?"),
+        **dict.fromkeys(("skip", "skiprows"), "Write `header_row: N`, for the line that holds the names."),
+        **dict.fromkeys(("na", "na_values"), "Did you mean `missing`?"),
+        "sql": "Did you mean `query`?",
+    }
 
     path: str | None = Field(None, description="A file, glob, folder of Parquet files or http(s) address.")
     query: str | None = Field(None, description="SQL, run on `database` or `database_env`.")
@@ -102,6 +111,20 @@ class DatasetShape(Shape):
 
 class ModelShape(Shape):
     """One model."""
+
+    remedies: ClassVar = {
+        **dict.fromkeys(("vce", "vcov", "covariance", "cov_type"), "Did you mean `se`?"),
+        **dict.fromkeys(("family", "method", "type"), "Did you mean `estimator`?"),
+        **dict.fromkeys(("if", "where", "filter"), "Did you mean `subset`?"),
+        **dict.fromkeys(
+            ("fe", "absorb", "fixed_effects"), "Put fixed effects in the formula: `y ~ x | firm`."
+        ),
+        **dict.fromkeys(("iv", "instruments"), "Put instruments in the formula: `y ~ x | endog ~ z`."),
+        **dict.fromkeys(("x", "y"), "Write `formula: y ~ x`."),
+        "cluster": "Write `se: {cluster: COLUMN}`.",
+        "robust": "Write `se: robust`.",
+        "title": "Did you mean `label`?",
+    }
 
     formula: str = Field(description="Such as `y ~ x + z`, `y ~ x | firm` or `y ~ x | endog ~ z`.")
     label: str = Field("", description="What readers see in place of the model's name.")

@@ -6,6 +6,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from report.errors import Location
@@ -54,7 +55,11 @@ class Node:
             return Node({str(key): Node.of(item, location) for key, item in value.items()}, location)
         if isinstance(value, list | tuple):
             return Node([Node.of(item, location) for item in value], location)
-        return Node(value, location, str(value))
+        if isinstance(value, date):
+            value = value.isoformat()
+        elif getattr(value, "ndim", None) == 0:
+            value = value.item()  # one of numpy's numbers
+        return Node(value, location, "" if value is None else str(value))
 
     def plain(self) -> Any:
         if isinstance(self.content, dict):

@@ -1,10 +1,11 @@
 """Validating a tree with pydantic, and telling each fault at its own line."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from types import UnionType
-from typing import Annotated, Any, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -42,9 +43,10 @@ _HOW_TO_WRITE = {
 class Shape(BaseModel):
     """A mapping with known keys. A key that is given no value counts as left out.
 
-    A validator may raise `ValueError(cause, remedy)`.
+    A validator may raise `ValueError(cause, remedy)`. `remedies` answer keys that other programs have.
     """
 
+    remedies: ClassVar[Mapping[str, str]] = {}
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, protected_namespaces=())
 
     @model_validator(mode="before")
@@ -77,11 +79,14 @@ def validate_file(shape: type[_T], file: YamlFile) -> _T:
 
 def in_line_order(misread: Sequence[ReportError], others: Sequence[ReportError]) -> Problems:
     """All of these faults, less those that only follow from a line's being misread."""
-    lines = {error.location for error in misread}
-    first_on_each_line = {error.location: error for error in reversed(misread)}.values()
-    errors = [*first_on_each_line, *(error for error in others if error.location not in lines)]
-    errors.sort(key=lambda error: (error.location and error.location.line) or 0)
-    return Problems(errors[:MAX_PROBLEMS])
+    # A fault with no line is a key that the file lacks, and a misread line may have been that key.
+    explained = {0, *map(_line, misread)} if misread else set()
+    errors = [*misread, *(error for error in others if _line(error) not in explained)]
+    return Problems(sorted(errors, key=_line)[:MAX_PROBLEMS])
+
+
+def _line(error: ReportError) -> int:
+    return (error.location and error.location.line) or 0
 
 
 def validate(annotation: Any, node: Node, name: str) -> Any:
@@ -181,16 +186,19 @@ def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str,
         subject = f"item {fault.path[-1] + 1} of {subject}"
     match details["type"]:
         case "extra_forbidden":
-            return _unknown_key(keys[-1], _keys_at(annotation, fault.path[:-1]))
+            return _unknown_key(keys[-1], _shapes_at(annotation, fault.path[:-1]))
         case "missing":
             key = details["loc"][-1]
+            if fault.path[-1:] == (key,):
+                return f"`{key}` has no value", "Write one after the colon, or indented below it."
             return f"{subject} has no `{key}`", f"Add `{key}:` with its value."
         case "literal_error" | "enum":
-            choices = details["ctx"]["expected"].replace(" or ", ", ").replace("'", "").split(", ")
+            listed = re.findall(r"'([^']*)'|([-\d.]+|True|False)", details["ctx"]["expected"])
+            choices = [other or (text if len(text) > 1 else f'"{text}"') for text, other in listed]
             return f"{subject} cannot be {describe(node)}", suggest(node.spelling[:99], choices, "choices")
         case "value_error":
-            cause, remedy, *_ = (*details["ctx"]["error"].args, "", "")
-            return str(cause), str(remedy)
+            said = [*map(str, details["ctx"]["error"].args), "", ""]
+            return said[0], said[1]
     if not _wanted(fault):
         return f"{subject} cannot be {describe(node)}", f"{details['msg'].replace('Input', 'It', 1)}."
     wanted = list(dict.fromkeys(filter(None, map(_wanted, faults))))
@@ -200,20 +208,26 @@ def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str,
     return cause, _HOW_TO_WRITE.get(wanted[0], f"Write {wanted[0]}.")
 
 
-def _unknown_key(key: str, valid: Sequence[str]) -> tuple[str, str]:
+def _unknown_key(key: str, shapes: Sequence[type[BaseModel]]) -> tuple[str, str]:
     key = fit_to_show(key)
-    return explain_key(key) or (f"there is no key `{key}` here", suggest(key, valid, "keys here"))
+    remedy = suggest(key, [name for shape in shapes for name in _fields(shape)], "keys here")
+    for shape in shapes:
+        remedy = getattr(shape, "remedies", {}).get(key, remedy)
+    return explain_key(key) or (f"there is no key `{key}` here", remedy)
 
 
-def _keys_at(annotation: Any, path: _Path) -> list[str]:
-    """The keys of the pydantic model that this path leads to."""
-    keys: list[str] = []
+def _fields(shape: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or key: field.annotation for key, field in shape.model_fields.items()}
+
+
+def _shapes_at(annotation: Any, path: _Path) -> list[type[BaseModel]]:
+    """The pydantic models that this path may lead to."""
+    shapes: list[type[BaseModel]] = []
     for each in alternatives(annotation):
         if isinstance(each, type) and issubclass(each, BaseModel):
-            fields = {field.alias or key: field.annotation for key, field in each.model_fields.items()}
-            keys += _keys_at(fields.get(str(path[0])), path[1:]) if path else list(fields)
+            shapes += _shapes_at(_fields(each).get(str(path[0])), path[1:]) if path else [each]
         elif arguments := get_args(each):
             is_mapping = get_origin(each) in (dict, Mapping)
             is_entered = path and (is_mapping or isinstance(path[0], int))
-            keys += _keys_at(arguments[is_mapping], path[1:] if is_entered else path)
-    return keys
+            shapes += _shapes_at(arguments[is_mapping], path[1:] if is_entered else path)
+    return shapes

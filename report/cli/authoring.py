@@ -1,0 +1,137 @@
+"""`report plugins` and `report schema`."""
+
+from __future__ import annotations
+
+import argparse
+import shutil
+import sys
+import textwrap
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from report.cli.options import add_plugin_options
+from report.cli.parser import Commands, shell_word
+from report.errors import ReportError, suggest
+
+if TYPE_CHECKING:
+    from report.plugin.plugin import Plugin
+    from report.plugin.registry import Registry
+
+_PLUGINS_USAGE = """report plugins [NAME] [--plugins PATH] [--no-plugins]
+       report plugins new KIND NAME"""
+_PLUGINS_ABOUT = """\
+List every step that a spec can use, or explain one. No drop-in file is run.
+
+`new` writes a working plugin, a spec that uses it and its test, in plugins/.
+KIND is transform, estimator, covariance, test or output."""
+
+
+def add_commands(commands: Commands) -> None:
+    plugins = commands.add_parser(
+        "plugins",
+        help="list or explain steps, or start your own",
+        usage=_PLUGINS_USAGE,
+        description=_PLUGINS_ABOUT,
+    )
+    plugins.add_argument("words", metavar="NAME", nargs="*", help="a step, or a kind of step")
+    add_plugin_options(plugins)
+    plugins.set_defaults(run=_plugins)
+
+    about = "Print the JSON Schema of a spec, plugins included, for completion in an editor."
+    schema = commands.add_parser("schema", help="print the spec's JSON Schema", description=about)
+    add_plugin_options(schema)
+    schema.set_defaults(run=_schema)
+
+
+def _registry(arguments: argparse.Namespace) -> Registry:
+    from report.plugin.registry import Registry
+
+    return Registry.discover(arguments.plugins, drop_ins=not arguments.no_plugins)
+
+
+def _plugins(arguments: argparse.Namespace) -> int:
+    registry = _registry(arguments)
+    match arguments.words:
+        case ["new", kind, name]:
+            _new(kind, name, registry)
+        case [] | ["list"]:
+            _list(registry.plugins())
+            print("`report plugins NAME` explains a step. `report plugins new KIND NAME` starts your own.")
+        case [name] if name != "new":
+            _explain(name, registry)
+            return 0
+        case _:
+            remedy = (
+                "Write `report plugins NAME`, or `report plugins new KIND NAME`, as in `new test my_test`."
+            )
+            raise ReportError(f"`report plugins {' '.join(arguments.words)}` is not a command", remedy)
+    for fault in registry.faults():
+        print(f"\n{fault}", file=sys.stderr)
+    return 0
+
+
+def _origin(plugin: Plugin) -> str:
+    file = plugin.file
+    return "" if file.built_in else f"{file.distribution} {file.version}" if file.module else str(file.path)
+
+
+def _list(plugins: list[Plugin]) -> None:
+    from report.plugin.registry import PLACES
+
+    indent = max((len(plugin.name) for plugin in plugins), default=0) + 4
+    width = max(shutil.get_terminal_size((1000, 24)).columns, indent + 20)
+    for kind in dict.fromkeys(plugin.kind for plugin in plugins):
+        print(f"{kind}s (under `{PLACES[kind]}:`)")
+        for plugin in (each for each in plugins if each.kind == kind):
+            text = plugin.summary + (f" [{origin}]" if (origin := _origin(plugin)) else "")
+            start = f"  {plugin.name}".ljust(indent)
+            print(textwrap.fill(text, width, initial_indent=start, subsequent_indent=" " * indent))
+        print()
+
+
+def _explain(name: str, registry: Registry) -> None:
+    plugins = registry.plugins()
+    if named := [plugin for plugin in plugins if plugin.name == name]:
+        print(*(_entry(plugin, registry) for plugin in named), sep="\n\n")
+    elif of_kind := [plugin for plugin in plugins if name in (plugin.kind, f"{plugin.kind}s")]:
+        _list(of_kind)
+    else:
+        nearest = suggest(name, [plugin.name for plugin in plugins])
+        remedy = nearest if nearest.endswith("?") else "`report plugins` lists them all."
+        raise ReportError(f"there is no step `{name}`", remedy)
+
+
+def _entry(plugin: Plugin, registry: Registry) -> str:
+    from report.cli.summary import aligned
+    from report.plugin.options import accepted_options
+    from report.plugin.reference import option_rows
+
+    origin = f"from {_origin(plugin)}" if _origin(plugin) else "built in"
+    parts = [f"{plugin.name} ({plugin.kind}, {origin})", plugin.summary, plugin.details]
+    if rows := option_rows(accepted_options(plugin.kind, registry.signature(plugin).options)):
+        table = aligned([("option", "takes", "default"), *rows], "<<<")
+        parts.append("Options:\n" + textwrap.indent("\n".join(table), "  "))
+    if plugin.example:
+        parts.append("Example:\n" + textwrap.indent(plugin.example, "  "))
+    return "\n\n".join(filter(None, parts))
+
+
+def _new(kind: str, name: str, registry: Registry) -> None:
+    from report.cli.scaffold import write_plugin
+
+    written = write_plugin(kind, name, registry, Path())
+    print("Wrote:", f"  {written.plugin}", f"  {written.spec}", f"  {written.test}", sep="\n")
+    print(f"See it in a report with: report build {shell_word(written.spec)} --open")
+    print(f"Test it with: pytest {shell_word(written.test)}")
+
+
+def _schema(arguments: argparse.Namespace) -> int:
+    import json
+
+    from report.plugin.schema import spec_schema
+
+    schema, faults = spec_schema(_registry(arguments))
+    print(json.dumps(schema, indent=2))
+    for fault in faults:
+        print(fault, file=sys.stderr)
+    return 0

@@ -1,0 +1,124 @@
+"""`report build`, `report check` and `report init`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from report.cli import batches
+from report.cli.options import add_build_options, add_plugin_options, add_set_option, as_spec, request_from
+from report.cli.parser import SPEC_SUFFIXES, Commands, shell_word
+
+if TYPE_CHECKING:
+    from report.request import Built
+
+
+def add_commands(commands: Commands) -> None:
+    about = "Write a spec's report and results.json to out/<name of the spec>/, and print a summary."
+    build = commands.add_parser("build", help="build the report that a spec declares", description=about)
+    build.add_argument("spec", metavar="SPEC", type=Path, help="a YAML file")
+    add_build_options(build)
+    build.add_argument("--watch", action="store_true", help="build again whenever an input is saved")
+    build.add_argument("--open", action="store_true", help="show the report when it is built")
+    build.set_defaults(run=_build)
+
+    about = "Check a spec against its data's columns and list every problem. Nothing is fitted or written."
+    check = commands.add_parser("check", help="list a spec's problems, fitting nothing", description=about)
+    check.add_argument("spec", metavar="SPEC", type=Path, help="a YAML file")
+    add_set_option(check)
+    add_plugin_options(check)
+    check.set_defaults(run=_check)
+
+    about = "Write a working spec in this folder: a first one for DATA, or else the consumption example."
+    init = commands.add_parser("init", help="write a first spec, for your data or ours", description=about)
+    init.add_argument("data", metavar="DATA", type=Path, nargs="?", help="a data file")
+    init.set_defaults(run=_init)
+
+
+def _build(arguments: argparse.Namespace) -> int:
+    from report.build import build_one
+    from report.cli.progress_bar import progress_bar
+
+    request = request_from(arguments, arguments.spec)
+    should_open = arguments.open
+
+    def show(built: Built) -> None:
+        nonlocal should_open
+        _print_built(built, quiet=arguments.quiet)
+        if should_open:
+            _open_first(built.files)
+            should_open = False
+
+    if arguments.watch:
+        return batches.run_watch(request, show, quiet=arguments.quiet)
+    with progress_bar(shown=sys.stderr.isatty() and not arguments.quiet):
+        built = build_one(request)
+    if built:
+        show(built)
+        return built.status
+    status = batches.run_for_each(request, quiet=arguments.quiet)
+    if should_open:
+        _open_first([request.folder / "index.html"])
+    return status
+
+
+def _print_built(built: Built, *, quiet: bool) -> None:
+    from report.cli.summary import failed_expectations, summary
+
+    if not quiet:
+        print(summary(built.results), end="\n\n")
+        _print_plugins(built.plugins)
+        print("Nothing has changed, so these are current:" if built.skipped else "Wrote:")
+        print(*(f"  {path}" for path in built.files), sep="\n", flush=True)
+    for path in built.kept:
+        print(f"An earlier document had been edited, and is kept as {path}", file=sys.stderr)
+    for line in failed_expectations(built.results):
+        print(line, file=sys.stderr)
+    if built.failure:
+        print(built.failure, file=sys.stderr)
+
+
+def _print_plugins(paths: Iterable[Path]) -> None:
+    for path in dict.fromkeys(paths):
+        print(f"Ran the plugin file {path}")
+
+
+def _open_first(files: Iterable[Path]) -> None:
+    import webbrowser
+
+    order = (".html", ".pdf", ".docx", ".xlsx")
+    document = next((path for suffix in order for path in files if path.suffix == suffix), None)
+    if document is None:
+        print("There is no document to open: add html or pdf to the formats.", file=sys.stderr)
+    elif not webbrowser.open(document.absolute().as_uri()):
+        print(f"No browser was found. Open {document} yourself.", file=sys.stderr)
+
+
+def _check(arguments: argparse.Namespace) -> int:
+    from report.plugin.registry import Registry
+    from report.spec.load import load_spec
+
+    spec = load_spec(as_spec(arguments.spec), dict(arguments.set))
+    registry = Registry.discover(arguments.plugins, drop_ins=not arguments.no_plugins)
+
+    from report.pipeline.check import check
+
+    try:
+        check(spec, registry)
+    finally:
+        _print_plugins(plugin.path for plugin in registry.used)
+    print(f"{spec.path}: no problems found")
+    return 0
+
+
+def _init(arguments: argparse.Namespace) -> int:
+    from report.cli.starter import write_starter
+
+    written = write_starter(arguments.data, Path())
+    print("Wrote:", *(f"  {path}" for path in written), sep="\n")
+    spec = next(path for path in written if path.suffix in SPEC_SUFFIXES)
+    print(f"Build it with: report build {shell_word(spec)} --open")
+    return 0

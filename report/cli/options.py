@@ -1,0 +1,99 @@
+"""The options that the commands which read a spec have in common."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from report.cli.parser import shell_word
+from report.errors import Location, ReportError, suggest
+
+if TYPE_CHECKING:
+    from report.request import Request
+
+_DATA_SUFFIXES = frozenset(
+    {".csv", ".tsv", ".gz", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".jsonl"}
+    | {".dta", ".sav", ".sas7bdat", ".sqlite", ".db"}
+)
+_FORMAT_SYNONYMS = {"word": "docx", "excel": "xlsx", "latex": "tex"}
+
+
+def add_plugin_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--plugins",
+        metavar="PATH",
+        type=Path,
+        action="append",
+        default=[],
+        help="a file or a folder of plugins; may be repeated",
+    )
+    parser.add_argument("--no-plugins", action="store_true", help="ignore plugins/ in the working directory")
+
+
+def add_set_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--set",
+        metavar="NAME=VALUE",
+        type=_assignment,
+        action="append",
+        default=[],
+        help="change one of the spec's params; may be repeated",
+    )
+
+
+def add_build_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", metavar="DIR", type=Path, help="the folder to write to (default: under out/)"
+    )
+    parser.add_argument(
+        "--format",
+        metavar="LIST",
+        type=_formats,
+        action="extend",
+        help="any of html,pdf,docx,tex,xlsx,json; results.json is always written",
+    )
+    add_set_option(parser)
+    add_plugin_options(parser)
+    parser.add_argument("--force", action="store_true", help="build even if nothing has changed")
+    parser.add_argument("--quiet", action="store_true", help="print only what went wrong")
+
+
+def request_from(arguments: argparse.Namespace, spec: Path) -> Request:
+    from report.request import Request
+
+    return Request(
+        spec=as_spec(spec),
+        out=arguments.out,
+        formats=tuple(dict.fromkeys(arguments.format)) if arguments.format else None,
+        params=dict(arguments.set),
+        plugins=tuple(arguments.plugins),
+        drop_ins=not arguments.no_plugins,
+        force=arguments.force,
+    )
+
+
+def as_spec(path: Path) -> Path:
+    if path.suffix.lower() in _DATA_SUFFIXES:
+        remedy = f"`report init {shell_word(path)}` writes a first spec for it."
+        raise ReportError("this is a data file, and a YAML spec belongs here", remedy, Location(str(path)))
+    return path
+
+
+def _assignment(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not (name and equals):
+        remedy = "Write `--set NAME=VALUE`, with no spaces around the `=`."
+        raise ReportError(f"`{text}` is not a name and a value", remedy, Location("--set"))
+    return name.strip(), value
+
+
+def _formats(text: str) -> list[str]:
+    from report.spec.model import Format
+
+    names = [name.strip(" .").lower() for name in text.replace("，", ",").split(",") if name.strip()]
+    for name in names or [text]:
+        if name not in get_args(Format):
+            remedy = suggest(_FORMAT_SYNONYMS.get(name, name), get_args(Format), "formats")
+            raise ReportError(f"there is no format `{name}`", remedy, Location("--format"))
+    return names

@@ -1,0 +1,76 @@
+"""argparse, with mistakes told as every other fault is: the cause, and what to type instead."""
+
+import argparse
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import PurePath
+from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
+
+from report.errors import Location, ReportError, suggest
+
+SPEC_SUFFIXES = (".yaml", ".yml")
+_SYNONYMS = {"run": "build", "render": "build", "knit": "build", "new": "init", "validate": "check"}
+
+if TYPE_CHECKING:
+    Commands: TypeAlias = argparse._SubParsersAction[Any]
+else:
+    Commands = Any
+
+
+class Parser(argparse.ArgumentParser):
+    commands: Mapping[str, "Parser"]
+
+    def __init__(self, **settings: Any) -> None:
+        self.option_names: list[str] = []
+        # An abbreviation that works today would break when an option is added.
+        settings |= {"allow_abbrev": False, "formatter_class": argparse.RawDescriptionHelpFormatter}
+        super().__init__(**settings)
+
+    def add_argument(self, *names: Any, **settings: Any) -> argparse.Action:
+        action = super().add_argument(*names, **settings)
+        self.option_names += action.option_strings
+        return action
+
+    def error(self, message: str) -> NoReturn:
+        raise ReportError(message, self.format_usage().strip(), Location(self.prog))
+
+    def parse_command(self, arguments: Sequence[str]) -> argparse.Namespace:
+        name, *rest = arguments
+        if name == "help":
+            return self.parse_command([*rest[:1], "--help"])
+        if name in self.option_names:
+            return self.parse_args([name])
+        if name not in self.commands:
+            raise ReportError(f"there is no command `{name}`", self._meant(name), Location(self.prog))
+        command = self.commands[name]
+        for word in rest[: rest.index("--")] if "--" in rest else rest:
+            if word.startswith("--") and (option := word.partition("=")[0]) not in command.option_names:
+                command.refuse_option(option)
+        parsed, extra = command.parse_known_intermixed_args(rest)
+        if extra and extra[0].startswith("-"):
+            command.refuse_option(extra[0])
+        if extra:
+            is_many = name == "build" and PurePath(extra[0]).suffix in SPEC_SUFFIXES
+            remedy = "`report batch` builds several specs." if is_many else "Quote a value that holds spaces."
+            raise ReportError(f"`{extra[0]}` is one argument too many", remedy, Location(command.prog))
+        return parsed
+
+    def refuse_option(self, option: str) -> NoReturn:
+        remedy = suggest(option, [name for name in self.option_names if name.startswith("--")], "options")
+        raise ReportError(f"there is no option `{option}`", remedy, Location(self.prog))
+
+    def _meant(self, word: str) -> str:
+        if word.startswith("-"):
+            return "A command comes first, as in `report build SPEC`. `report --help` lists them."
+        if suffix := PurePath(word).suffix.lower():
+            return f"Did you mean `report {'build' if suffix in SPEC_SUFFIXES else 'init'} {word}`?"
+        return (
+            "Did you mean `--version`?"
+            if word == "version"
+            else suggest(_SYNONYMS.get(word, word), self.commands, "commands")
+        )
+
+
+def shell_word(path: PurePath) -> str:
+    """The path as one argument of a suggested command. Double quotes work in every usual shell."""
+    return str(path) if re.fullmatch(r"[\w./\\:-]+", str(path)) else f'"{path}"'

@@ -1,0 +1,110 @@
+"""The JSON Schema of a spec, with every plugin's options, for completion in editors."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
+from pydantic_core import core_schema
+
+from report.errors import ReportError
+from report.plugin.files import KINDS
+from report.plugin.options import accepted_options
+from report.plugin.plugin import Plugin
+from report.plugin.registry import Registry
+from report.plugin.signature import Option, readable_options
+from report.spec.shapes import DatasetShape, ModelShape, SpecShape
+from report.spec.validation import adapter
+
+_TEXT = {"type": "string"}
+_NULL = {"type": "null"}
+
+
+class _AsTheLoaderReads(GenerateJsonSchema):
+    """A number may stand for text, and one value for a list of one."""
+
+    def str_schema(self, schema: core_schema.StringSchema) -> JsonSchemaValue:
+        return super().str_schema(schema) | {"type": ["string", "number", "boolean"]}
+
+    def list_schema(self, schema: core_schema.ListSchema) -> JsonSchemaValue:
+        listed = super().list_schema(schema)
+        return {"anyOf": [listed, listed.get("items", {})]}
+
+    def field_title_should_be_set(self, schema: Any) -> bool:
+        return False
+
+
+def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]:
+    """The schema, and the faults of any plugins that had to be left out of it."""
+    definitions: dict[str, JsonSchemaValue] = {kind: {"anyOf": []} for kind in KINDS}
+    faults = registry.faults()
+    for plugin in registry.plugins():
+        try:
+            with readable_options(plugin):
+                forms = _forms(plugin, registry.signature(plugin).options, definitions)
+        except ReportError as error:
+            faults.append(error)
+        else:
+            definitions[plugin.kind]["anyOf"] += forms
+
+    model = _shape(
+        ModelShape,
+        estimator=_named("estimator"),
+        se=_named("covariance"),
+        transforms=_steps("transform"),
+        tests=_steps("test"),
+    )
+    definitions["model"] = {"anyOf": [_TEXT, model]}
+    definitions["dataset"] = {"anyOf": [_TEXT, _shape(DatasetShape)]}
+    spec = _shape(
+        SpecShape,
+        dataset=_named("dataset"),
+        transforms=_steps("transform"),
+        models={"additionalProperties": _named("model")},
+        outputs=_steps("output"),
+    )
+    return {"$schema": GenerateJsonSchema.schema_dialect, **spec, "$defs": definitions}, faults
+
+
+def _named(name: str) -> JsonSchemaValue:
+    return {"$ref": f"#/$defs/{name}"}
+
+
+def _steps(kind: str) -> JsonSchemaValue:
+    return {"anyOf": [{"type": "array", "items": _named(kind)}, _TEXT | _named(kind), _NULL]}
+
+
+def _object(properties: Mapping[str, JsonSchemaValue], required: list[str]) -> JsonSchemaValue:
+    return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
+
+
+def _shape(shape: type, **parts: JsonSchemaValue) -> JsonSchemaValue:
+    schema = adapter(shape).json_schema(schema_generator=_AsTheLoaderReads)
+    del schema["title"]
+    for key, part in parts.items():
+        schema["properties"][key] |= part
+    return schema
+
+
+def _forms(
+    plugin: Plugin, own: Mapping[str, Option], definitions: dict[str, JsonSchemaValue]
+) -> list[JsonSchemaValue]:
+    """`name`, if no option is required, and `name:` with a value or with options."""
+    accepted = accepted_options(plugin.kind, own)
+    options = {name: _option(option, definitions) for name, option in accepted.items()}
+    required = [name for name, option in own.items() if option.is_required]
+    values = [_object(options, required)] + ([] if required else [_NULL])
+    if (first := next(iter(own.values()), None)) and set(required) <= {first.name}:
+        is_whole = len(own) == 1 and first.takes_mapping
+        values.append({"allOf": [options[first.name]]} | ({} if is_whole else {"not": {"type": "object"}}))
+    with_value = _object({plugin.name: {"description": plugin.summary, "anyOf": values}}, [plugin.name])
+    return [with_value] if required else [{"const": plugin.name, "description": plugin.summary}, with_value]
+
+
+def _option(option: Option, definitions: dict[str, JsonSchemaValue]) -> JsonSchemaValue:
+    if option.takes_dataset:
+        return _named("dataset")
+    schema = adapter(option.annotation).json_schema(schema_generator=_AsTheLoaderReads)
+    definitions |= schema.pop("$defs", {})
+    if option.takes_list and "items" in schema:
+        schema = {"anyOf": [schema, schema["items"]]}
+    return schema | ({"default": option.default} if isinstance(option.default, str | int | float) else {})
