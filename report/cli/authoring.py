@@ -76,7 +76,7 @@ def _origin(plugin: Plugin) -> str:
 
 
 def _list(plugins: list[Plugin]) -> None:
-    from report.plugin.registry import PLACES
+    from report.plugin.plugin import PLACES
 
     indent = max((len(plugin.name) for plugin in plugins), default=0) + 4
     width = max(shutil.get_terminal_size((1000, 24)).columns, indent + 20)

@@ -1,11 +1,21 @@
 """A plugin that has been found: what it is called, where it is, and its help."""
 
+import re
 import textwrap
 from dataclasses import dataclass
 
 from report.errors import Location
 from report.plugin.files import Definition, PluginFile
 from report.plugin.marks import Kind
+
+#: The key of a spec under which each kind of step is written.
+PLACES: dict[Kind, str] = {
+    "transform": "transforms",
+    "estimator": "estimator",
+    "covariance": "se",
+    "test": "tests",
+    "output": "outputs",
+}
 
 
 @dataclass(frozen=True)
@@ -38,8 +48,18 @@ class Plugin:
 
     @property
     def example(self) -> str:
-        """The YAML that is indented under `Example:`."""
-        return self._sections[1]
+        """The YAML under `Example:`, in its place in a spec. The docstring may give the step alone."""
+        text, place = self._sections[1], PLACES[self.kind]
+        if text.partition(":")[0] != self.name and not text.startswith("- "):
+            return text
+        is_listed = self.kind not in ("estimator", "covariance")
+        if is_listed:
+            text = (
+                text if text.startswith("- ") else re.sub(r"(?m)^  (?=\w)", "- ", textwrap.indent(text, "  "))
+            )
+        elif text == self.name:
+            return f"{place}: {text}"
+        return f"{place}:\n{textwrap.indent(text, '  ')}"
 
     @property
     def _prose(self) -> str:
@@ -51,4 +71,4 @@ class Plugin:
         lines = rest.split("\n")
         end = next((i for i, line in enumerate(lines) if i and line[:1].strip()), len(lines))
         example = textwrap.dedent("\n".join(lines[:end])).strip("\n")
-        return "\n".join([before, *lines[end:]]).strip(), example
+        return "\n\n".join([before.strip(), "\n".join(lines[end:])]).strip(), example

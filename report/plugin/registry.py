@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from report.errors import ReportError, located, suggest
 from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
 from report.plugin.marks import MARK, Kind
-from report.plugin.plugin import Plugin
+from report.plugin.plugin import PLACES, Plugin
 
 if TYPE_CHECKING:
     from report.plugin.bound import Bound
@@ -21,13 +21,6 @@ if TYPE_CHECKING:
     from report.spec.model import Step
 
 DROP_IN_FOLDER = Path("plugins")
-PLACES: dict[Kind, str] = {
-    "transform": "transforms",
-    "estimator": "estimator",
-    "covariance": "se",
-    "test": "tests",
-    "output": "outputs",
-}
 
 
 @dataclass(frozen=True)
