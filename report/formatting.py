@@ -19,9 +19,13 @@ _POWER = re.compile(f" × 10([{_RAISED}]+)")
 _TEX_NUMBER = str.maketrans(
     {MINUS: "-", ",": "{,}", "%": r"\%", "∞": r"\infty ", MISSING: rf"\text{{{MISSING}}}"}
 )
-# Only maths-mode commands for these characters are shared by LaTeX and the typesetter of HTML and PDF.
-_TEX_SYMBOLS = {"\\": r"\backslash ", "^": r"{\wedge}", "~": r"{\sim}"} | {c: rf"\{c}" for c in "{}$&#%_"}
-_TEX_SPECIAL = re.compile(r"([\\^~{}$&#%_])")
+TEX_ESCAPES = {character: rf"\{character}" for character in "{}$&#%_"} | {
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "`": r"\textasciigrave{}",
+    "|": r"\textbar{}",
+}
 
 
 def stars(p_value: float | None) -> int:
@@ -69,8 +73,8 @@ def tex_number(number: Number | float | int | None) -> str:
 
 def tex_text(text: str) -> str:
     """Any text, upright and harmless, for use inside mathematics."""
-    pieces = filter(None, _TEX_SPECIAL.split(re.sub(r"\s", " ", text)))
-    return "{" + "".join(_TEX_SYMBOLS.get(piece) or rf"\text{{{piece}}}" for piece in pieces) + "}"
+    escaped = re.sub(r"\s", " ", text).translate(str.maketrans(TEX_ESCAPES))
+    return rf"\text{{{escaped}}}"
 
 
 def _magnitude(size: float, number: Number) -> str:

@@ -87,7 +87,7 @@ def _maths_at(text: str, start: int, end: int) -> re.Match[str] | None:
     if display := _DISPLAY.match(text, start, end):
         return display
     inline = _INLINE.match(text, start, end)
-    return inline if inline and not _NOT_TEX.search(inline[1]) else None
+    return inline if inline and not _NOT_TEX.search(re.sub(_VALUE, r"\\val", inline[1])) else None
 
 
 def _inline_maths(state: StateInline, silent: bool) -> bool:

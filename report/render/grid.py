@@ -1,0 +1,220 @@
+"""A table's geometry, for every format: aligned decimals, column widths, and fitting it to a page."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+from report.document import Cell, Interval, Row, Table
+from report.errors import ReportError
+from report.formatting import MISSING, format_cell
+from report.markdown import CJK
+from report.phrases import Markdown
+from report.render.outline import inline, plain
+
+FONT_POINTS = 9.5
+GUTTER = 1.0  # Between columns. Widths are in ems.
+SHORT_ROWS = 26  # A table this short is never broken across pages.
+LONGEST_WORD = 16.0
+_SMALLEST_SCALE = 0.8
+_WRAPPED_TEXT = 11.0
+_WIDTHS = dict.fromkeys(" .,:;'|ijl", 0.27) | dict.fromkeys("()[]-ftrI", 0.36) | dict.fromkeys("mwMW%—", 0.9)
+_WHOLE_PART = re.compile(r"\[[^ ]*|[(<− ]*[\d,]*")
+_AS_ZERO = str.maketrans("123456789", "0" * 9)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A cell's text. Numbers have invisible padding that makes all those of a column equally wide."""
+
+    text: str
+    numeric: bool = False
+    before: str = ""
+    after: str = ""
+
+
+@dataclass(frozen=True)
+class Column:
+    """`narrowest` is its width with text wrapped as far as still reads well, and `widest` unwrapped."""
+
+    header: str
+    spanner: tuple[int, str]
+    entries: Sequence[Entry]
+    numeric: bool
+    narrowest: float
+    widest: float
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A table, or one panel of a split table. `scale` multiplies its type size."""
+
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    stubs: int
+    scale: float = 1.0
+
+    @property
+    def narrowest(self) -> float:
+        return sum(column.narrowest for column in self.columns)
+
+    @property
+    def widest(self) -> float:
+        return sum(column.widest for column in self.columns)
+
+    @property
+    def spanners(self) -> list[tuple[str, int]]:
+        runs = [(text, len(list(run))) for (_, text), run in groupby(c.spanner for c in self.columns)]
+        return runs if any(text for text, _ in runs) else []
+
+    @property
+    def has_header(self) -> bool:
+        return any(column.header for column in self.columns)
+
+    def entries(self, row: int) -> list[Entry]:
+        return [column.entries[row] for column in self.columns]
+
+    def widths(self, points: float) -> list[float]:
+        """The columns' widths in points, which add up to `points`."""
+        em = FONT_POINTS * self.scale
+        spare = max(points / em - self.narrowest, 0)
+        unwrapped = min(spare / (self.widest - self.narrowest or 1), 1)
+        ems = [c.narrowest + unwrapped * (c.widest - c.narrowest) for c in self.columns]
+        rest = max(points / em - sum(ems), 0) / len(ems)
+        return [(each + rest) * points / (sum(ems) + rest * len(ems)) for each in ems]
+
+
+def grid(table: Table) -> Grid:
+    rows = [row if isinstance(row, Row) else Row(row) for row in table.rows]
+    count = len(table.header) or max((len(row.cells) for row in rows), default=1)
+    spanners = [(index, text) for index, (text, span) in enumerate(table.spanners) for _ in range(span)]
+    if max([len(spanners), *(len(row.cells) for row in rows)]) > count:
+        raise ReportError(
+            f"the table “{table.title}” has a row with more cells than the {count} of its header",
+            "Give the header one entry for each column.",
+        )
+    columns = [
+        _column(
+            format_cell(table.header[index]) if table.header else "",
+            spanners[index] if index < len(spanners) else (-1, ""),
+            [row.cells[index] if index < len(row.cells) else None for row in rows],
+            is_stub=index < table.stub_columns,
+        )
+        for index in range(count)
+    ]
+    return Grid(_under_spanners(columns), rows, min(table.stub_columns, count - 1))
+
+
+def panels(table: Table, points: float) -> list[Grid]:
+    """Fit the table to a width: in smaller type if that is enough, or else split, repeating the stubs."""
+    whole = grid(table)
+    stubs, rest = whole.columns[: whole.stubs], whole.columns[whole.stubs :]
+    ems = points / FONT_POINTS
+    for count in range(1, len(rest) + 1):
+        size = -(-len(rest) // count)
+        parts = [replace(whole, columns=[*stubs, *rest[i : i + size]]) for i in range(0, len(rest), size)]
+        scale = min(1.0, ems / max(part.narrowest for part in parts))
+        if scale >= _SMALLEST_SCALE:
+            break
+    return [
+        _without_blank_rows(replace(part, scale=scale)) if len(parts) > 1 else replace(part, scale=scale)
+        for part in parts
+    ]
+
+
+def text_width(text: str) -> float:
+    """About how many ems the text takes in a book face."""
+    return sum(_WIDTHS.get(c) or (1.0 if CJK.match(c) else 0.68 if c.isupper() else 0.52) for c in text)
+
+
+def longest_word(text: str) -> float:
+    return max(map(text_width, CJK.sub(r" \g<0> ", text).split()), default=0)
+
+
+def _without_blank_rows(part: Grid) -> Grid:
+    """Leave out of a panel the rows that belong wholly to other panels, as a term in none of its models."""
+    kept: list[int] = []
+    for _, run in groupby(_groups(part.rows), key=lambda pair: pair[0]):
+        indices = [index for _, index in run]
+        here = any(entry.text for index in indices for entry in part.entries(index)[part.stubs :])
+        elsewhere = any(cell not in (None, "") for i in indices for cell in part.rows[i].cells[part.stubs :])
+        if here or not elsewhere or part.rows[indices[0]].rule_above:
+            kept += indices
+    columns = [replace(column, entries=[column.entries[i] for i in kept]) for column in part.columns]
+    return replace(part, columns=columns, rows=[part.rows[index] for index in kept])
+
+
+def _groups(rows: Sequence[Row]) -> list[tuple[int, int]]:
+    """For each row, the index of the row that it is attached to, and its own."""
+    pairs: list[tuple[int, int]] = []
+    for index, row in enumerate(rows):
+        pairs.append((pairs[-1][0] if row.attached and pairs else index, index))
+    return pairs
+
+
+def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_stub: bool) -> Column:
+    numbers = [cell for cell in cells if cell is not None and not isinstance(cell, str | bool)]
+    numeric = bool(numbers) and not is_stub
+    entries = [
+        Entry(format_cell(cell), cell is not None and not isinstance(cell, str | bool)) for cell in cells
+    ]
+    if numeric:
+        # Among estimates an interval is centred; a column of nothing else is aligned on its commas.
+        only_intervals = all(isinstance(cell, Interval) for cell in numbers)
+        entries = _aligned(entries, [only_intervals or not isinstance(cell, Interval) for cell in cells])
+    fixed = max((text_width(e.before + e.text + e.after) for e in entries if e.numeric), default=0)
+    texts = {_shown(entry.text) for entry in entries if not entry.numeric}
+    text = max(map(text_width, texts), default=0)
+    word = min(max(map(longest_word, {*texts, _shown(header)})), LONGEST_WORD)
+    heading = text_width(_shown(header))
+    narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), min(heading, 4))
+    widest = max(narrowest, text, heading)
+    return Column(header, spanner, entries, numeric, narrowest + GUTTER, widest + GUTTER)
+
+
+def _under_spanners(columns: Sequence[Column]) -> list[Column]:
+    """Widen columns whose spanner has a word longer than they are."""
+    widened = []
+    for (_, text), run in groupby(columns, key=lambda column: column.spanner):
+        under = list(run)
+        least = (min(longest_word(_shown(text)), LONGEST_WORD) + GUTTER) / len(under)
+        widened += [replace(c, narrowest=max(c.narrowest, least), widest=max(c.widest, least)) for c in under]
+    return widened
+
+
+def _shown(text: str) -> str:
+    """Roughly what Markdown and mathematics come to on the page."""
+    return re.sub(r"\\[a-zA-Z]+|[{}^_]", "", plain(inline(text))) if isinstance(text, Markdown) else text
+
+
+def _aligned(entries: Sequence[Entry], aligns: Sequence[bool]) -> list[Entry]:
+    """Pad each number with the very characters that it lacks on either side of the point.
+
+    Digits are equally wide, so this aligns exactly in any font.
+    """
+    shapes = [
+        entry.text.translate(_AS_ZERO) if entry.numeric and wanted and entry.text != MISSING else ""
+        for entry, wanted in zip(entries, aligns, strict=True)
+    ]
+    sides = {shape: _sides(shape) for shape in shapes if shape}
+    left: Counter[str] = Counter()
+    right: Counter[str] = Counter()
+    for whole, fraction in sides.values():
+        left |= whole
+        right |= fraction
+    padding = {
+        shape: ("".join((left - whole).elements()), "".join((right - fraction).elements()))
+        for shape, (whole, fraction) in sides.items()
+    }
+    return [
+        Entry(entry.text, True, *padding[shape]) if shape else entry
+        for entry, shape in zip(entries, shapes, strict=True)
+    ]
+
+
+def _sides(shape: str) -> tuple[Counter[str], Counter[str]]:
+    whole = _WHOLE_PART.match(shape)
+    point = whole.end() if whole else 0
+    shape = shape.replace(" ", "\N{NO-BREAK SPACE}")
+    return Counter(shape[:point]), Counter(shape[point:])

@@ -1,0 +1,162 @@
+"""The report as one HTML file that needs nothing else, for the screen or for the PDF's typesetter."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from html import escape
+from pathlib import Path
+
+from report.document import Callout, Formula
+from report.render import charts, page
+from report.render.assets import SVG, Image
+from report.render.grid import FONT_POINTS, SHORT_ROWS, grid, panels
+from report.render.html_table import table_html
+from report.render.html_text import blocks_html, formula, inline_html
+from report.render.outline import (
+    Block,
+    Figure,
+    Inline,
+    Outline,
+    Passage,
+    Section,
+    Tabulation,
+    callout_tokens,
+    inline,
+    notes_inline,
+    plain,
+)
+
+_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+_NARROW_TABLE = 0.5
+
+
+def web_page(outline: Outline, drawings: Mapping[str, str]) -> str:
+    return _Page(outline, drawings, paged=False).html()
+
+
+def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[str, float]) -> str:
+    """`squeeze` narrows the room of tables, by anchor, that came out wider than they were reckoned."""
+    return _Page(outline, drawings, paged=True, squeeze=squeeze).html()
+
+
+@cache
+def style_sheet(name: str) -> str:
+    return (Path(__file__).with_name("styles") / f"{name}.css").read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True)
+class _Page:
+    outline: Outline
+    drawings: Mapping[str, str]
+    paged: bool
+    squeeze: Mapping[str, float] = field(default_factory=dict)
+
+    def html(self) -> str:
+        document = self.outline.document
+        author = f'<meta name="author" content="{escape(document.author)}">' if document.author else ""
+        colophon = f"<footer>{self._text(document.colophon)}</footer>" if document.colophon else ""
+        return "\n".join(
+            [
+                f'<!doctype html>\n<html lang="{document.language}"><head><meta charset="utf-8">',
+                f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
+                '<meta name="viewport" content="width=device-width, initial-scale=1">',
+                f"<title>{escape(plain(inline(document.title)))}</title>{author}",
+                f'<link rel="icon" href="data:,"><style>\n{self._styles()}</style></head><body>',
+                self._title_block(),
+                self._contents(),
+                "<main>",
+                *map(self._block, self.outline.blocks),
+                f"</main>{colophon}</body></html>\n",
+            ]
+        )
+
+    def _styles(self) -> str:
+        document = self.outline.document
+        paper = f"@page {{ size: {document.paper}; margin: {page.MARGIN:g}pt }}\n{style_sheet('print')}"
+        if not self.paged:
+            paper = f"@media screen {{\n{style_sheet('screen')}}}\n@media print {{\n{paper}}}\n"
+        own = self.outline.assets.style_sheet(document.css) if document.css else ""
+        return style_sheet("base") + paper + own
+
+    def _text(self, text: str | Inline) -> str:
+        return inline_html(text, self.outline.assets)
+
+    def _title_block(self) -> str:
+        document = self.outline.document
+        logo = document.logo and self.outline.assets.image(document.logo)
+        lines = {"subtitle": document.subtitle, "author": document.author, "date": document.date}
+        return (
+            "<header>"
+            + (f'<img class="logo" src="{logo.address}" alt="">' if logo else "")
+            + f"<h1>{self._text(document.title)}</h1>"
+            + "".join(f'<p class="{name}">{self._text(text)}</p>' for name, text in lines.items() if text)
+            + "</header>"
+        )
+
+    def _contents(self) -> str:
+        links = "\n".join(
+            f'<a class="level-{section.level}" href="#{section.anchor}">{_number(section)}'
+            f"{self._text([token for token in section.title if token.tag != 'a'])}</a>"
+            for section in self.outline.contents
+        )
+        return f"<nav><p>{self.outline.words('document.contents')}</p>\n{links}</nav>" if links else ""
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Section():
+                tag = f"h{min(block.level + 1, 6)}"
+                return f'<{tag} id="{block.anchor}">{_number(block)}{self._text(block.title)}</{tag}>'
+            case Passage():
+                return blocks_html(block.tokens, self.outline.assets)
+            case Formula():
+                return formula(block.tex)
+            case Callout():
+                text = blocks_html(callout_tokens(block, self.outline.words), self.outline.assets)
+                return f'<aside class="callout {block.tone}">{text}</aside>'
+            case Tabulation():
+                return self._table(block)
+            case Figure():
+                return self._figure(block)
+
+    def _caption(self, label: str, title: str) -> str:
+        return f"<figcaption><b>{label}</b> {self._text(title)}</figcaption>" if label else ""
+
+    def _notes(self, tokens: Inline) -> str:
+        return f'<p class="notes">{self._text(tokens)}</p>' if tokens else ""
+
+    def _table(self, block: Tabulation) -> str:
+        table, words = block.table, self.outline.words
+        width = page.text_width(self.outline.document.paper)
+        parts = panels(table, width * self.squeeze.get(block.anchor, 1)) if self.paged else [grid(table)]
+        figures = []
+        for index, part in enumerate(parts):
+            narrow = len(parts) == 1 and part.widest * FONT_POINTS < _NARROW_TABLE * width
+            kinds = "table" + " narrow" * narrow + " short" * (len(part.rows) <= SHORT_ROWS)
+            figures.append(
+                f'<figure class="{kinds}" data-table="{block.anchor}"'
+                + (">" if index else f' id="{block.anchor}">')
+                + self._caption(block.label, words("document.continued") if index else table.title)
+                + f'<div class="scroll">{table_html(part, self.outline.assets)}</div>'
+                + (self._notes(notes_inline(table.notes, words)) if part is parts[-1] else "")
+                + "</figure>"
+            )
+        return "\n".join(figures)
+
+    def _figure(self, block: Figure) -> str:
+        svg, alternative = self.drawings[block.anchor], escape(block.alternative_text)
+        if self.paged:
+            # As an image, the drawing's many elements stay out of the page's cascade of styles.
+            width = page.picture_width(*charts.size(svg), self.outline.document.paper)
+            address = Image(charts.as_file(svg).encode(), SVG).address
+            picture = f'<img src="{address}" alt="{alternative}" style="width:{width:.1f}pt">'
+        else:
+            picture = charts.with_ids(svg, f"{block.anchor}.clip")
+            picture = picture.replace("<svg", f'<svg role="img" aria-label="{alternative}"', 1)
+        return (
+            f'<figure class="chart" id="{block.anchor}">{self._caption(block.label, block.chart.title)}'
+            f"{picture}{self._notes(notes_inline(block.chart.notes, self.outline.words))}</figure>"
+        )
+
+
+def _number(section: Section) -> str:
+    return f'<span class="section-number">{section.number}</span> ' if section.number else ""

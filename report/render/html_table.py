@@ -1,0 +1,65 @@
+"""A table as HTML, ruled as the booktabs package rules it."""
+
+import re
+from html import escape
+
+from report.render.assets import Assets
+from report.render.grid import LONGEST_WORD, Column, Entry, Grid, longest_word
+from report.render.html_text import inline_html
+
+_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
+
+
+def table_html(grid: Grid, assets: Assets) -> str:
+    style = f' style="font-size:{grid.scale:.3f}em"' if grid.scale < 1 else ""
+    head = ""
+    if grid.spanners:
+        cells = (
+            f'<th colspan="{span}" class="spanner"><div>{inline_html(text, assets)}</div></th>'
+            if text
+            else f'<td colspan="{span}"></td>'
+            for text, span in grid.spanners
+        )
+        head = f"<tr>{''.join(cells)}</tr>"
+    if grid.has_header:
+        cells = (
+            f'<th scope="col"{_class(column, column.header)}>{inline_html(column.header, assets)}</th>'
+            for column in grid.columns
+        )
+        head += f"<tr>{''.join(cells)}</tr>"
+    body = "\n".join(_row(grid, index, assets) for index in range(len(grid.rows)))
+    return f"<table{style}>{f'<thead>{head}</thead>' if head else ''}<tbody>\n{body}</tbody></table>"
+
+
+def _row(grid: Grid, index: int, assets: Assets) -> str:
+    row = grid.rows[index]
+    kinds = ["ruled"] * (row.rule_above and index > 0) + ["attached"] * row.attached
+    cells = []
+    for position, column in enumerate(grid.columns):
+        entry = column.entries[index]
+        if position < grid.stubs and entry.text:
+            cells.append(
+                f'<th scope="row"{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
+            )
+        elif entry.numeric:
+            cells.append(f'<td class="number">{_number(entry)}</td>')
+        else:
+            cells.append(f"<td{_class(column, entry.text)}>{inline_html(entry.text, assets)}</td>")
+    opening = f'<tr class="{" ".join(kinds)}">' if kinds else "<tr>"
+    return f"{opening}{''.join(cells)}</tr>"
+
+
+def _class(column: Column, text: str) -> str:
+    kinds = ["centred"] * column.numeric + ["long"] * (len(text) > 16 and longest_word(text) > LONGEST_WORD)
+    return f' class="{" ".join(kinds)}"' if kinds and text else ""
+
+
+def _number(entry: Entry) -> str:
+    before, after = (
+        f'<span class="pad">{escape(pad)}</span>' if pad else "" for pad in (entry.before, entry.after)
+    )
+    # Few text faces have all the raised digits, and those taken from another face do not match.
+    return _RAISED.sub(
+        lambda power: f"<sup>{power[0].translate(_LOWERED)}</sup>", before + escape(entry.text) + after
+    )

@@ -1,0 +1,70 @@
+"""Markdown tokens and mathematics as HTML."""
+
+from collections.abc import Sequence
+from html import escape
+
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markdown_it.utils import EnvType, OptionsDict
+
+from report import markdown
+from report.phrases import Markdown
+from report.render.assets import Assets
+from report.render.outline import inline, plain
+
+# The mathematical font is small for its size; this matches its letters to those of the text.
+_MATHS_SCALE = 1.04
+
+
+class HtmlText(RendererHTML):
+    """markdown-it calls the method that is named after each token's type."""
+
+    def __init__(self, assets: Assets) -> None:
+        super().__init__()
+        self._assets = assets
+
+    def math_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return maths(tokens[idx].content, display=False)
+
+    def math_display(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return formula(tokens[idx].content)
+
+    math_block = math_display
+
+    def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        picture = self._assets.linked_image(str(tokens[idx].attrs["src"]))
+        return f'<img src="{picture.address}" alt="{escape(plain(tokens[idx].children or ()))}">'
+
+    def table_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return '<div class="scroll written"><table>'
+
+    def table_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "</table></div>"
+
+
+def blocks_html(tokens: Sequence[Token], assets: Assets) -> str:
+    return HtmlText(assets).render(tokens, markdown.parser().options, {})
+
+
+def inline_html(text: str | Sequence[Token], assets: Assets) -> str:
+    if isinstance(text, str) and not isinstance(text, Markdown):
+        return escape(text)
+    tokens = inline(text) if isinstance(text, str) else text
+    return HtmlText(assets).renderInline(tokens, markdown.parser().options, {})
+
+
+def formula(tex: str) -> str:
+    return f'<span class="formula">{maths(tex, display=True)}</span>'
+
+
+def maths(tex: str, *, display: bool) -> str:
+    from report.render.maths import typeset
+
+    drawn = typeset(tex, display=display)
+    style = f"width:{drawn.width * _MATHS_SCALE:.3f}em"
+    if not display:
+        style += f";vertical-align:{-drawn.depth * _MATHS_SCALE:.3f}em"
+    return (
+        f'<svg class="maths" role="img" aria-label="{escape(tex.strip())}" viewBox="{drawn.view_box}" '
+        f'style="{style}">{drawn.drawing}</svg>'
+    )

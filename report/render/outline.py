@@ -1,0 +1,206 @@
+"""What every format shares: one tree of numbered sections, numbered captions, and parsed text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
+from typing import Any, TypeAlias
+
+from markdown_it.token import Token
+
+from report import markdown
+from report.document import Callout, Chart, Document, Element, Formula, Heading, Prose, Table
+from report.phrases import Markdown, Words
+from report.render.assets import Assets
+
+Inline: TypeAlias = Sequence[Token]
+
+_DEEPEST_NUMBERED = 2
+_CONTENTS_FROM_SECTIONS, _CONTENTS_FROM_BLOCKS = 4, 16
+_OWN_NUMBER = re.compile(
+    r"\d{1,2}(\.\d{1,2})*(\.\s|[、．)]|\s)|[一二三四五六七八九十]+、|[（(][一二三四五六七八九十\d]+[）)]"
+)
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Section:
+    """A heading. `level` starts at 1 and skips none; `number` is empty where there is none."""
+
+    title: Inline
+    level: int
+    number: str = ""
+    anchor: str = ""
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Markdown blocks between headings."""
+
+    tokens: Sequence[Token]
+
+
+@dataclass(frozen=True)
+class Tabulation:
+    """`label` is `Table 3`, or empty for a table without a title."""
+
+    table: Table
+    label: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class Figure:
+    chart: Chart
+    label: str
+    anchor: str
+
+    @property
+    def alternative_text(self) -> str:
+        return plain(inline(self.chart.description or self.chart.title))
+
+
+Block: TypeAlias = Section | Passage | Formula | Tabulation | Figure | Callout
+
+
+@dataclass(frozen=True)
+class Outline:
+    document: Document
+    blocks: Sequence[Block]
+    words: Words
+    assets: Assets
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [block for block in self.blocks if isinstance(block, Figure)]
+
+    @property
+    def tables(self) -> list[Tabulation]:
+        return [block for block in self.blocks if isinstance(block, Tabulation)]
+
+    @property
+    def contents(self) -> list[Section]:
+        """The sections to list: none for a report short enough to take in at a glance."""
+        sections = [b for b in self.blocks if isinstance(b, Section) and b.level <= _DEEPEST_NUMBERED]
+        long_enough = len(sections) >= _CONTENTS_FROM_SECTIONS and len(self.blocks) >= _CONTENTS_FROM_BLOCKS
+        return sections if long_enough else []
+
+
+def arrange(document: Document) -> Outline:
+    document = _printable(document)
+    words = Words(document.language)
+    parsed = [markdown.parse(e.markdown) if isinstance(e, Prose) else e for e in document.elements]
+    # Writers begin at `#` or, leaving that to the title, at `##`. Either way it is a section.
+    tags = {token.tag for each in parsed if isinstance(each, list) for token in each}
+    blocks = _number_sections(list(_blocks(parsed, words, top=1 if "h1" in tags else 2)))
+    return Outline(document, _anchored(blocks), words, Assets(document.folder))
+
+
+def inline(text: str) -> Inline:
+    """The tokens of one line of text, which has markup only if it is `Markdown`."""
+    if isinstance(text, Markdown):
+        return markdown.parser().parseInline(text)[0].children or []
+    return [Token("text", "", 0, content=text)]
+
+
+def plain(tokens: Inline) -> str:
+    """The text without its markup."""
+    return "".join(" " if token.type.endswith("break") else token.content for token in tokens)
+
+
+def callout_tokens(callout: Callout, words: Words) -> list[Token]:
+    """The callout as Markdown blocks that begin with the word for its tone."""
+    lead = inline(words.markdown(f"document.{callout.tone}"))
+    tokens = markdown.parse(callout.text) if isinstance(callout.text, Markdown) else []
+    if tokens and tokens[0].type == "paragraph_open":
+        tokens[1].children = [*lead, *inline(words("document.space")), *(tokens[1].children or ())]
+        return tokens
+    first = [*lead, *inline(words("document.space") + ("" if tokens else callout.text))]
+    paragraph = Token("inline", "", 0, children=first)
+    return [Token("paragraph_open", "p", 1), paragraph, Token("paragraph_close", "p", -1), *tokens]
+
+
+def notes_inline(notes: Sequence[str], words: Words) -> Inline:
+    """The notes of a table or figure, run together as journals do."""
+    tokens = list(inline(words.markdown("document.notes"))) if any(notes) else []
+    for note in filter(None, notes):
+        after_chinese = markdown.CJK.match(plain(tokens)[-1:])
+        tokens += [*inline("" if after_chinese else " "), *inline(note)]
+    return tokens
+
+
+def _printable(value: Any) -> Any:
+    """Without control characters, which data may hold and which no format can."""
+    if isinstance(value, str):
+        return type(value)(_CONTROL.sub(" ", value)) if _CONTROL.search(value) else value
+    if isinstance(value, list | tuple):
+        return [_printable(item) for item in value]
+    if is_dataclass(value) and not isinstance(value, type) and not hasattr(value, "parenthesized"):
+        return replace(
+            value, **{field.name: _printable(getattr(value, field.name)) for field in fields(value)}
+        )
+    return value
+
+
+def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -> Iterator[Block]:
+    tables = figures = 0
+    for element in elements:
+        match element:
+            case list():
+                yield from _split_at_headings(element, top)
+            case Heading():
+                yield Section(inline(element.text), element.level)
+            case Table():
+                tables += bool(element.title)
+                label = words("document.table", number=tables) if element.title else ""
+                yield Tabulation(element, label, element.id or (f"table-{tables}" if label else "untitled"))
+            case Chart():
+                figures += bool(element.title)
+                label = words("document.figure", number=figures) if element.title else ""
+                yield Figure(element, label, element.id or (f"figure-{figures}" if label else "untitled"))
+            case Formula() | Callout():
+                yield element
+
+
+def _split_at_headings(tokens: list[Token], top: int) -> Iterator[Section | Passage]:
+    start = 0
+    for index, token in enumerate(tokens):
+        if token.type == "heading_open" and token.level == 0:
+            if start < index:
+                yield Passage(tokens[start:index])
+            yield Section(tokens[index + 1].children or [], int(token.tag[1]) - top + 1)
+            start = index + 3
+    if start < len(tokens):
+        yield Passage(tokens[start:])
+
+
+def _number_sections(blocks: list[Block]) -> list[Block]:
+    """Close gaps between levels, and number the sections unless their writer already has."""
+    titles = [plain(block.title) for block in blocks if isinstance(block, Section)]
+    own_numbers = sum(bool(_OWN_NUMBER.match(title)) for title in titles) >= 2
+    numbered = len(titles) > 1 and not own_numbers
+    open_levels: list[int] = []
+    counts: list[int] = []
+    for index, block in enumerate(blocks):
+        if isinstance(block, Section):
+            open_levels = [*(level for level in open_levels if level < block.level), block.level]
+            level = len(open_levels)
+            counts = [*counts, 0][:level]
+            counts[-1] += 1
+            number = ".".join(map(str, counts)) if numbered and level <= _DEEPEST_NUMBERED else ""
+            blocks[index] = Section(block.title, level, number, plain(block.title).lower())
+    return blocks
+
+
+def _anchored(blocks: list[Block]) -> list[Block]:
+    """Make anchors unique, and safe as ids and as file names on any system."""
+    taken: set[str] = set()
+    for index, block in enumerate(blocks):
+        if isinstance(block, Section | Tabulation | Figure):
+            anchor = stem = re.sub(r"\W+", "-", block.anchor)[:60].strip("-") or "section"
+            repeat = 1
+            while anchor.casefold() in taken:
+                repeat += 1
+                anchor = f"{stem}-{repeat}"
+            taken.add(anchor.casefold())
+            blocks[index] = replace(block, anchor=anchor)
+    return blocks

@@ -1,0 +1,106 @@
+"""Turns documents into files. Importing this module loads none of the heavy libraries that do the work."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Self, TypeVar
+
+from report.errors import ReportError
+from report.render.helper import Helper
+
+if TYPE_CHECKING:
+    from report.document import Document
+    from report.render.outline import Outline
+
+T = TypeVar("T")
+_DOCUMENT_FORMATS = frozenset({"html", "pdf", "docx", "tex", "xlsx"})
+
+
+@dataclass(frozen=True)
+class Rendered:
+    """`files` are keyed by relative POSIX name. `inputs` are the styles and images that were read.
+
+    `failure` is set when the PDF alone is missing, for want of Pango.
+    """
+
+    files: dict[str, bytes]
+    failure: ReportError | None = None
+    inputs: tuple[Path, ...] = ()
+
+
+class Press:
+    """Renders any number of documents, and remembers the last one's charts.
+
+    With `helper`, a second process starts at once and loads the chart and PDF engines while this one fits
+    the models. The same functions run either way.
+    """
+
+    def __init__(self, formats: Collection[str], *, helper: bool) -> None:
+        warm = ["report.render.charts"] + (["report.render.pdf"] if "pdf" in formats else [])
+        draws = not _DOCUMENT_FORMATS.difference({"xlsx"}).isdisjoint(formats)
+        self._helper = Helper(warm) if helper and draws else None
+        self._drawn: dict[str, str] = {}
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        if self._helper:
+            self._helper.close()
+
+    def render(self, document: Document, stem: str, formats: Collection[str]) -> Rendered:
+        """The files of each format, named after `stem`. Formats that are not documents are passed over."""
+        wanted = _DOCUMENT_FORMATS.intersection(formats)
+        if not wanted:
+            return Rendered({})
+        from report.render.outline import arrange
+
+        outline = arrange(document)
+        drawings = self._draw(outline) if wanted != {"xlsx"} else {}
+        files: dict[str, bytes] = {}
+        failure = None
+        if "html" in wanted:
+            from report.render.html import web_page
+
+            files[f"{stem}.html"] = web_page(outline, drawings).encode()
+        if "pdf" in wanted:
+            from report.render.pdf import PangoMissing, typeset
+
+            try:
+                files[f"{stem}.pdf"] = typeset(outline, drawings, self._run)
+            except PangoMissing as missing:
+                failure = missing
+        if "docx" in wanted:
+            from report.render.word import word_file
+
+            files[f"{stem}.docx"] = word_file(outline, drawings)
+        if "tex" in wanted:
+            from report.render.latex import latex_files
+
+            files |= latex_files(outline, drawings, stem)
+        if "xlsx" in wanted:
+            from report.render.excel import workbook
+
+            files[f"{stem}.xlsx"] = workbook(outline)
+        return Rendered(files, failure, outline.assets.paths)
+
+    def _run(self, function: Callable[..., T], *arguments: object) -> T:
+        return self._helper.call(function, *arguments) if self._helper else function(*arguments)
+
+    def _draw(self, outline: Outline) -> dict[str, str]:
+        """Each figure's SVG, by its anchor."""
+        from report.render.charts import draw, specify
+
+        figures: Sequence[tuple[str, str, str]] = [
+            (figure.anchor, figure.chart.title, specify(figure.chart, outline.document.language))
+            for figure in outline.figures
+        ]
+        self._drawn = {
+            spec: self._drawn.get(spec) or self._run(draw, spec, str(title)) for _, title, spec in figures
+        }
+        return {anchor: self._drawn[spec] for anchor, _, spec in figures}
