@@ -4,30 +4,39 @@ import datetime
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias, get_args
 
 from report.build import build_one
-from report.errors import ReportError
+from report.errors import Location, Problems, ReportError, suggest
 from report.request import Request
 from report.results import Results
+from report.store.freshness import stored_results
+
+_PathLike: TypeAlias = str | os.PathLike[str]
 
 
 def build(
-    spec: str | os.PathLike[str],
+    spec: _PathLike,
     *,
-    out: str | os.PathLike[str] | None = None,
+    out: _PathLike | None = None,
     formats: Iterable[str] | None = None,
     params: Mapping[str, Any] | None = None,
-    plugins: Iterable[str | os.PathLike[str]] = (),
+    plugins: _PathLike | Iterable[_PathLike] = (),
     drop_ins: bool = True,
     force: bool = False,
     run_date: datetime.date | None = None,
-) -> Results:
-    """Do what `report build` does, and return the results."""
+) -> Results | dict[str | None, Results]:
+    """Do what `report build` does, and return the results: for a spec with `for_each`, those of each value.
+
+    A fault of the spec, the data or a plugin raises `ReportError`. A failed `expect` line does not: see
+    `Results.expectations_hold`.
+    """
+    if isinstance(plugins, str | os.PathLike):
+        plugins = [plugins]
     request = Request(
         Path(spec),
         None if out is None else Path(out),
-        None if formats is None else tuple(formats),
+        None if formats is None else _formats(formats),
         dict(params or {}),
         tuple(map(Path, plugins)),
         drop_ins,
@@ -36,7 +45,35 @@ def build(
     )
     built = build_one(request)
     if built is None:
-        raise ReportError("this spec has `for_each`", "Use `report batch`.")
+        return _for_each(request)
     if built.failure:
         raise built.failure
     return built.results
+
+
+def _formats(formats: Iterable[str]) -> tuple[str, ...]:
+    from report.spec.model import Format
+
+    names = formats.replace(",", " ").split() if isinstance(formats, str) else list(formats)
+    for name in names:
+        if name not in get_args(Format):
+            remedy = suggest(name, get_args(Format), "formats")
+            raise ReportError(f"there is no format `{name}`", remedy, Location("formats"))
+    return tuple(dict.fromkeys(names or ["json"]))
+
+
+def _for_each(request: Request) -> dict[str | None, Results]:
+    from report.batch.executors import Resources, start_workers
+    from report.batch.runner import run_for_each
+
+    with start_workers(Resources()) as workers:
+        batch = run_for_each(request, workers)
+    if errors := [_named(entry.place.name, entry.error) for entry in batch.entries if entry.error]:
+        raise Problems(errors)
+    return {
+        each.place.value: results for each in batch.entries if (results := stored_results(each.place.folder))
+    }
+
+
+def _named(name: str, error: ReportError) -> ReportError:
+    return ReportError(f"in {name}, {error.cause}", error.remedy, error.location)

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.request import Built, Request
-from report.store.freshness import current_record, observe, stored_results
+from report.store.freshness import Reading, Start, current_record, observe, stored_results
 from report.store.publish import RESULTS, publish
-from report.store.record import Inputs, file_digest
+from report.store.record import file_digest
 
 if TYPE_CHECKING:
     from report.data.dataset import Dataset
@@ -21,21 +19,9 @@ if TYPE_CHECKING:
     from report.spec.model import Spec
 
 
-@dataclass(frozen=True)
-class Start:
-    """Taken before anything is read, so that what changes during a build is not recorded as current."""
-
-    time_ns: int
-    key: str
-
-    @staticmethod
-    def of(request: Request) -> Start:
-        return Start(time.time_ns(), request.key())
-
-
 def build_one(request: Request) -> Built | None:
     """Build a report, unless it is current. None means that the spec has `for_each`, and is a batch."""
-    start = Start.of(request)
+    start = request.start()
     if built := already_built(request, start.key):
         return built
 
@@ -54,9 +40,17 @@ def already_built(
         return None
     folder = request.folder
     record = current_record(folder, request.spec.stem, key, request.run_date.isoformat(), digest)
-    if record is None or (results := stored_results(folder)) is None:
+    if record is None or record.inputs is None or (results := stored_results(folder)) is None:
         return None
-    return Built(results, folder, tuple(folder / name for name in record.written), skipped=True)
+    return Built(
+        results,
+        folder,
+        tuple(folder / name for name in record.written),
+        skipped=True,
+        previous=stored_results(request.previous) if request.previous else None,
+        sources=tuple(map(Path, record.inputs.files)),
+        patterns=tuple(record.inputs.patterns),
+    )
 
 
 def read_spec(request: Request) -> Spec:
@@ -80,21 +74,29 @@ def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset
     files = {**(rendered.files if rendered else {}), RESULTS: analysis.results.to_json().encode()}
     failure = rendered.failure if rendered else None
 
-    plugins = tuple(registry.used)
-    read = [*plugins, *(rendered.inputs if rendered else ())]
-    inputs = None if failure else _inputs(request, start, analysis, read)
-    sources = [request.spec, *read, *(path for origin in analysis.origins for path in origin.files)]
-    kept = publish(folder, stem, files, inputs, sources)
-    paths = tuple(folder / name for name in files)
-    return Built(analysis.results, folder, paths, plugins=plugins, kept=kept, failure=failure)
+    plugins = tuple(dict.fromkeys(plugin.path for plugin in registry.used))
+    reading = _reading(request, analysis, [*plugins, *(rendered.inputs if rendered else ())])
+    kept = publish(folder, stem, files, None if failure else observe(reading, start), reading.files)
+    return Built(
+        analysis.results,
+        folder,
+        tuple(folder / name for name in files),
+        plugins=plugins,
+        kept=kept,
+        failure=failure,
+        previous=previous,
+        sources=tuple(reading.files),
+        patterns=reading.patterns,
+    )
 
 
-def _inputs(request: Request, start: Start, analysis: Analysis, read: Sequence[Path]) -> Inputs | None:
-    files: dict[Path, str | None] = dict.fromkeys([request.spec, *read])
+def _reading(request: Request, analysis: Analysis, others: Sequence[Path]) -> Reading:
+    files: dict[Path, str | None] = dict.fromkeys([request.spec, *others])
     for origin in analysis.origins:
-        if not origin.files:
-            return None  # a query or an address, which is always read again
         files |= dict.fromkeys(origin.files, None if origin.pattern else origin.sha256())
-    patterns = [origin.pattern for origin in analysis.origins if origin.pattern]
-    run_date = request.run_date.isoformat() if analysis.dated else None
-    return observe(start.key, files, patterns, run_date, start.time_ns)
+    return Reading(
+        files,
+        patterns=tuple(origin.pattern for origin in analysis.origins if origin.pattern),
+        run_date=request.run_date.isoformat() if analysis.dated else None,
+        live=any(not origin.files for origin in analysis.origins),
+    )

@@ -1,6 +1,7 @@
 """What is asked of one build, and what comes of it."""
 
 import datetime
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from report.errors import ReportError
 from report.results import Results
-from report.store.freshness import code_digest
+from report.store.freshness import Start, code_digest
 from report.store.record import digest_of, file_digest
 
 DROP_INS = Path("plugins")
@@ -19,7 +20,6 @@ class Request:
     """`formats` None leaves the choice to the spec.
 
     `previous` is the folder whose results this build is compared with, if that is not `out`.
-    `part` is the value of `for_each` that it is for.
     """
 
     spec: Path
@@ -31,7 +31,6 @@ class Request:
     force: bool = False
     run_date: datetime.date = field(default_factory=datetime.date.today)
     previous: Path | None = None
-    part: str | None = None
 
     @property
     def folder(self) -> Path:
@@ -41,14 +40,16 @@ class Request:
     def plugin_paths(self) -> tuple[Path, ...]:
         return (*self.plugins, DROP_INS) if self.drop_ins else self.plugins
 
-    def key(self) -> str:
+    def start(self) -> Start:
+        return Start(time.time_ns(), self._key())
+
+    def _key(self) -> str:
         """A digest of all that decides the output and is known without reading the spec."""
         return digest_of(
             str(self.spec.absolute()),
             file_digest(self.spec),
             self.formats and sorted({*self.formats, "json"}),
             sorted(self.params.items()),
-            self.part,
             [str(path.absolute()) for path in self.plugin_paths],
             code_digest(self.plugin_paths),
         )
@@ -60,6 +61,7 @@ class Built:
 
     `plugins` are the drop-in files that ran. `kept` are earlier documents that someone had edited, under
     their new names. `failure` says why a format is missing although the rest were published.
+    `previous` is what the results are to be compared with. `sources` and `patterns` are what was read.
     """
 
     results: Results
@@ -69,6 +71,9 @@ class Built:
     plugins: tuple[Path, ...] = ()
     kept: tuple[Path, ...] = ()
     failure: ReportError | None = None
+    previous: Results | None = None
+    sources: tuple[Path, ...] = ()
+    patterns: tuple[str, ...] = ()
 
     @property
     def status(self) -> int:

@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
@@ -15,6 +16,27 @@ from report.store.record import Inputs, Record, digest_of, file_digest, read_rec
 from report.version import __version__
 
 _PACKAGE = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Start:
+    """Taken before anything is read. `key` is a digest of the request, the spec and the code."""
+
+    time_ns: int
+    key: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a build read. `files` has the digests that are already known.
+
+    `run_date` is None if it was not used. `live` means a query or an address, which is always read again.
+    """
+
+    files: Mapping[Path, str | None]
+    patterns: tuple[str, ...] = ()
+    run_date: str | None = None
+    live: bool = False
 
 
 def current_record(
@@ -35,19 +57,16 @@ def current_record(
     return record if current else None
 
 
-def observe(
-    key: str, files: Mapping[Path, str | None], patterns: Iterable[str], run_date: str | None, since_ns: int
-) -> Inputs | None:
-    """The inputs of a build that began at `since_ns`, or None if any has changed since then.
-
-    `files` gives the digests that are already known.
-    """
-    listings = {pattern: _listing_digest(pattern) for pattern in patterns}
-    digests = {str(path.absolute()): known or file_digest(path) for path, known in files.items()}
-    watched = [*files, *(path for pattern in listings for path in _listing(pattern))]
-    if any(_changed_since(path, since_ns) for path in watched):
+def observe(reading: Reading, start: Start) -> Inputs | None:
+    """What to record of a build's inputs. None if they are live, or if any has changed since the start."""
+    if reading.live:
         return None
-    return Inputs(key, digests, listings, run_date)
+    listings = {pattern: _listing_digest(pattern) for pattern in reading.patterns}
+    digests = {str(path.absolute()): known or file_digest(path) for path, known in reading.files.items()}
+    watched = [*reading.files, *(path for pattern in listings for path in listing(pattern))]
+    if any(changed_since(path, start.time_ns) for path in watched):
+        return None
+    return Inputs(start.key, digests, listings, reading.run_date)
 
 
 def stored_results(folder: Path) -> Results | None:
@@ -59,22 +78,13 @@ def stored_results(folder: Path) -> Results | None:
 
 
 def code_digest(plugin_paths: Iterable[Path]) -> str:
-    """Covers this product, the installed libraries, and every module that a drop-in could import."""
+    """Covers this product, the installed libraries, and every drop-in, since a new one may clash."""
     modules = sorted({module for path in plugin_paths for module in plugin_modules(path)})
     return digest_of(_installation(), [(str(module), file_digest(module)) for module in modules])
 
 
 def plugin_modules(path: Path) -> list[Path]:
-    """The Python files in a folder of plugins, or beside a plugin's file, and in the folders below."""
-    top = path.absolute() if not path.is_file() else path.absolute().parent
-    found = []
-    for folder, subfolders, names in os.walk(top, followlinks=False):
-        found += [Path(folder, name) for name in names if name.endswith(".py")]
-        # Only a folder that holds Python is entered, so a plugin in the home folder costs no long walk.
-        subfolders[:] = [
-            name for name in subfolders if name.isidentifier() and any(Path(folder, name).glob("*.py"))
-        ]
-    return found
+    return list(path.glob("*.py")) if path.is_dir() else [path]
 
 
 @cache
@@ -91,17 +101,17 @@ def _installation() -> str:
     return digest_of(__version__, sorted(own), sorted(libraries))
 
 
-def _listing(pattern: str) -> list[Path]:
+def listing(pattern: str) -> list[Path]:
     if Path(pattern).is_dir():
         return sorted(path for path in Path(pattern).rglob("*") if path.is_file())
     return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
 
 
 def _listing_digest(pattern: str) -> str:
-    return digest_of([str(path) for path in _listing(pattern)])
+    return digest_of([str(path) for path in listing(pattern)])
 
 
-def _changed_since(path: Path, since_ns: int) -> bool:
+def changed_since(path: Path, since_ns: int) -> bool:
     try:
         status = path.stat()
     except OSError:

@@ -15,7 +15,15 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from report.errors import Location, ReportError
-from report.store.record import WORKROOM, Inputs, Record, file_digest, read_record, record_path
+from report.store.record import (
+    WORKROOM,
+    Inputs,
+    Record,
+    file_digest,
+    read_record,
+    record_path,
+    recorded_stems,
+)
 
 RESULTS = "results.json"
 
@@ -35,8 +43,12 @@ def publish(
         record = read_record(folder, stem)
         _refuse_strangers(folder, files, record, sources)
         earlier = _earlier_files(folder, files, record, sources)
-        edited = {name for name, digest in earlier.items() if _was_edited(name, digest, record)}
         written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
+        edited = {
+            name
+            for name, digest in earlier.items()
+            if digest != written.get(name) and _was_edited(name, digest, record)
+        }
         replaced = {name: "" if name in edited else digest for name, digest in earlier.items()}
         for name, content in files.items():
             write_durably(staging / "new" / name, content)
@@ -46,7 +58,7 @@ def publish(
         leaving = {
             folder / name: _free_name(folder / name) if name in edited else staging / "old" / name
             for name in earlier
-            if name != RESULTS
+            if name != RESULTS or name not in files
         }
         _withdraw(leaving)
         for name in sorted(files, key=lambda name: name != RESULTS):
@@ -55,6 +67,32 @@ def publish(
             with suppress(OSError):
                 subfolder.rmdir()
         return tuple(leaving[folder / name] for name in sorted(edited))
+
+
+def retract(top: Path) -> None:
+    """Delete what was published in and below this folder, and nothing that anyone added or edited."""
+    for workroom in list(top.rglob(WORKROOM)):
+        folder = workroom.parent
+        for record in filter(None, (read_record(folder, stem) for stem in recorded_stems(folder))):
+            for name, digest in [*record.written.items(), *record.replaced.items()]:
+                if file_digest(folder / name) == digest:
+                    (folder / name).unlink()
+        shutil.rmtree(workroom)
+    for below, _, _ in os.walk(top, topdown=False):
+        with suppress(OSError):
+            Path(below).rmdir()
+
+
+@contextmanager
+def exclusive(path: Path) -> Iterator[None]:
+    """Wait for a lock that the system releases however its holder ends."""
+    from filelock import FileLock
+
+    with writing(path.parent):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = FileLock(path).acquire()
+    with held:
+        yield
 
 
 @contextmanager
@@ -82,11 +120,8 @@ def write_durably(path: Path, content: bytes) -> None:
 @contextmanager
 def _staging(folder: Path) -> Iterator[Path]:
     """An empty folder on the same disk, held by one build at a time."""
-    from filelock import FileLock
-
     staging = folder / WORKROOM / "staging"
-    staging.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(folder / WORKROOM / "lock"):
+    with exclusive(folder / WORKROOM / "lock"):
         shutil.rmtree(staging, ignore_errors=True)
         try:
             yield staging
@@ -104,8 +139,10 @@ def _refuse_strangers(
         if record and (name in record.written or name in record.replaced):
             ours = True
         else:
-            # Outputs that were copied without their record are known by the results.json beside them.
-            ours = (name == RESULTS or record is None) and _holds_results(folder)
+            # Outputs that were copied without their records are known by the results.json beside them.
+            ours = (name == RESULTS or (RESULTS in names and not recorded_stems(folder))) and _holds_results(
+                folder
+            )
         if not ours or path.is_dir() or _is_among(path, sources):
             raise ReportError(
                 f"the output would replace `{name}`, which is not an earlier output of this report",
@@ -116,9 +153,10 @@ def _refuse_strangers(
 
 def _holds_results(folder: Path) -> bool:
     try:
-        return {"format", "models"} <= json.loads((folder / RESULTS).read_bytes()).keys()  # type: ignore[no-any-return]
-    except (OSError, ValueError, AttributeError):
+        stored = json.loads((folder / RESULTS).read_bytes())
+    except (OSError, ValueError):
         return False
+    return isinstance(stored, dict) and "format" in stored
 
 
 def _is_among(path: Path, others: Collection[Path]) -> bool:
@@ -134,9 +172,9 @@ def _earlier_files(
 
 
 def _was_edited(name: str, digest: str, record: Record | None) -> bool:
-    if name == RESULTS:
-        return False
-    return record is not None and digest not in (record.written.get(name), record.replaced.get(name))
+    """With no record there is no telling, so a document is kept."""
+    known = (record.written.get(name), record.replaced.get(name)) if record else ()
+    return name != RESULTS and digest not in known
 
 
 def _free_name(path: Path) -> Path:

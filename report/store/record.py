@@ -42,6 +42,10 @@ def record_path(folder: Path, stem: str) -> Path:
     return folder / WORKROOM / f"{stem}.json"
 
 
+def recorded_stems(folder: Path) -> list[str]:
+    return [path.stem for path in (folder / WORKROOM).glob("*.json")]
+
+
 def read_record(folder: Path, stem: str) -> Record | None:
     """None if there is none that can be trusted, which costs only a rebuild."""
     try:

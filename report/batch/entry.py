@@ -1,0 +1,150 @@
+"""What a batch keeps of each report: enough for the index, the history and a notice, and no more."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias, get_args
+
+from report.changes import compare_results
+from report.errors import ReportError
+from report.phrases import Language, Phrase
+from report.request import Built
+from report.results import Coefficient, Results
+from report.store.publish import RESULTS
+
+#: `unexpected` is built, but with a failed expectation.
+Status: TypeAlias = Literal["built", "unchanged", "unexpected", "failed"]
+STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+@dataclass(frozen=True)
+class Place:
+    """Which report. `split_by` is its spec's `for_each` column, and `value` then its own (None if missing)."""
+
+    spec: str
+    folder: Path
+    split_by: str = ""
+    value: str | None = None
+
+    @property
+    def name(self) -> str:
+        return (
+            f"{self.spec}/{'(missing)' if self.value is None else self.value}" if self.split_by else self.spec
+        )
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A coefficient, or if `derived` one of the model's `estimates`."""
+
+    model: str
+    row: Coefficient
+    n: float | None
+    derived: bool = False
+
+
+@dataclass(frozen=True)
+class Entry:
+    """`flags` are the report's own warnings. `changes` are those that alter a conclusion."""
+
+    place: Place
+    status: Status
+    error: ReportError | None = None
+    language: Language | None = None
+    confidence: float = 0.95
+    files: tuple[Path, ...] = ()
+    estimates: tuple[Estimate, ...] = ()
+    unmet: tuple[str, ...] = ()
+    flags: tuple[Phrase, ...] = ()
+    changes: tuple[Phrase, ...] = ()
+    data_changes: tuple[Phrase, ...] = ()
+    plugins: tuple[Path, ...] = ()
+    kept: tuple[Path, ...] = ()
+    sources: tuple[Path, ...] = ()
+    patterns: tuple[str, ...] = ()
+
+    @property
+    def trouble(self) -> str:
+        """Why the report counts as a failure, if it does."""
+        unmet = "\n".join(f"this expectation failed: {condition}" for condition in self.unmet)
+        return str(self.error) if self.error else unmet
+
+
+@dataclass(frozen=True)
+class Batch:
+    """`left_over` are the folders of `for_each` values that are no longer in the data."""
+
+    folder: Path
+    entries: tuple[Entry, ...]
+    left_over: tuple[Path, ...] = ()
+
+    def count(self, status: Status) -> int:
+        return sum(entry.status == status for entry in self.entries)
+
+    @property
+    def status(self) -> int:
+        return 1 if self.count("failed") or self.count("unexpected") else 0
+
+
+def failed(place: Place, error: ReportError) -> Entry:
+    return Entry(place, "failed", error)
+
+
+def entry_of(place: Place, built: Built) -> Entry:
+    results = built.results
+    unmet = tuple(each.condition for each in results.expectations if not each.holds)
+    changes = compare_results(built.previous, results) if built.previous else None
+    status: Status = "unchanged" if built.skipped else "built"
+    return Entry(
+        place,
+        "failed" if built.failure else "unexpected" if unmet else status,
+        built.failure,
+        results.language,
+        results.confidence,
+        # The first is the one that the report's name links to.
+        tuple(sorted(_own_files(built), key=lambda path: (path.suffix != ".html", path.name == RESULTS))),
+        _estimates(results),
+        unmet,
+        _flags(results),
+        changes.findings if changes else (),
+        changes.inputs if changes else (),
+        built.plugins,
+        built.kept,
+        built.sources,
+        built.patterns,
+    )
+
+
+def _own_files(built: Built) -> list[Path]:
+    """Not the figures that a document draws on."""
+    stems = {path.stem for path in built.files if path.suffix == ".tex"}
+    return [
+        path
+        for path in built.files
+        if path.parent == built.folder and (not stems or path.stem in stems or path.name == RESULTS)
+    ]
+
+
+def _estimates(results: Results) -> tuple[Estimate, ...]:
+    return tuple(
+        Estimate(name, row, model.stats.get("n"), derived)
+        for name, model in results.models.items()
+        for derived, rows in ((False, model.coefficients), (True, model.estimates))
+        for row in rows
+    )
+
+
+def _flags(results: Results) -> tuple[Phrase, ...]:
+    flags = []
+    for name, model in results.models.items():
+        rejected = [
+            test.title or test.id
+            for test in model.tests
+            if test.p_value is not None and test.p_value < 1 - results.confidence
+        ]
+        if rejected:
+            flags.append(Phrase("batch.flag.rejects", model=name, tests=rejected))
+        if model.dropped_terms:
+            flags.append(Phrase("batch.flag.dropped", model=name, count=len(model.dropped_terms)))
+    if notes := len(results.notes) + sum(len(model.notes) for model in results.models.values()):
+        flags.append(Phrase("batch.flag.notes", count=notes))
+    return tuple(flags)

@@ -1,0 +1,150 @@
+"""A batch's index page: what broke, what moved, and every report's key estimates."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from urllib.parse import quote
+
+from report.batch.entry import STATUSES, Batch, Entry, Estimate
+from report.batch.estimates import estimates_csv
+from report.batch.index_chart import estimate_chart
+from report.batch.tasks import warm_press
+from report.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
+from report.formatting import format_number
+from report.phrases import Markdown, Phrase, Words, escape_markdown
+from report.store.publish import publish
+
+INDEX = "index.html"
+ESTIMATES = "estimates.csv"
+_KEY_ESTIMATES = 3
+_CHANGES_SHOWN = 4
+
+
+def write_index(batch: Batch, stem: str) -> None:
+    page = warm_press().render(_Page(batch).document(), "index", ["html"]).files[INDEX]
+    publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
+
+
+class _Page:
+    def __init__(self, batch: Batch) -> None:
+        self.batch = batch
+        self.entries = batch.entries
+        languages = Counter(entry.language for entry in self.entries if entry.language)
+        self.words = Words(languages.most_common(1)[0][0] if languages else "en")
+        columns = {(entry.place.spec, entry.place.split_by) for entry in self.entries}
+        self.spec, self.split_by = columns.pop() if len(columns) == 1 else ("", "")
+
+    def document(self) -> Document:
+        words = self.words
+        counts = [Phrase(f"batch.count.{s}", count=n) for s in STATUSES if (n := self.batch.count(s))]
+        link = Markdown(f"[{ESTIMATES}]({ESTIMATES})")
+        summary = words.markdown("batch.summary", count=len(self.entries), counts=counts, link=link)
+        elements = [Prose(summary), *self._left_over(), *self._broken(), *self._moved(), *self._all()]
+        title = words("batch.title_of_parts", spec=self.spec, column=self.split_by)
+        return Document(title if self.split_by else words("batch.title"), elements, words.language)
+
+    def _left_over(self) -> Iterator[Element]:
+        if folders := [path.relative_to(self.batch.folder).as_posix() for path in self.batch.left_over]:
+            yield Callout(self.words("batch.left_over", folders=folders), "warning")
+
+    def _broken(self) -> Iterator[Element]:
+        items = [self._item(entry, why) for entry in self.entries if (why := self._trouble(entry))]
+        if items:
+            yield Heading(self.words("batch.broken"))
+            yield Prose("\n".join(items))
+
+    def _trouble(self, entry: Entry) -> list[str]:
+        if error := entry.error:
+            return [
+                f"{error.location}: {error.cause}." if error.location else f"{error.cause}.",
+                error.remedy,
+            ]
+        return [self.words("batch.unmet", condition=condition) for condition in entry.unmet]
+
+    def _moved(self) -> Iterator[Element]:
+        moved = [entry for entry in self.entries if entry.changes]
+        quiet = sum(bool(entry.data_changes) and not entry.changes for entry in self.entries)
+        if moved or quiet:
+            yield Heading(self.words("batch.moved"))
+        if moved:
+            yield Prose("\n".join(self._item(entry, self._changes(entry)) for entry in moved))
+        if quiet:
+            yield Prose(self.words.markdown("batch.steady", count=quiet))
+
+    def _changes(self, entry: Entry) -> list[str]:
+        phrases = [*entry.data_changes, *entry.changes[:_CHANGES_SHOWN]]
+        if len(entry.changes) > _CHANGES_SHOWN:
+            phrases.append(Phrase("changes.more", count=len(entry.changes) - _CHANGES_SHOWN))
+        return [self.words.text(phrase) for phrase in phrases]
+
+    def _item(self, entry: Entry, sentences: Sequence[str]) -> str:
+        text = self.words("batch.space").join(sentences)
+        return f"- {self.words.markdown('batch.item', name=self._linked_name(entry), text=text)}"
+
+    def _all(self) -> Iterator[Element]:
+        words = self.words
+        yield Heading(words("batch.reports"))
+        shared = _shared_estimates(self.entries)
+        labels = [_label(model, term, shared) for model, term in shared]
+        if shared:
+            points = [(self._name(e), found.row) for e in self.entries if (found := _find(e, shared[0]))]
+            levels = {entry.confidence for entry in self.entries if entry.estimates}
+            yield from estimate_chart(points, labels[0], levels, words)
+        # Reports with little in common each show their own estimates.
+        in_columns = bool(shared) and all(_find(e, shared[0]) for e in self.entries if e.estimates)
+        middle = labels if in_columns else [words("batch.column.estimates")]
+        header = [self.split_by or words("batch.column.report"), words("batch.column.status"), *middle]
+        rows = [row for entry in self.entries for row in self._rows(entry, shared if in_columns else ())]
+        ends = [words("batch.column.flags"), words("batch.column.files")]
+        yield Table([*header, *ends], rows, words("batch.table"), [words("batch.table_note")])
+
+    def _rows(self, entry: Entry, columns: Sequence[tuple[str, str]]) -> Iterator[Row]:
+        words = self.words
+        found = [_find(entry, column) for column in columns]
+        middle: list[Cell] = [_with_error(each) if each else None for each in found]
+        if not columns:
+            own = _key_estimates(entry)[:_KEY_ESTIMATES]
+            middle = ["; ".join(f"{each.row.term} {_with_error(each)}" for each in own)]
+        flags = words("batch.between_flags").join(map(words.text, entry.flags))
+        links = Markdown(" ".join(self._link(path.suffix[1:], path) for path in entry.files))
+        yield Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
+
+    def _name(self, entry: Entry) -> str:
+        place = entry.place
+        value = self.words("batch.missing") if place.value is None else place.value
+        return value if self.split_by else f"{place.spec} / {value}" if place.split_by else place.spec
+
+    def _linked_name(self, entry: Entry) -> Markdown:
+        name = self._name(entry)
+        return self._link(name, entry.files[0]) if entry.files else escape_markdown(name)
+
+    def _link(self, text: str, path: Path) -> Markdown:
+        address = quote(path.relative_to(self.batch.folder).as_posix())
+        return Markdown(f"[{escape_markdown(text)}]({address})")
+
+
+def _key_estimates(entry: Entry) -> list[Estimate]:
+    """What the author named under `estimates` comes first, and an intercept last."""
+    return sorted(entry.estimates, key=lambda each: (not each.derived, each.row.term == "(Intercept)"))
+
+
+def _shared_estimates(entries: Sequence[Entry]) -> list[tuple[str, str]]:
+    """The models and terms that most reports have."""
+    uses = Counter((each.model, each.row.term) for entry in entries for each in _key_estimates(entry))
+    keys = sorted(
+        (key for key, count in uses.most_common() if count > 1), key=lambda k: k[1] == "(Intercept)"
+    )
+    return keys[:_KEY_ESTIMATES]
+
+
+def _find(entry: Entry, key: tuple[str, str]) -> Estimate | None:
+    return next((each for each in entry.estimates if (each.model, each.row.term) == key), None)
+
+
+def _label(model: str, term: str, shared: Sequence[tuple[str, str]]) -> str:
+    return term if all(model == other for other, _ in shared) else f"{model}: {term}"
+
+
+def _with_error(estimate: Estimate) -> str:
+    row = estimate.row
+    return f"{format_number(Number(row.estimate))}\u00a0({format_number(Number(row.std_error, digits=2))})"

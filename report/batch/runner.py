@@ -1,0 +1,137 @@
+"""One batch, top to bottom: skip what is current, hand the rest to workers, and index them all."""
+
+import queue
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import TypeAlias
+
+from report.batch.entry import Batch, Entry, Place, entry_of, failed
+from report.batch.executors import Workers
+from report.batch.index import write_index
+from report.batch.names import folder_names, spec_names
+from report.batch.tasks import Split, Task, perform
+from report.build import already_built
+from report.errors import Problems, ReportError
+from report.request import Request
+from report.store.publish import RESULTS, exclusive
+from report.store.record import WORKROOM, digest_of, file_digest, record_path
+
+#: Told of each report as it ends, with the number done and the number known so far.
+Progress: TypeAlias = Callable[[Entry, int, int], None]
+_LOCK = Path(WORKROOM, "batch.lock")
+
+
+def run_batch(
+    requests: Sequence[Request],
+    out: Path,
+    workers: Workers,
+    progress: Progress | None = None,
+    earlier: Sequence[Path] = (),
+) -> Batch:
+    """Build each spec into a folder of its own under `out`.
+
+    A report is compared with its like in the first of the `earlier` batches that has it.
+    """
+    names = spec_names([request.spec for request in requests])
+    run = _Run(out, workers, progress, earlier)
+    with exclusive(out / _LOCK):
+        for request, name, folder in zip(requests, names, folder_names(names), strict=True):
+            run.add(Task(Place(name, out / folder), request, request.start()))
+        entries = run.finish()
+        left_over: list[Path] = []
+        for task in run.splits:
+            own = _parts_of(task, entries)
+            write_index(own, task.request.spec.stem)
+            left_over += own.left_over
+        batch = Batch(out, entries, tuple(left_over))
+        write_index(batch, "index")
+    return batch
+
+
+def run_for_each(request: Request, workers: Workers, progress: Progress | None = None) -> Batch:
+    """Build one spec's parts straight into its folder. If none can be built, the fault is the spec's."""
+    run = _Run(request.folder, workers, progress)
+    task = Task(Place(request.spec.stem, request.folder), request, request.start())
+    with exclusive(request.folder / _LOCK):
+        run.add(task)
+        batch = _parts_of(task, run.finish())
+        if not any(entry.files for entry in batch.entries):
+            raise Problems([entry.error for entry in batch.entries if entry.error])
+        write_index(batch, request.spec.stem)
+    return batch
+
+
+def _parts_of(task: Task, entries: Sequence[Entry]) -> Batch:
+    folder = task.place.folder
+    own = tuple(entry for entry in entries if entry.place.spec == task.place.spec)
+    present = {entry.place.folder for entry in own}
+    others = sorted(set(folder.glob("*")) - present)
+    return Batch(folder, own, tuple(p for p in others if record_path(p, task.request.spec.stem).exists()))
+
+
+class _Run:
+    """The reports in hand. A task that turns out to have `for_each` adds a task for each part."""
+
+    def __init__(
+        self, out: Path, workers: Workers, progress: Progress | None, earlier: Sequence[Path] = ()
+    ) -> None:
+        self.splits: list[Task] = []
+        self._out, self._workers, self._progress, self._earlier = out, workers, progress, earlier
+        self._order: dict[Place, tuple[int, ...]] = {}
+        self._entries: list[Entry] = []
+        self._pending: dict[Future[Entry | Split | ReportError], Task] = {}
+        self._ended: queue.SimpleQueue[Future[Entry | Split | ReportError]] = queue.SimpleQueue()
+        # The parts of a spec share its data, which is hashed once.
+        self._digest = cache(file_digest)
+
+    def add(self, task: Task, within: tuple[int, ...] = ()) -> None:
+        self._order[task.place] = (*within, len(self._order))
+        request = replace(task.request, out=task.place.folder, previous=self._previous(task.place.folder))
+        future: Future[Entry | Split | ReportError]
+        if built := already_built(request, task.start.key, self._digest):
+            future = Future()
+            future.set_result(entry_of(task.place, built))
+        else:
+            future = self._workers.submit(perform, replace(task, request=request))
+        self._pending[future] = replace(task, part=None)
+        future.add_done_callback(self._ended.put)
+
+    def finish(self) -> tuple[Entry, ...]:
+        while self._pending:
+            try:
+                # On Windows an endless wait is deaf to Ctrl-C.
+                future = self._ended.get(timeout=1)
+            except queue.Empty:
+                continue
+            task, outcome = self._pending.pop(future), _outcome(future)
+            if isinstance(outcome, Split):
+                self._add_parts(task, outcome)
+                continue
+            entry = failed(task.place, outcome) if isinstance(outcome, ReportError) else outcome
+            self._entries.append(entry)
+            if self._progress:
+                self._progress(entry, len(self._entries), len(self._entries) + len(self._pending))
+        return tuple(sorted(self._entries, key=lambda entry: self._order[entry.place]))
+
+    def _add_parts(self, whole: Task, split: Split) -> None:
+        self.splits.append(whole)
+        folders = folder_names([value for value, _ in split.parts])
+        for (value, part), folder in zip(split.parts, folders, strict=True):
+            place = Place(whole.place.spec, whole.place.folder / folder, split.column, value)
+            start = replace(whole.start, key=digest_of(whole.start.key, value))
+            self.add(replace(whole, place=place, start=start, part=part), self._order[whole.place])
+
+    def _previous(self, folder: Path) -> Path | None:
+        likes = (batch / folder.relative_to(self._out) for batch in self._earlier)
+        return next((like for like in likes if (like / RESULTS).exists()), None)
+
+
+def _outcome(future: Future[Entry | Split | ReportError]) -> Entry | Split | ReportError:
+    try:
+        return future.result()
+    except Exception as error:  # The executor's own: a lost cluster, or no room for another process.
+        cause = f"no worker could build the report: {type(error).__name__}: {error}"
+        return ReportError(cause, "Check that the workers are running, with this version of report.")

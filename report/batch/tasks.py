@@ -1,0 +1,75 @@
+"""What a worker does with one spec, or with one part of it."""
+
+from __future__ import annotations
+
+import os
+import pickle
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from report.batch.entry import Entry, Place, entry_of
+from report.build import make, read_spec
+from report.errors import Location, ReportError
+from report.request import Request
+from report.store.freshness import Start
+
+if TYPE_CHECKING:
+    from report.render.press import Press
+
+
+@dataclass(frozen=True)
+class Task:
+    """`part` is a pickled part of a spec, which the parent passes on without the cost of importing polars."""
+
+    place: Place
+    request: Request
+    start: Start
+    part: bytes | None = None
+    directory: Path = field(default_factory=Path.cwd)
+
+
+@dataclass(frozen=True)
+class Split:
+    """A spec's parts, each with its value of the `for_each` column."""
+
+    column: str
+    parts: tuple[tuple[str | None, bytes], ...]
+
+
+def perform(task: Task) -> Entry | Split:
+    _enter(task.directory)
+    if task.part is not None:
+        part = pickle.loads(task.part)
+        return entry_of(task.place, make(task.request, task.start, part.spec, warm_press(), part.data))
+    spec = read_spec(task.request)
+    if spec.for_each is None:
+        return entry_of(task.place, make(task.request, task.start, spec, warm_press()))
+
+    from report.pipeline.parts import split
+
+    parts = tuple((_text(part.value), pickle.dumps(part)) for part in split(spec))
+    return Split(spec.for_each.text, parts)
+
+
+@cache
+def warm_press() -> Press:
+    from report.render.press import Press
+
+    return Press((), helper=False)
+
+
+def _enter(directory: Path) -> None:
+    try:
+        os.chdir(directory)
+    except OSError:
+        cause = "a worker cannot see the working directory"
+        remedy = "Mount the specs, data, plugins and output at the same paths on every machine."
+        raise ReportError(cause, remedy, Location(str(directory))) from None
+
+
+def _text(value: object) -> str | None:
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return None if value is None else str(value)

@@ -1,0 +1,130 @@
+"""Batches, schedules and their history, on a terminal or in a log."""
+
+import re
+import sys
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from datetime import datetime
+
+from report.batch.entry import STATUSES, Batch, Entry
+from report.batch.history import History, Run
+from report.batch.index import ESTIMATES, INDEX
+from report.batch.runner import Progress
+from report.batch.runs import where
+from report.cli.summary import aligned
+from report.phrases import Words
+
+# Names come from data files, which must not be able to send codes to the terminal.
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_WORDS = Words()
+
+
+def _print(text: str, *, is_bad: bool = False) -> None:
+    print(_CONTROL.sub(" ", text), file=sys.stderr if is_bad else sys.stdout, flush=True)
+
+
+def log(news: str, *, is_bad: bool) -> None:
+    _print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {news}", is_bad=is_bad)
+
+
+class Lines:
+    """A line for each report as it ends. An error that many reports share is given in full once."""
+
+    def __init__(self, quiet: bool) -> None:
+        self._quiet = quiet
+        self._first_with: dict[str, str] = {}
+
+    def __call__(self, entry: Entry, done: int, total: int) -> None:
+        if done == 1:
+            self._first_with.clear()
+        name = entry.place.name
+        line = f"[{done}/{total}] {name}: {_WORDS(f'batch.status.{entry.status}')}"
+        if entry.trouble:
+            first = self._first_with.setdefault(entry.trouble, name)
+            why = f"\n{textwrap.indent(entry.trouble, '  ')}" if first == name else f", as {first} did"
+            _print(line + why, is_bad=True)
+        elif not self._quiet:
+            _print(line)
+        for path in entry.kept:
+            _print(f"An earlier document had been edited, and is kept as {path}", is_bad=True)
+
+
+@contextmanager
+def showing_progress(quiet: bool) -> Iterator[Progress]:
+    """A bar on a terminal, with only the failures above it. Elsewhere, plain lines."""
+    if quiet or not sys.stderr.isatty():
+        yield Lines(quiet)
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    failures = Lines(quiet=True)
+    columns = ("Building", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
+    with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task("", total=None)
+
+        def advance(entry: Entry, done: int, total: int) -> None:
+            failures(entry, done, total)
+            bar.update(task, completed=done, total=total)
+
+        yield advance
+
+
+def print_batch(batch: Batch, *, quiet: bool) -> None:
+    for folder in batch.left_over:
+        _print(f"{folder} is from an earlier run: its value is no longer in the data.", is_bad=True)
+    if quiet:
+        return
+    for path in dict.fromkeys(path for entry in batch.entries for path in entry.plugins):
+        _print(f"Ran the plugin file {path}")
+    counts = [_WORDS(f"batch.count.{status}", count=n) for status in STATUSES if (n := batch.count(status))]
+    if changed := sum(bool(entry.changes) for entry in batch.entries):
+        counts.append(f"{changed:,} with changed conclusions")
+    _print(f"Reports: {', '.join(counts)}.\nWrote:\n  {batch.folder / INDEX}\n  {batch.folder / ESTIMATES}")
+
+
+def print_runs(history: History, runs: Sequence[Run]) -> None:
+    header = [
+        "Run",
+        "Job",
+        "Started",
+        "Status",
+        "Seconds",
+        "Reports",
+        "Failed",
+        "Changed",
+        "Notice",
+        "Folder",
+    ]
+    rows = [header, *(_row(history, run) for run in runs)]
+    _print("\n".join(aligned(rows, "><<<>>>><<")) if runs else "There are no such runs.")
+    if troubled := next((run for run in runs if run.status in ("failed", "unexpected")), None):
+        _print(f"\n`--run {troubled.id}` tells what went wrong in that run.")
+
+
+def _row(history: History, run: Run) -> list[str]:
+    reports = history.reports(run)
+    counts = len(reports), sum(bool(r.error) for r in reports), sum(bool(r.changes) for r in reports)
+    return [
+        str(run.id),
+        run.job,
+        f"{run.started.astimezone():%Y-%m-%d %H:%M %z}",
+        _WORDS("batch.status.unexpected") if run.status == "unexpected" else run.status,
+        f"{(run.finished - run.started).total_seconds():.0f}" if run.finished else "",
+        *map(str, counts),
+        run.notice,
+        "(pruned)" if run.pruned else str(where(history.path.parent, run)),
+    ]
+
+
+def print_run(history: History, run: Run) -> None:
+    scheduled = f"{run.scheduled.astimezone():%Y-%m-%d %H:%M %z}"
+    _print(f"Run {run.id} of {run.job}, for {scheduled}: {run.status}. Attempts: {run.attempts}.")
+    if run.error:
+        _print(run.error)
+    for report in history.reports(run):
+        details = "".join(
+            f"\n{textwrap.indent(text, '  ')}" for text in (report.error, report.changes) if text
+        )
+        _print(f"{report.name}: {_WORDS(f'batch.status.{report.status}')}{details}")

@@ -1,0 +1,184 @@
+"""`report batch`, `report schedule` and `report history`; and `report build` with `for_each` or `--watch`."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import signal
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
+
+from report.cli.options import add_build_options, as_spec, request_from
+from report.cli.parser import Commands
+from report.errors import Location, ReportError, suggest
+
+if TYPE_CHECKING:
+    from report.batch.jobs import Schedule
+    from report.request import Built, Request
+
+
+def add_commands(commands: Commands) -> None:
+    about = "Build many specs in parallel, each into a folder of its own, with index.html and estimates.csv."
+    batch = commands.add_parser("batch", help="build many reports, with an index", description=about)
+    batch.add_argument("specs", metavar="SPEC", nargs="+", help="a spec, a folder of specs, or a glob")
+    add_build_options(batch)
+    batch.add_argument("--jobs", metavar="N", type=_count, help="reports at once (default: one a core)")
+    batch.add_argument("--cluster", metavar="ADDRESS", help="build on this Dask scheduler's workers")
+    batch.add_argument(
+        "--timeout", metavar="SECONDS", type=_seconds, help="stop a report after this long (default: 3600)"
+    )
+    batch.set_defaults(run=_batch)
+
+    about = "Run each job of a schedule file at its cron time, until stopped."
+    schedule = commands.add_parser("schedule", help="run batches at cron times", description=about)
+    schedule.add_argument("file", metavar="FILE", type=Path, help="a schedule file")
+    schedule.add_argument("--once", action="store_true", help="run what is due, and exit")
+    schedule.add_argument("--force", action="store_true", help="run now, due or not, and exit")
+    schedule.add_argument("--job", metavar="NAME", help="only this job")
+    schedule.add_argument("--quiet", action="store_true", help="print only what went wrong")
+    schedule.set_defaults(run=_schedule)
+
+    about = "List a schedule's past runs, the newest first."
+    history = commands.add_parser("history", help="list a schedule's past runs", description=about)
+    history.add_argument("file", metavar="FILE", type=Path, help="a schedule file")
+    history.add_argument("--job", metavar="NAME", help="only this job")
+    history.add_argument("--last", metavar="N", type=_count, default=20, help="how many runs (default: 20)")
+    history.add_argument("--run", metavar="N", type=_count, dest="number", help="each report of this run")
+    history.set_defaults(run=_history)
+
+
+def _batch(arguments: argparse.Namespace) -> int:
+    from report.batch.executors import DEFAULT_TIMEOUT, Resources, start_workers
+    from report.batch.names import find_specs
+    from report.batch.runner import run_batch
+    from report.cli.batch_display import print_batch, showing_progress
+
+    requests = [request_from(arguments, spec) for spec in find_specs(arguments.specs)]
+    resources = Resources(arguments.jobs, arguments.cluster, arguments.timeout or DEFAULT_TIMEOUT)
+    with _stoppable(), start_workers(resources) as workers, showing_progress(arguments.quiet) as progress:
+        batch = run_batch(requests, arguments.out or Path("out"), workers, progress)
+    print_batch(batch, quiet=arguments.quiet)
+    return batch.status
+
+
+def run_for_each(request: Request, *, quiet: bool) -> int:
+    from report.batch import runner
+    from report.batch.executors import Resources, start_workers
+    from report.cli.batch_display import print_batch, showing_progress
+
+    with _stoppable(), start_workers(Resources()) as workers, showing_progress(quiet) as progress:
+        batch = runner.run_for_each(request, workers, progress)
+    print_batch(batch, quiet=quiet)
+    return batch.status
+
+
+def run_watch(request: Request, show: Callable[[Built], None], *, quiet: bool) -> int:
+    from report.batch.entry import Batch
+    from report.batch.watch import watch
+    from report.cli.batch_display import Lines, print_batch
+
+    try:
+        with _stoppable():
+            for outcome in watch(request, Lines(quiet)):
+                if isinstance(outcome, ReportError):
+                    print(outcome, file=sys.stderr, flush=True)
+                elif isinstance(outcome, Batch):
+                    print_batch(outcome, quiet=quiet)
+                else:
+                    show(outcome)
+                if not quiet:
+                    print("Watching for changes. Press Ctrl-C to stop.", flush=True)
+    except KeyboardInterrupt:
+        pass
+    return 0
+
+
+def _schedule(arguments: argparse.Namespace) -> int:
+    from report.batch.history import History
+    from report.batch.jobs import load_schedule
+    from report.batch.notices import senders
+    from report.batch.scheduler import Scheduler
+    from report.cli.batch_display import Lines, log
+
+    schedule = _only(load_schedule(as_spec(arguments.file)), arguments.job)
+    # What would spoil every run is refused now, while someone is watching.
+    History(schedule.path).runs(limit=1)
+    for job in schedule.jobs:
+        if job.notify:
+            senders(job.notify)
+
+    def say(news: str, is_bad: bool) -> None:
+        if is_bad or not arguments.quiet:
+            log(news, is_bad=is_bad)
+
+    scheduler = Scheduler(say, Lines(arguments.quiet))
+    with _stoppable():
+        if arguments.once or arguments.force:
+            return scheduler.once(schedule, force=arguments.force)
+        try:
+            scheduler.forever(schedule, lambda edited: _only(edited, arguments.job))
+        except KeyboardInterrupt:
+            say("stopped", False)
+    return 0
+
+
+def _only(schedule: Schedule, name: str | None) -> Schedule:
+    jobs = tuple(job for job in schedule.jobs if name in (None, job.name))
+    if name is not None and not jobs:
+        remedy = suggest(name, [job.name for job in schedule.jobs], "jobs")
+        raise ReportError(f"there is no job `{name}`", remedy, Location(str(schedule.path)))
+    return replace(schedule, jobs=jobs)
+
+
+def _history(arguments: argparse.Namespace) -> int:
+    from report.batch.history import History
+    from report.batch.jobs import load_schedule
+    from report.cli.batch_display import print_run, print_runs
+
+    history = History(arguments.file)
+    if not history.path.exists():
+        load_schedule(arguments.file)
+        print(f"No job of {arguments.file} has run yet.")
+    elif arguments.number is None:
+        print_runs(history, history.runs(arguments.job, arguments.last))
+    elif run := history.run(arguments.number):
+        print_run(history, run)
+    else:
+        remedy = "Leave out `--run` to list them."
+        raise ReportError(f"there is no run {arguments.number}", remedy, Location("--run"))
+    return 0
+
+
+@contextmanager
+def _stoppable() -> Iterator[None]:
+    """SIGTERM unwinds as Ctrl-C does: the workers are ended, and a run is recorded as interrupted."""
+
+    def stop(*_: object) -> NoReturn:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one must not cut the tidying short.
+        raise KeyboardInterrupt
+
+    earlier = signal.signal(signal.SIGTERM, stop)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
+
+
+def _count(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) < 10**9:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a whole number from 1 up")
+    return int(text)
+
+
+def _seconds(text: str) -> float:
+    try:
+        seconds = float(text)
+    except ValueError:
+        seconds = math.nan
+    if not seconds > 0:
+        raise argparse.ArgumentTypeError(f"`{text}` is not a number of seconds, such as 600")
+    return seconds
