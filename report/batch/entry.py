@@ -18,7 +18,7 @@ STATUSES: tuple[Status, ...] = get_args(Status)
 
 @dataclass(frozen=True)
 class Place:
-    """Which report. `split_by` is its spec's `for_each` column, and `value` then its own (None if missing)."""
+    """Which report. `split_by` is its spec's `for_each` column, and `value` its own, or None if missing."""
 
     spec: str
     folder: Path

@@ -30,7 +30,7 @@ class Resources:
 
     jobs: int | None = None
     cluster: str | None = None
-    timeout: float | None = DEFAULT_TIMEOUT
+    timeout: float = DEFAULT_TIMEOUT
 
 
 class _Pool:
@@ -55,7 +55,7 @@ class _Pool:
         finally:
             with self._lock:
                 self._busy.remove(worker)
-                if reusable := not self._closed and worker.alive and worker.calls < _REPORTS_PER_WORKER:
+                if reusable := not self._closed and worker.alive and worker.tasks < _REPORTS_PER_WORKER:
                     self._idle.append(worker)
             if not reusable:
                 worker.close()
@@ -72,21 +72,13 @@ class _Pool:
 _POOLS: dict[str, _Pool] = {}
 
 
-def _perform(pool: str, threads: int, timeout: float | None, task: Callable[[], _T]) -> _T | ReportError:
+def _perform(pool: str, threads: int, timeout: float, task: Callable[[], _T]) -> _T | ReportError:
     """A fault is returned, since Dask would log one that is raised as its own."""
     try:
         with _POOLS.setdefault(pool, _Pool()).lend(threads) as worker:
-            if not worker.calls:
-                worker.call(_warm_up)
-            return worker.call(task, timeout)
+            return worker.perform(task, timeout)
     except ReportError as error:
         return error
-
-
-def _warm_up() -> None:
-    """Keeps the imports out of the first report's time limit."""
-    for module in ("report.spec.load", "report.plugin.registry", "report.pipeline.analysis"):
-        importlib.import_module(module)
 
 
 def _close_pool(pool: str) -> None:
@@ -99,7 +91,7 @@ class Workers:
     _executor: Executor
     _pool: str
     _threads: int
-    _timeout: float | None
+    _timeout: float
 
     def submit(self, function: Callable[..., _T], *arguments: object) -> Future[_T | ReportError]:
         task = partial(function, *arguments)

@@ -20,7 +20,8 @@ _STEPS = (
         """CREATE TABLE runs (
             id INTEGER PRIMARY KEY, job TEXT NOT NULL, scheduled TEXT NOT NULL, started TEXT NOT NULL,
             finished TEXT, status TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, folder TEXT NOT NULL,
-            pruned INTEGER NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT '', notice TEXT NOT NULL DEFAULT '')""",
+            pruned INTEGER NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT '',
+            notice TEXT NOT NULL DEFAULT '')""",
         "CREATE INDEX runs_by_job ON runs (job, pruned)",
         """CREATE TABLE reports (
             run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL, status TEXT NOT NULL,
@@ -136,7 +137,7 @@ class History:
         except sqlite3.Error as error:
             raise ReportError(
                 f"the history cannot be used: {error}",
-                "Check that the disk has room and that you may write here. If the file is damaged, move it away.",
+                "Check that the disk has room and that you may write here. Move a damaged file away.",
                 Location(str(self.path)),
             ) from error
 

@@ -75,7 +75,7 @@ def senders(notify: Notify) -> dict[str, Any]:
         if not (sender.add([address]) or sender.add([_as_webhook(address)])):
             raise ReportError(
                 f"the environment variable `{variable}` does not hold an address for notices",
-                "Give a webhook's https://... address, or mailtos://USER:PASSWORD@HOST?to=ADDRESS for e-mail.",
+                "Give a webhook's https address, or mailtos://USER:PASSWORD@HOST?to=ADDRESS for e-mail.",
                 notify.location,
             )
     return found

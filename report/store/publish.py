@@ -40,14 +40,14 @@ def publish(
     Returns the new names of any earlier documents that someone had edited, which are kept.
     """
     with writing(folder), _staging(folder) as staging:
-        record = read_record(folder, stem)
-        _refuse_strangers(folder, files, record, sources)
-        earlier = _earlier_files(folder, files, record, sources)
+        known = _known_versions(folder)
+        _refuse_strangers(folder, files, known, sources)
+        earlier = _earlier_files(folder, stem, files, sources)
         written = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
         edited = {
             name
             for name, digest in earlier.items()
-            if digest != written.get(name) and _was_edited(name, digest, record)
+            if name != RESULTS and digest not in (written.get(name), *known.get(name, ()))
         }
         replaced = {name: "" if name in edited else digest for name, digest in earlier.items()}
         for name, content in files.items():
@@ -73,10 +73,9 @@ def retract(top: Path) -> None:
     """Delete what was published in and below this folder, and nothing that anyone added or edited."""
     for workroom in list(top.rglob(WORKROOM)):
         folder = workroom.parent
-        for record in filter(None, (read_record(folder, stem) for stem in recorded_stems(folder))):
-            for name, digest in [*record.written.items(), *record.replaced.items()]:
-                if file_digest(folder / name) == digest:
-                    (folder / name).unlink()
+        for name, digests in _known_versions(folder).items():
+            if file_digest(folder / name) in digests:
+                (folder / name).unlink()
         shutil.rmtree(workroom)
     for below, _, _ in os.walk(top, topdown=False):
         with suppress(OSError):
@@ -103,7 +102,7 @@ def writing(folder: Path) -> Iterator[None]:
     except OSError as error:
         raise ReportError(
             f"cannot write the output: {(error.strerror or str(error)).lower()}",
-            "Check that the disk has room, that you may write there, and that no program holds the file open.",
+            "Check that the disk has room, that you may write there, and that the file is not open.",
             Location(str(error.filename or folder)),
         ) from error
 
@@ -129,23 +128,28 @@ def _staging(folder: Path) -> Iterator[Path]:
             shutil.rmtree(staging, ignore_errors=True)
 
 
+def _known_versions(folder: Path) -> dict[str, set[str]]:
+    """The digests of all that any report has published here, by name."""
+    known: dict[str, set[str]] = {}
+    for record in filter(None, (read_record(folder, stem) for stem in recorded_stems(folder))):
+        for name, digest in [*record.written.items(), *record.replaced.items()]:
+            known.setdefault(name, set()).add(digest)
+    return known
+
+
 def _refuse_strangers(
-    folder: Path, names: Collection[str], record: Record | None, sources: Collection[Path]
+    folder: Path, names: Collection[str], known: Collection[str], sources: Collection[Path]
 ) -> None:
+    # Outputs that were copied without their records are known by the results.json beside them.
+    copied = not known and RESULTS in names and _holds_results(folder)
     for name in names:
         path = folder / name
         if not path.exists():
             continue
-        if record and (name in record.written or name in record.replaced):
-            ours = True
-        else:
-            # Outputs that were copied without their records are known by the results.json beside them.
-            ours = (name == RESULTS or (RESULTS in names and not recorded_stems(folder))) and _holds_results(
-                folder
-            )
+        ours = name in known or copied or (name == RESULTS and _holds_results(folder))
         if not ours or path.is_dir() or _is_among(path, sources):
             raise ReportError(
-                f"the output would replace `{name}`, which is not an earlier output of this report",
+                f"the output would replace `{name}`, which is not an earlier output",
                 "Rename or delete that file, or choose another folder with --out.",
                 Location(str(path)),
             )
@@ -163,18 +167,12 @@ def _is_among(path: Path, others: Collection[Path]) -> bool:
     return any(other.exists() and path.samefile(other) for other in others)
 
 
-def _earlier_files(
-    folder: Path, names: Collection[str], record: Record | None, sources: Collection[Path]
-) -> dict[str, str]:
-    known = [*record.written, *record.replaced] if record else names
-    digests = {name: file_digest(folder / name) for name in known}
+def _earlier_files(folder: Path, stem: str, names: Collection[str], sources: Collection[Path]) -> dict[str, str]:
+    """The digests of the files that this run supersedes."""
+    record = read_record(folder, stem)
+    superseded = {*names, *record.written, *record.replaced} if record else names
+    digests = {name: file_digest(folder / name) for name in superseded}
     return {name: d for name, d in digests.items() if d and not _is_among(folder / name, sources)}
-
-
-def _was_edited(name: str, digest: str, record: Record | None) -> bool:
-    """With no record there is no telling, so a document is kept."""
-    known = (record.written.get(name), record.replaced.get(name)) if record else ()
-    return name != RESULTS and digest not in known
 
 
 def _free_name(path: Path) -> Path:

@@ -20,7 +20,8 @@ def changes(
     """What moved since the previous build: the data, the estimates, their signs and the tests' verdicts.
 
     The previous build is the results.json in the output folder, or a scheduled job's last run.
-    An estimate gets a sentence if it moved by `threshold` standard errors or more; the table has smaller moves too.
+    An estimate gets a sentence if it moved by `threshold` standard errors or more.
+    The table has the smaller moves too.
 
     Example:
         outputs:
