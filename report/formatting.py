@@ -54,7 +54,9 @@ def format_number(number: Number | float | int | None) -> str:
 
 def format_cell(cell: Cell) -> str:
     """Any cell of a table as text. A bare None is an empty cell, and `Number(None)` a dash."""
-    if cell is None or isinstance(cell, str | bool):
+    if isinstance(cell, str):
+        return cell
+    if cell is None or isinstance(cell, bool):
         return "" if cell is None else str(cell)
     if isinstance(cell, Interval):
         low, high = (format_number(Number(end, digits=cell.digits)) for end in (cell.low, cell.high))

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from report.document import Cell, Interval, Row, Table
+from report.document import Cell, Interval, Number, Row, Table
 from report.errors import ReportError
 from report.formatting import MISSING, format_cell
 from report.markdown import CJK
@@ -26,12 +26,16 @@ _AS_ZERO = str.maketrans("123456789", "0" * 9)
 
 @dataclass(frozen=True)
 class Entry:
-    """A cell's text. Numbers have invisible padding that makes all those of a column equally wide."""
+    """A cell's text. Numbers have invisible padding that makes all those of a column equally wide.
+
+    `point` is the place in the text that is aligned.
+    """
 
     text: str
     numeric: bool = False
     before: str = ""
     after: str = ""
+    point: int | None = None
 
 
 @dataclass(frozen=True)
@@ -160,9 +164,9 @@ def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_
         Entry(format_cell(cell), cell is not None and not isinstance(cell, str | bool)) for cell in cells
     ]
     if numeric:
-        # Among estimates an interval is centred; a column of nothing else is aligned on its commas.
-        only_intervals = all(isinstance(cell, Interval) for cell in numbers)
-        entries = _aligned(entries, [only_intervals or not isinstance(cell, Interval) for cell in cells])
+        # Among estimates, intervals and counts are centred. On their own they too are aligned.
+        alone = all(map(_is_aside, numbers))
+        entries = _aligned(entries, [alone or not _is_aside(cell) for cell in cells])
     fixed = max((text_width(e.before + e.text + e.after) for e in entries if e.numeric), default=0)
     texts = {_shown(entry.text) for entry in entries if not entry.numeric}
     text = max(map(text_width, texts), default=0)
@@ -171,6 +175,10 @@ def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_
     narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), min(heading, 4))
     widest = max(narrowest, text, heading)
     return Column(header, spanner, entries, numeric, narrowest + GUTTER, widest + GUTTER)
+
+
+def _is_aside(cell: Cell) -> bool:
+    return isinstance(cell, Interval) or (isinstance(cell, Number) and cell.kind == "count")
 
 
 def _under_spanners(columns: Sequence[Column]) -> list[Column]:
@@ -208,7 +216,7 @@ def _aligned(entries: Sequence[Entry], aligns: Sequence[bool]) -> list[Entry]:
         for shape, (whole, fraction) in sides.items()
     }
     return [
-        Entry(entry.text, True, *padding[shape]) if shape else entry
+        Entry(entry.text, True, *padding[shape], sides[shape][0].total()) if shape else entry
         for entry, shape in zip(entries, shapes, strict=True)
     ]
 

@@ -128,6 +128,21 @@ def notes_inline(notes: Sequence[str], words: Words) -> Inline:
     return tokens
 
 
+def with_tables(tokens: Sequence[Token]) -> Iterator[Token | Tabulation]:
+    """The tokens, with each Markdown table gathered into a table like any other."""
+    rows: list[list[str]] = []
+    for token in tokens:
+        if token.type == "table_close":
+            yield Tabulation(Table(rows[0], rows[1:]), "", "")
+            rows = []
+        elif token.type == "tr_open":
+            rows.append([])
+        elif not rows:
+            yield token
+        elif token.type == "inline":
+            rows[-1].append(Markdown(token.content))
+
+
 def _printable(value: Any) -> Any:
     """Without control characters, which data may hold and which no format can."""
     if isinstance(value, str):

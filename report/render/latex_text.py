@@ -1,0 +1,91 @@
+"""Text, Markdown and mathematics as LaTeX. Whatever users wrote is escaped or checked."""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from urllib.parse import quote
+
+from markdown_it.token import Token
+
+from report.formatting import TEX_ESCAPES
+from report.render.mathml import checked
+from report.render.outline import Inline, inline
+
+_GREEK = {
+    letter: "\\" + unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower()
+    for letter in "αβγδζηθικλμνξπρστυχψω"
+}
+# Text faces often lack these, and every TeX has them in mathematics.
+_SYMBOLS = (
+    _GREEK
+    | {letter: "\\" + _GREEK[letter.lower()][1:].title() for letter in "ΓΔΘΛΞΠΣΨΩ"}
+    | {"ε": r"\varepsilon", "φ": r"\varphi", "Φ": r"\Phi", "−": "-", "×": r"\times", "±": r"\pm"}
+    | {"≤": r"\leq", "≥": r"\geq", "≠": r"\neq", "≈": r"\approx", "∞": r"\infty", "√": r"\surd"}
+    | {"→": r"\rightarrow", "←": r"\leftarrow", "∑": r"\Sigma", "∈": r"\in", "′": r"{}^\prime"}
+    | {"✓": r"\checkmark", "✗": r"\times", "∂": r"\partial", "∼": r"\sim", "⋅": r"\cdot"}
+)
+# `[` and `*` would be read as options of the `\\` that ends the row before.
+_TEXT = str.maketrans(
+    TEX_ESCAPES
+    | {"[": "{[}", "]": "{]}", "*": "{*}", "<": r"\textless{}", ">": r"\textgreater{}", "\n": " ", "\r": " "}
+    | {'"': r"\textquotedbl{}", "\N{NO-BREAK SPACE}": "~", "\N{THIN SPACE}": r"\,", "\u202f": r"\,"}
+)
+_RAISED, _LOWERED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉ᵢₜ"
+_UNICODE_MATHS = re.compile(
+    f"([a-zA-Z{''.join(_GREEK)}])([\u0302\u0304])|([{_RAISED}]+)|([{_LOWERED}]+)|[{''.join(_SYMBOLS)}]"
+)
+_MARKUP = {
+    "strong_open": r"\textbf{",
+    "em_open": r"\emph{",
+    "s_open": r"\sout{",
+    "softbreak": "\n",
+    "hardbreak": r"\leavevmode\newline ",
+} | dict.fromkeys(("strong_close", "em_close", "s_close", "link_close"), "}")
+
+
+def escaped(text: str) -> str:
+    return _with_symbols(re.sub(r"-(?=-)", "{-}", text.translate(_TEXT)))
+
+
+def inline_latex(text: str | Inline, image: Callable[[str], str]) -> str:
+    """`image` takes an image's address and returns the command that shows it."""
+    return "".join(_token(token, image) for token in (inline(text) if isinstance(text, str) else text))
+
+
+def formula(tex: str) -> str:
+    """Set so that it cannot run off the page: a line breaks at its operators, and an array shrinks."""
+    maths = rf"$\displaystyle {_with_symbols(checked(tex))}$"
+    if r"\begin" in maths:
+        maths = rf"\adjustbox{{max width=\linewidth}}{{{maths}}}"
+    return f"\\begin{{center}}\n{maths}\n\\end{{center}}\n"
+
+
+def _token(token: Token, image: Callable[[str], str]) -> str:
+    match token.type:
+        case "math_inline":
+            return rf"\({_with_symbols(checked(token.content))}\)"
+        case "math_display":
+            return formula(token.content)
+        case "code_inline":
+            return rf"\texttt{{{escaped(token.content)}}}"
+        case "image":
+            return image(str(token.attrs["src"]))
+        case "link_open":
+            address = quote(str(token.attrs["href"]), safe=":/?#&=%@+,;")
+            return rf"\href{{{re.sub('[#%&]', lambda found: TEX_ESCAPES[found[0]], address)}}}{{"
+    return _MARKUP.get(token.type) or escaped(token.content)
+
+
+def _with_symbols(latex: str) -> str:
+    def command(found: re.Match[str]) -> str:
+        letter, accent, raised, lowered = found.groups()
+        if letter:
+            maths = (r"\hat" if accent == "\u0302" else r"\bar") + f"{{{_SYMBOLS.get(letter, letter)}}}"
+        elif raised or lowered:
+            level = unicodedata.normalize("NFKC", found[0]).replace("−", "-")
+            maths = f"{{}}{'^' if raised else '_'}{{{level}}}"
+        else:
+            maths = _SYMBOLS[found[0]]
+        return rf"\ensuremath{{{maths}}}"
+
+    return _UNICODE_MATHS.sub(command, latex)

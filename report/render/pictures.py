@@ -1,0 +1,64 @@
+"""Charts and images in the forms that Word and LaTeX can hold."""
+
+import io
+import xml.etree.ElementTree as ET
+from functools import cache
+from html import escape
+
+import PIL.Image
+import PIL.ImageOps
+import vl_convert
+
+from report.errors import ReportError
+from report.render.assets import SVG, Image
+from report.render.charts import as_file
+from report.render.glyphs import missing_glyphs
+
+_PRINT_SCALE = 3  # 288 dots to the inch.
+_NOT_A_CHARACTER = "\U0010fffd"
+_END_OF_LATIN = "\u017f"
+
+
+def chart_image(svg: str) -> Image:
+    text = "".join(
+        part for node in ET.fromstring(svg).iter() if node.tag != "title" for part in node.text or ""
+    )
+    if missing := [c for c in dict.fromkeys(text) if c > _END_OF_LATIN and not _can_draw(c)]:
+        raise missing_glyphs(missing)
+    return Image(as_file(svg).encode(), SVG)
+
+
+def as_png(image: Image) -> tuple[bytes, float, float]:
+    """PNG, with the width and height in CSS pixels at which it is to be shown."""
+    if image.media_type == SVG:
+        content = _converted(image, to_pdf=False)
+        width, height = PIL.Image.open(io.BytesIO(content)).size
+        return content, width / _PRINT_SCALE, height / _PRINT_SCALE
+    picture = PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(image.content))).convert("RGBA")
+    picture.save(buffer := io.BytesIO(), "PNG")
+    return buffer.getvalue(), picture.width, picture.height
+
+
+def as_pdf(image: Image) -> bytes:
+    return _converted(image, to_pdf=True)
+
+
+def _converted(image: Image, *, to_pdf: bool) -> bytes:
+    svg = ET.tostring(ET.fromstring(image.content), encoding="unicode")  # Whatever its encoding was.
+    try:
+        return vl_convert.svg_to_pdf(svg) if to_pdf else vl_convert.svg_to_png(svg, scale=_PRINT_SCALE)
+    except ValueError as error:
+        raise ReportError(f"an SVG image cannot be converted: {error}", "Save it as PNG.") from error
+
+
+def _can_draw(character: str) -> bool:
+    """The converter says nothing of a glyph that it lacks, but draws the same box for every one."""
+    return _specimen(character) != _specimen(_NOT_A_CHARACTER)
+
+
+@cache
+def _specimen(character: str) -> bytes:
+    return vl_convert.svg_to_png(
+        '<svg xmlns="http://www.w3.org/2000/svg" width="24" height="24">'
+        f'<text y="18" font-size="18" font-family="Liberation Sans">{escape(character)}</text></svg>'
+    )

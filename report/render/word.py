@@ -1,0 +1,209 @@
+"""The report as a Word document, with real headings, tables and equations."""
+
+import io
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime
+
+from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.opc.constants import RELATIONSHIP_TYPE
+from docx.oxml import parse_xml
+from docx.oxml.ns import qn
+from docx.shared import Pt, RGBColor
+from docx.text.paragraph import Paragraph
+from markdown_it.token import Token
+
+from report.document import Callout, Formula
+from report.render import page
+from report.render.assets import Image
+from report.render.grid import panels
+from report.render.outline import (
+    Block,
+    Figure,
+    Inline,
+    Outline,
+    Passage,
+    Section,
+    Tabulation,
+    callout_tokens,
+    inline,
+    notes_inline,
+    plain,
+    with_tables,
+)
+from report.render.pictures import as_png, chart_image
+from report.render.word_maths import office_math
+from report.render.word_styles import blank_document, element
+from report.render.word_table import add_table
+
+_INDENT, _LOGO_HEIGHT = 18, 42
+_LONGEST_PROPERTY = 255
+
+
+def word_file(outline: Outline, drawings: Mapping[str, str]) -> bytes:
+    return _Writer(outline, drawings).write()
+
+
+class _Writer:
+    def __init__(self, outline: Outline, drawings: Mapping[str, str]) -> None:
+        self._outline, self._drawings = outline, drawings
+        self._document = outline.document
+        self._word = blank_document(outline.document)
+
+    def write(self) -> bytes:
+        self._running_heads()
+        self._title_block()
+        self._contents()
+        for block in self._outline.blocks:
+            self._block(block)
+        if self._document.colophon:
+            self._paragraph(self._document.colophon, "Notes")
+        properties = self._word.core_properties
+        properties.title = plain(inline(self._document.title))[:_LONGEST_PROPERTY]
+        properties.author, properties.comments = self._document.author[:_LONGEST_PROPERTY], ""
+        properties.created = properties.modified = datetime.now(UTC)
+        self._word.save(buffer := io.BytesIO())
+        return buffer.getvalue()
+
+    def _running_heads(self) -> None:
+        section = self._word.sections[0]
+        section.different_first_page_header_footer = True
+        section.header.paragraphs[0].text = plain(inline(self._document.title))
+        for footer in (section.footer, section.first_page_footer):
+            footer.paragraphs[0]._p.append(element("fldSimple", instr="PAGE"))
+
+    def _title_block(self) -> None:
+        document = self._document
+        if document.logo:
+            logo = self._outline.assets.image(document.logo)
+            self._picture(self._paragraph("", "Author"), logo, "", tallest=_LOGO_HEIGHT)
+        self._paragraph(document.title, "Title")
+        for text, style in (
+            (document.subtitle, "Subtitle"),
+            (document.author, "Author"),
+            (document.date, "Author"),
+        ):
+            if text:
+                self._paragraph(text, style)
+
+    def _contents(self) -> None:
+        """A contents field, filled with the headings. Word adds their pages when it is updated."""
+        if not self._outline.contents:
+            return
+        self._paragraph(self._outline.words("document.contents"), "TOC Heading")
+        entries = [self._paragraph(_numbered(each), f"toc {each.level}") for each in self._outline.contents]
+        instruction = element("instrText")
+        instruction.text = r'TOC \o "1-2" \h'
+        opening = [
+            element("fldChar", fldCharType="begin"),
+            instruction,
+            element("fldChar", fldCharType="separate"),
+        ]
+        for position, part in enumerate(opening, start=1):
+            entries[0]._p.insert(position, run := element("r"))
+            run.append(part)
+        entries[-1].add_run()._r.append(element("fldChar", fldCharType="end"))
+
+    def _block(self, block: Block) -> None:
+        match block:
+            case Section():
+                self._paragraph(_numbered(block), f"Heading {min(block.level, 3)}")
+            case Passage():
+                self._passage(block.tokens, "Normal")
+            case Formula():
+                self._formula(block.tex)
+            case Callout():
+                self._passage(callout_tokens(block, self._outline.words), "Callout")
+            case Tabulation():
+                self._table(block)
+            case Figure():
+                self._caption(block.label, block.chart.title)
+                paragraph = self._paragraph("", "Normal")
+                paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
+                paragraph.paragraph_format.keep_with_next = bool(block.chart.notes)
+                self._picture(paragraph, chart_image(self._drawings[block.anchor]), block.alternative_text)
+                if block.chart.notes:
+                    self._paragraph(notes_inline(block.chart.notes, self._outline.words), "Notes")
+
+    def _passage(self, tokens: Sequence[Token], style: str) -> None:
+        depth, marker, number = 0, "", []
+        for token in with_tables(tokens):
+            if isinstance(token, Tabulation):
+                self._table(token)
+            elif token.tag in ("ul", "ol", "blockquote"):
+                depth += token.nesting
+                number = [*number, int(token.attrs.get("start", 1))] if token.nesting > 0 else number[:-1]
+            elif token.type == "list_item_open":
+                marker = f"{number[-1]}.\t" if token.info else "•\t"
+                number[-1] += 1
+            elif token.type == "math_block":
+                self._formula(token.content)
+            elif token.type in ("fence", "code_block"):
+                self._paragraph(token.content.rstrip("\n"), "Code")
+            elif token.type == "inline":
+                layout = self._paragraph([*inline(marker), *(token.children or ())], style).paragraph_format
+                layout.left_indent = Pt(_INDENT * depth) if depth else None
+                layout.first_line_indent = Pt(-_INDENT) if marker else None
+                marker = ""
+
+    def _formula(self, tex: str) -> None:
+        self._paragraph("", "Normal")._p.append(parse_xml(office_math(tex, display=True)))
+
+    def _caption(self, label: str, title: str) -> None:
+        if label:
+            paragraph = self._paragraph("", "Caption")
+            paragraph.add_run(f"{label}\N{EN SPACE}").bold = True
+            self._write(paragraph, title)
+
+    def _table(self, block: Tabulation) -> None:
+        width, words = page.text_width(self._document.paper), self._outline.words
+        parts = panels(block.table, width)
+        for index, part in enumerate(parts):
+            self._caption(block.label, words("document.continued") if index else block.table.title)
+            add_table(self._word, part, width, self._write)
+            # Even an empty paragraph: Word joins tables that have nothing between them.
+            self._paragraph(notes_inline(block.table.notes, words) if part is parts[-1] else "", "Notes")
+
+    def _paragraph(self, text: str | Inline, style: str) -> Paragraph:
+        paragraph = self._word.add_paragraph(style=style)
+        self._write(paragraph, text)
+        return paragraph
+
+    def _write(self, paragraph: Paragraph, text: str | Inline) -> None:
+        within: Counter[str] = Counter()
+        link = None
+        for token in inline(text) if isinstance(text, str) else text:
+            within[token.tag] += token.nesting
+            if token.type == "link_open":
+                address = paragraph.part.relate_to(
+                    str(token.attrs["href"]), RELATIONSHIP_TYPE.HYPERLINK, True
+                )
+                paragraph._p.append(link := element("hyperlink"))
+                link.set(qn("r:id"), address)
+            elif token.tag == "math":
+                paragraph._p.append(
+                    parse_xml(office_math(token.content, display=token.type != "math_inline"))
+                )
+            elif token.type == "image":
+                image = self._outline.assets.linked_image(str(token.attrs["src"]))
+                self._picture(paragraph, image, plain(token.children or ()))
+            elif content := {"softbreak": " ", "hardbreak": "\n"}.get(token.type, token.content):
+                run = paragraph.add_run(content)
+                for tag, name in (("strong", "bold"), ("em", "italic"), ("s", "strike")):
+                    if within[tag]:
+                        setattr(run.font, name, True)
+                if token.type == "code_inline":
+                    run.font.name = "Consolas"
+                if within["a"] and link is not None:
+                    run.font.color.rgb = RGBColor.from_string("00609C")
+                    link.append(run._r)
+
+    def _picture(self, paragraph: Paragraph, image: Image, alternative: str, tallest: float = 1e9) -> None:
+        png, width, height = as_png(image)
+        points = min(page.picture_width(width, height, self._document.paper), tallest * width / height)
+        shape = paragraph.add_run().add_picture(io.BytesIO(png), width=Pt(points))
+        shape._inline.docPr.set("descr", alternative)
+
+
+def _numbered(section: Section) -> Inline:
+    return [*inline(section.number and f"{section.number}\N{EN SPACE}"), *section.title]

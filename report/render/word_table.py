@@ -1,0 +1,78 @@
+"""A real Word table: three rules, a header that repeats on each page, and decimal tab stops."""
+
+from collections.abc import Callable
+from typing import Any
+
+from docx.document import Document as WordDocument
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.shared import Pt
+from docx.table import _Cell
+from docx.text.paragraph import Paragraph
+
+from report.render.grid import FONT_POINTS, GUTTER, SHORT_ROWS, Entry, Grid, text_width
+from report.render.word_styles import element
+
+_HEAVY, _LIGHT = 8, 4  # Eighths of a point.
+
+
+def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Paragraph, str], None]) -> None:
+    widths, points = grid.widths(width), round(2 * FONT_POINTS * grid.scale) / 2
+    style = word.styles["Table Text"].style_id
+    table = word.add_table(0, len(widths))
+    table.autofit = False
+    for column, each in zip(table.columns, widths, strict=True):
+        column.width = Pt(each)
+
+    def fill(cell: _Cell, text: str, *, centred: bool, keep: bool) -> Paragraph:
+        paragraph = cell.paragraphs[0]
+        paragraph._p.style = style  # By id: looking a style up by name for every cell is slow.
+        paragraph.paragraph_format.keep_with_next = keep or None
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else None
+        write(paragraph, text)
+        for run in paragraph.runs if grid.scale < 1 else ():
+            run.font.size = Pt(points)
+        return paragraph
+
+    if grid.spanners:
+        cells, first = _new_row(table, "tblHeader"), 0
+        for text, span in grid.spanners:
+            cell = cells[first].merge(cells[first + span - 1]) if span > 1 else cells[first]
+            fill(cell, text, centred=True, keep=True)
+            _rule(cell, top=_HEAVY, bottom=_LIGHT if text else 0)
+            first += span
+    if grid.has_header:
+        for cell, column in zip(_new_row(table, "tblHeader"), grid.columns, strict=True):
+            fill(cell, column.header, centred=column.numeric, keep=True)
+            _rule(cell, top=0 if grid.spanners else _HEAVY, bottom=_LIGHT)
+    for index, row in enumerate(grid.rows):
+        last = index + 1 == len(grid.rows)
+        keep = last or len(grid.rows) <= SHORT_ROWS or grid.rows[index + 1].attached
+        opens = index == 0 and not grid.has_header
+        for cell, column, each in zip(_new_row(table), grid.columns, widths, strict=True):
+            entry = column.entries[index]
+            on_tab = entry.point is not None and not entry.text.startswith(("[", "<"))
+            paragraph = fill(cell, entry.text, centred=column.numeric and not on_tab, keep=keep)
+            if on_tab:
+                stop = Pt(_decimal_stop(entry, each, points))
+                paragraph.paragraph_format.tab_stops.add_tab_stop(stop, WD_TAB_ALIGNMENT.DECIMAL)
+            _rule(cell, top=_HEAVY if opens else _LIGHT * row.rule_above, bottom=_HEAVY * last)
+
+
+def _new_row(table: Any, *properties: str) -> tuple[_Cell, ...]:
+    row = table.add_row()
+    row._tr.get_or_add_trPr().extend(map(element, ("cantSplit", *properties)))
+    return tuple(row.cells)
+
+
+def _decimal_stop(entry: Entry, width: float, points: float) -> float:
+    """Where the point falls when the padded number is centred in its cell."""
+    whole = text_width(entry.before + entry.text[: entry.point]) * points
+    padded = text_width(entry.before + entry.text + entry.after) * points
+    return whole + max(width - GUTTER * points - padded, 0) / 2
+
+
+def _rule(cell: _Cell, **weights: int) -> None:
+    if sides := [element(side, val="single", sz=weight) for side, weight in weights.items() if weight]:
+        borders = element("tcBorders")
+        borders.extend(sides)
+        cell._tc.get_or_add_tcPr().append(borders)
