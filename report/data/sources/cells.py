@@ -1,0 +1,152 @@
+"""Cells of text, which is what every untyped source is reduced to before it is given types."""
+
+import datetime
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from functools import lru_cache
+from itertools import islice, zip_longest
+
+import polars as pl
+
+from report.data.date_layouts import layouts_of
+from report.data.sources.numerals import SCALES, Decimal, is_missing_mark, numeral
+from report.errors import Location, ReportError
+from report.phrases import Text
+
+#: A batch has a column of text for each position, "0", "1" and so on, and these three: the row's line,
+#: how many cells it was written with, and whatever stood beyond the table's last column.
+LINE, COUNT, EXTRA = "line", "count", "extra"
+HEAD_ROWS = 300
+_BATCH_CELLS = 1_000_000
+_PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
+_COULD_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+
+
+class Kind(Enum):
+    EMPTY = "empty"
+    MISSING = "missing"
+    NUMBER = "number"
+    DATE = "date"
+    WORD = "word"
+
+
+@dataclass(frozen=True)
+class Row:
+    line: int
+    cells: Sequence[str]
+
+    def cell(self, position: int) -> str:
+        return self.cells[position] if position < len(self.cells) else ""
+
+    @property
+    def filled(self) -> list[str]:
+        return [cell for cell in self.cells if cell]
+
+
+@dataclass(frozen=True)
+class Grid:
+    """A file or a sheet, titles and all. `batches` takes the table's width and its first line.
+
+    `separator` is empty for a sheet, where no row can be too short or too long.
+    """
+
+    name: str
+    head: Sequence[Row]
+    batches: Callable[[int, int], Iterator[pl.DataFrame]]
+    separator: str = ""
+    notes: tuple[Text, ...] = ()
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of data alone. `by_line` is false where `LINE` counts records."""
+
+    file: str
+    cells: pl.DataFrame
+    by_line: bool = True
+
+    def error(self, cause: str, remedy: str, line: int) -> ReportError:
+        if self.by_line:
+            return ReportError(cause, remedy, Location(self.file, line))
+        return ReportError(f"in row {line}, {cause}", remedy, Location(self.file))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Named columns of text. `batches` starts afresh at each call, and adds its notes to the list given."""
+
+    names: Sequence[str]
+    batches: Callable[[list[Text]], Iterator[Batch]]
+    separator: str = ""
+    header: Location | None = None
+    notes: Sequence[Text] = field(default_factory=tuple)
+    decimal: Decimal | None = None
+
+
+@lru_cache(maxsize=8192)
+def kind(cell: str) -> Kind:
+    """What a cell looks like, taken alone."""
+    if not cell:
+        return Kind.EMPTY
+    number = numeral(cell)
+    if number and (not number.unit or number.unit in SCALES or number.punctuation):
+        return Kind.NUMBER
+    if is_missing_mark(cell):
+        return Kind.MISSING
+    return Kind.DATE if layouts_of(cell) else Kind.WORD
+
+
+def is_value(cell: str) -> bool:
+    return kind(cell) in (Kind.NUMBER, Kind.DATE)
+
+
+def clean_name(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.strip(_PADDING).split()))
+
+
+def trimmed_row(line: int, cells: Iterable[str]) -> Row:
+    return Row(line, [cell.strip(_PADDING) for cell in cells])
+
+
+def shorten(text: str, length: int = 60) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def as_text(value: object) -> str:
+    """A typed value as text that reads back as the same value."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, float):
+        text = repr(value).removesuffix(".0")
+        # A further zero keeps 1.234 from reading as thousands beside cells with decimal commas.
+        return text + "0" if text[-4:-3] == "." and _COULD_BE_THOUSANDS.fullmatch(text) else text
+    if isinstance(value, datetime.date):
+        return value.isoformat()
+    return "" if value is None else str(value)
+
+
+def trim(cells: pl.DataFrame) -> pl.DataFrame:
+    """Without padding, and null where nothing is left."""
+    stripped = cells.with_columns(pl.col(pl.String).str.strip_chars(_PADDING))
+    return stripped.with_columns(pl.col(pl.String).replace("", None))
+
+
+def frames_of(rows: Iterable[tuple[int, Sequence[str]]], width: int) -> Iterator[pl.DataFrame]:
+    """Batches from rows and their lines."""
+    remaining = iter(rows)
+    while chunk := list(islice(remaining, max(_BATCH_CELLS // width, 100))):
+        lines, cells = zip(*chunk, strict=True)
+        columns = list(islice(zip_longest(*cells), width))
+        columns += [(None,) * len(chunk)] * (width - len(columns))
+        frame = pl.DataFrame([pl.Series(str(i), column, pl.String) for i, column in enumerate(columns)])
+        yield trim(
+            frame.with_columns(
+                pl.Series(EXTRA, [" ".join(row[width:]) for row in cells], pl.String),
+                pl.Series(COUNT, list(map(len, cells)), pl.Int64),
+                pl.Series(LINE, lines, pl.Int64),
+            )
+        )

@@ -1,0 +1,102 @@
+"""Turns a file, gzipped or not and in any usual encoding, into blocks of whole UTF-8 lines."""
+
+import codecs
+import gzip
+import io
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import chardet
+
+from report.errors import Location, ReportError
+
+BLOCK_BYTES = 16 << 20
+_EVIDENCE_BYTES = 4 << 20
+#: Each further candidate makes chardet worse at these on short files.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
+#: Digits say nothing of an encoding, and among many of them chardet takes Windows-1252 for Big5.
+_LONG_ASCII = re.compile(rb"[\x01-\x7f]{24,}")
+_NAMES = {"gb18030": "GBK", "big5hkscs": "Big5", "cp1252": "Windows-1252"}
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    name: str
+    encoding: str
+
+    @property
+    def encoding_name(self) -> str:
+        return _NAMES.get(self.encoding, self.encoding.upper())
+
+    def blocks(self) -> Iterator[bytes]:
+        """Lines end in a bare line feed, and so does each block."""
+        rest, first = b"", True
+        for chunk in self._chunks():
+            text = rest + (chunk.removeprefix(codecs.BOM_UTF8) if first else chunk)
+            first = False
+            if b"\r" in text:
+                # A final CR waits, because its LF may open the next chunk.
+                waiting = b"\r" * text.endswith(b"\r")
+                text = text.removesuffix(waiting).replace(b"\r\n", b"\n").replace(b"\r", b"\n") + waiting
+            end = text.rfind(b"\n") + 1
+            rest = text[end:]
+            if end:
+                yield text[:end]
+        if rest:
+            yield rest.removesuffix(b"\r") + b"\n"
+
+    def undecodable(self, error: UnicodeError) -> ReportError:
+        found = (
+            error.object[error.start : error.end].hex(" ") if isinstance(error, UnicodeDecodeError) else ""
+        )
+        return ReportError(
+            f"the file is not {self.encoding_name} text throughout" + (f" (bytes {found})" if found else ""),
+            "Name its encoding under `dataset`, such as `encoding: gbk`, `big5` or `windows-1252`.",
+            Location(self.name),
+        )
+
+    def _chunks(self) -> Iterator[bytes]:
+        chunks = _read(self.path, self.name, BLOCK_BYTES)
+        if self.encoding in ("utf-8", "ascii"):
+            return chunks
+        return (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
+
+
+def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
+    if encoding is None:
+        start = next(_read(path, name, _EVIDENCE_BYTES), b"")
+        evidence = _LONG_ASCII.sub(lambda run: run[0][:8] + b" " + run[0][-8:], start)
+        encoding = chardet.detect(evidence, include_encodings=("ascii", *_ENCODINGS), compat_names=False)[
+            "encoding"
+        ]
+    if encoding is None:
+        raise ReportError(
+            "the file is neither text nor in a format that can be read",
+            "Save it as CSV, Excel, Parquet, Arrow, JSON, Stata, SPSS or SAS, with that format's extension.",
+            Location(name),
+        )
+    try:
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError):
+        raise ReportError(
+            f"there is no encoding `{encoding}`",
+            "Use a name such as utf-8, gbk, big5, utf-16 or windows-1252.",
+        ) from None
+    canonical = codecs.lookup(encoding).name
+    return TextFile(path, name, "utf-8" if canonical in ("ascii", "utf-8-sig") else canonical)
+
+
+def _read(path: Path, name: str, size: int) -> Iterator[bytes]:
+    with path.open("rb") as file:
+        stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+        try:
+            while chunk := stream.read(size):
+                yield chunk
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise ReportError(
+                "the compressed file is damaged or cut short", "Download or save it again.", Location(name)
+            ) from None

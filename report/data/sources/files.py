@@ -1,0 +1,93 @@
+"""Finds the files that a `path` names, and hashes them."""
+
+import glob
+import hashlib
+import re
+import threading
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+
+from report.data.source import Origin
+from report.errors import ReportError, suggest
+
+_PARQUET = (".parquet", ".pq", ".parq")
+
+
+def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
+    """The origin, and the folder that holds its files if there may be several.
+
+    A path that exists is taken literally, so `table [final].csv` is no glob.
+    """
+    folder = folder.absolute()
+    path = folder / Path(written).expanduser()
+    if not path.exists() and "\\" in written:
+        return find_files(written.replace("\\", "/"), folder)
+    if path.is_file():
+        return Origin(path.name, digest([path]), (path,)), None
+    if path.is_dir():
+        root, pattern = path, "**/*"
+    else:
+        parts = Path(written).expanduser().parts
+        fixed = next((index for index, part in enumerate(parts) if glob.has_magic(part)), None)
+        if fixed is None:
+            raise _not_found(written, path)
+        root, pattern = folder.joinpath(*parts[:fixed]), "/".join(parts[fixed:])
+    matches = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
+    files = [file for file in sorted(matches, key=_natural) if file.is_file() and not _is_litter(file, root)]
+    if path.is_dir():
+        files = [file for file in files if file.suffix.lower() in _PARQUET]
+    if not files:
+        raise ReportError(
+            f"the folder `{written}` holds no Parquet file"
+            if path.is_dir()
+            else f"no file matches `{written}`",
+            "Name a file, or a pattern such as `data/*.csv`. Paths are relative to the spec.",
+        )
+    return Origin(written, digest(files), tuple(files), str(Path(glob.escape(str(root)), pattern))), root
+
+
+def digest(files: Sequence[Path]) -> Callable[[], str]:
+    """Starts hashing, and returns what waits for the result. One file's digest is that of `sha256sum`."""
+    result: Future[str] = Future()
+
+    def work() -> None:
+        try:
+            digests = [_sha256(file) for file in files]
+            combined = hashlib.sha256("".join(digests).encode()).hexdigest()
+            result.set_result(digests[0] if len(digests) == 1 else combined)
+        except OSError as error:
+            result.set_exception(unreadable(error))
+
+    # A daemon, so that an error elsewhere need not wait for gigabytes to be hashed.
+    threading.Thread(target=work, daemon=True).start()
+    return result.result
+
+
+def unreadable(error: OSError) -> ReportError:
+    name = f" `{Path(error.filename).name}`" if error.filename else ""
+    return ReportError(
+        f"the file{name} cannot be read: {error.strerror or error}",
+        "Check its permissions, and close it in any program that locks it.",
+    )
+
+
+def _sha256(file: Path) -> str:
+    with file.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def _natural(path: Path) -> list[str]:
+    """part-2 before part-10."""
+    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
+
+
+def _is_litter(file: Path, root: Path) -> bool:
+    """Excel's lock files, and Spark's `_SUCCESS` and `_temporary`."""
+    return any(part.startswith(("~$", "_")) for part in file.relative_to(root).parts)
+
+
+def _not_found(written: str, path: Path) -> ReportError:
+    neighbours = sorted(each.name for each in path.parent.iterdir()) if path.parent.is_dir() else []
+    hint = suggest(path.name, neighbours, "files there") if neighbours else ""
+    return ReportError(f"there is no file `{written}`", f"Paths are relative to the spec. {hint}".strip())

@@ -1,0 +1,141 @@
+"""Decides, from a sample of its cells, what each column is and which decimal mark it uses."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import polars as pl
+
+from report.data.date_layouts import Layout, layouts_of
+from report.data.dates import read_dates, sure_layout
+from report.data.sources.numerals import SCALES, Decimal, Numeral, is_missing_mark, numeral
+from report.spec.model import ColumnType
+
+TRUTHS = {"true": True, "false": False}
+#: With `types`, these are truth values too.
+LOOSE_TRUTHS = {**TRUTHS, "t": True, "f": False, "yes": True, "no": False, "y": True, "n": False}
+LOOSE_TRUTHS |= {"1": True, "0": False, "是": True, "否": False}
+#: Leading zeros, or more digits than a number can hold exactly.
+CODE = r"^(?:0[0-9]+|[0-9]{17,}|9[0-9]{15})$"
+_IS_CODE = re.compile(CODE).match
+_SAMPLE = 200
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How to read a column. `decimal` is None where 1.234 and 1,234 would be guesses.
+
+    A plan that `is_given` by the spec never changes. One that is `provisional` has seen no value yet.
+    """
+
+    type: ColumnType
+    decimal: Decimal | None = "."
+    units: frozenset[str] = frozenset()
+    layout: Layout | str | None = None
+    is_given: bool = False
+    provisional: bool = False
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Cells from all through a column, none missing, and some of those that are not plain numbers."""
+
+    cells: Sequence[str]
+    odd: Sequence[str]
+
+    @property
+    def numerals(self) -> list[Numeral]:
+        return [number for cell in (*self.cells, *self.odd) if (number := numeral(cell))]
+
+    @property
+    def is_numeric(self) -> bool:
+        """Mostly numbers; or many different numbers beside a few words that recur, such as `withheld`."""
+        numbers = [cell for cell in self.cells if (number := numeral(cell)) and not number.unit]
+        words = len(set(self.cells)) - len(set(numbers))
+        return 2 * len(numbers) >= len(self.cells) or len(set(numbers)) > 3 * words
+
+    @property
+    def decimal(self) -> Decimal | None:
+        """The mark that most of its cells that read one way call for."""
+        votes = Counter(each.decimals[0] for each in self.numerals if len(each.decimals) == 1)
+        return max(votes, key=lambda mark: (votes[mark], mark == "."), default=None)
+
+
+def sample_of(cells: pl.Series, missing: Sequence[str]) -> Sample:
+    cells = cells.drop_nulls()
+    if len(cells) <= _SAMPLE:
+        return Sample(
+            [cell for cell in cells.to_list() if cell not in missing and not is_missing_mark(cell)], ()
+        )
+    odd = cells.filter(cells.cast(pl.Float64, strict=False).fill_nan(None).is_null())
+    distinct = odd.head(50 * _SAMPLE).unique(maintain_order=True).head(_SAMPLE).to_list()
+    if marks := [*missing, *filter(is_missing_mark, distinct)]:
+        cells = cells.filter(~cells.is_in(marks))
+    spread = cells.sample(min(_SAMPLE, len(cells)), seed=0).to_list()
+    return Sample(
+        [cell for cell in spread if not is_missing_mark(cell)], [c for c in distinct if c not in marks]
+    )
+
+
+def file_decimal(samples: Sequence[Sample], separator: str) -> Decimal | None:
+    votes = Counter(mark for sample in samples if sample.is_numeric and (mark := sample.decimal))
+    usual = "," if separator == ";" else "."
+    return max(votes, key=lambda mark: (votes[mark], mark == usual), default=None)
+
+
+@dataclass(frozen=True)
+class Planner:
+    separator: str
+    decimal: Decimal | None
+    date_format: str | None
+    missing: Sequence[str]
+
+    def plan(self, cells: pl.Series, sample: Sample, given: ColumnType | None) -> Plan:
+        if given:
+            layout = self._layout(cells, sample) or self.date_format if given == "date" else None
+            return Plan(given, self._decimal(sample), self._units(sample), layout, is_given=True)
+        if not sample.cells:
+            return Plan("number", self._decimal(sample), provisional=True)
+        if all(cell.lower() in TRUTHS for cell in sample.cells):
+            return Plan("logical")
+        if sample.is_numeric:
+            is_code = any(map(_IS_CODE, sample.cells)) and not any(
+                each.punctuation for each in sample.numerals
+            )
+            return Plan("text") if is_code else Plan("number", self._decimal(sample))
+        if layout := self._layout(cells, sample):
+            return Plan("date", layout=layout)
+        quantities = [number for cell in sample.cells if (number := numeral(cell))]
+        if 2 * len(quantities) > len(sample.cells) and any(each.punctuation for each in quantities):
+            return Plan("number", self._decimal(sample), self._units(sample))
+        return Plan("text")
+
+    def _decimal(self, sample: Sample) -> Decimal | None:
+        own = sample.decimal
+        if own == "," and self.decimal == "." and self.separator == ",":
+            return "."  # "1,2" among decimal points is more likely a list of answers.
+        if own or self.decimal:
+            return own or self.decimal
+        if self.separator == ";":
+            return None
+        marks = {each.punctuation for each in sample.numerals}
+        # With three decimal places throughout, no cell would be a bare integer.
+        return None if marks == {","} and self.separator not in (",", "") else "."
+
+    def _units(self, sample: Sample) -> frozenset[str]:
+        """Multipliers such as K and M, or else the one unit that most cells end in."""
+        units = Counter(each.unit for each in sample.numerals if each.unit)
+        if units.keys() <= SCALES.keys():
+            return frozenset(SCALES if units else ())
+        return frozenset([units.most_common(1)[0][0]])
+
+    def _layout(self, cells: pl.Series, sample: Sample) -> Layout | str | None:
+        if not sample.cells:
+            return None
+        if self.date_format and not read_dates(pl.Series(sample.cells), self.date_format).has_nulls():
+            return self.date_format
+        if not layouts_of(sample.cells[0]):
+            return None
+        marks = [*self.missing, *filter(is_missing_mark, cells.filter(~cells.str.contains("[0-9]")).unique())]
+        return sure_layout(cells.filter(~cells.is_in(marks)).unique(maintain_order=True))

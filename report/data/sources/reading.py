@@ -1,0 +1,112 @@
+"""Chooses the reader for a dataset. Those for rarer formats are imported only when needed."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import polars as pl
+
+from report.data.source import Origin, Source
+from report.data.sources.body import table_of
+from report.data.sources.cells import LINE, Batch, Table
+from report.data.sources.columnar import scan_columnar
+from report.data.sources.decoding import open_text
+from report.data.sources.delimited import delimited_grid
+from report.data.sources.files import digest, find_files, unreadable
+from report.data.sources.formats import Format, format_of
+from report.data.sources.records import json_table
+from report.data.sources.spool import temporary_folder
+from report.data.sources.table import typed_source
+from report.data.sources.typed import conformed_source
+from report.errors import ReportError, located
+from report.phrases import Phrase, Text
+from report.spec.model import DatasetSpec, Param
+
+
+def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
+    is_address = (spec.path or "").lstrip().lower().startswith(("http://", "https://"))
+    location = spec.inner.get("query" if spec.query else "path", spec.location)
+    if location and (is_address or spec.query):
+        location = replace(location, text="")  # The line may hold a token or a password.
+    with located(location):
+        try:
+            if spec.query is not None:
+                from report.data.sources.sql import query_source
+
+                return query_source(spec, params)
+            if is_address:
+                return _from_address(spec)
+            origin, root = find_files(spec.path or "", spec.folder)
+            return _from_files(origin.files, root, spec, origin)
+        except OSError as error:
+            raise unreadable(error) from None
+
+
+def _from_address(spec: DatasetSpec) -> Source:
+    from report.data.sources.download import download
+
+    folder = temporary_folder()
+    file, name = download(spec.path or "", Path(folder.name))
+    source = _from_files([file], None, spec, Origin(name, digest([file])))
+    return replace(source, keep_alive=(source.keep_alive, folder))
+
+
+def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, origin: Origin) -> Source:
+    found = format_of(files[0])
+    if found is Format.COLUMNAR:
+        return conformed_source(scan_columnar(files, origin.name, root), spec, origin)
+    if found is Format.STATISTICAL:
+        from report.data.sources.statistical import statistical_source
+
+        if len(files) > 1:
+            raise ReportError(
+                f"`{origin.name}` matches {len(files)} files, whose labels could differ",
+                "Name one Stata, SPSS or SAS file.",
+            )
+        return statistical_source(files[0], spec, origin)
+    names = [
+        file.relative_to(root).as_posix() if root else spec.path if origin.files else origin.name
+        for file in files
+    ]
+    tables = [_table(file, str(name), spec) for file, name in zip(files, names, strict=True)]
+    return typed_source(tables[0] if len(tables) == 1 else _stacked(tables), spec, origin)
+
+
+def _table(file: Path, name: str, spec: DatasetSpec) -> Table:
+    found = format_of(file)
+    if found is Format.WORKBOOK:
+        from report.data.sources.workbook import workbook_grid
+
+        return table_of(workbook_grid(file, name, spec.sheet), spec)
+    if spec.sheet is not None:
+        raise ReportError(f"`sheet` is set, but `{name}` is not a workbook", "Remove `sheet`.")
+    text = open_text(file, name, spec.encoding)
+    return (
+        json_table(text, spec.rows)
+        if found is Format.JSON
+        else table_of(delimited_grid(text, spec.separator), spec)
+    )
+
+
+def _stacked(tables: Sequence[Table]) -> Table:
+    """One under another, with their columns matched by name."""
+    names = list(tables[0].names)
+    for table in tables:
+        if sorted(table.names) != sorted(names):
+            raise ReportError(
+                f"this file's columns ({', '.join(table.names)}) differ from the first file's ({', '.join(names)})",
+                "Narrow `path` to files with the same columns.",
+                table.header,
+            )
+
+    def batches(notes: list[Text]) -> Iterator[Batch]:
+        for table in tables:
+            own_notes = list(table.notes)
+            order = range(len(names)) if list(table.names) == names else map(table.names.index, names)
+            columns = [pl.col(str(old)).alias(str(new)) for new, old in enumerate(order)]
+            for batch in table.batches(own_notes):
+                yield replace(batch, cells=batch.cells.select(*columns, LINE))
+            file = table.header.file if table.header else ""
+            notes += [Phrase("sources.in_file", file=file, note=note) for note in own_notes]
+
+    return replace(tables[0], batches=batches, notes=(Phrase("sources.stacked", count=len(tables)),))

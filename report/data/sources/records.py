@@ -1,0 +1,108 @@
+"""Reads JSON and JSON Lines."""
+
+import json
+from collections.abc import Iterator, Sequence
+from itertools import chain, islice
+from typing import Any
+
+from report.data.sources.cells import Batch, Table, as_text, frames_of
+from report.data.sources.decoding import TextFile
+from report.errors import Location, ReportError
+from report.phrases import Text
+
+_SHAPES = 'Save a list of records, such as [{"year": 1970, "income": 751.6}], or one record on each line.'
+_DECODER = json.JSONDecoder()
+
+
+def json_table(file: TextFile, limit: int | None) -> Table:
+    """Nested objects become columns such as `country.id`. Keys may differ from record to record."""
+    try:
+        names = list({name: None for record in islice(_records(file), limit) for name in record})
+    except UnicodeError as error:
+        raise file.undecodable(error) from None
+    except RecursionError:
+        raise ReportError(
+            "the JSON is nested too deeply to be a table", _SHAPES, Location(file.name)
+        ) from None
+    if not names:
+        raise ReportError("the JSON holds no records", _SHAPES, Location(file.name))
+
+    def batches(notes: list[Text]) -> Iterator[Batch]:
+        rows = ([as_text(record.get(name)) for name in names] for record in islice(_records(file), limit))
+        return (Batch(file.name, frame, by_line=False) for frame in frames_of(enumerate(rows, 1), len(names)))
+
+    return Table(names, batches, header=Location(file.name))
+
+
+def _records(file: TextFile) -> Iterator[dict[str, Any]]:
+    documents = _documents(file)
+    first = list(islice(documents, 2))
+    for record in _table_in(first[0], file) if len(first) == 1 else chain(first, documents):
+        if not isinstance(record, dict):
+            raise ReportError(f"`{str(record)[:40]}` is not a record", _SHAPES, Location(file.name))
+        yield dict(_flat(record)) if dict in map(type, record.values()) else record
+
+
+def _documents(file: TextFile) -> Iterator[Any]:
+    """One document for each line, or one for the whole file if its first line is not complete."""
+    lines = (line for block in file.blocks() for line in block.decode().split("\n")[:-1])
+    is_first = True
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            if is_first and not _is_document(line):
+                line = "\n".join([line, *lines])
+            yield _DECODER.decode(line)
+        except ValueError as error:
+            raise ReportError(
+                f"this is not valid JSON: {getattr(error, 'msg', error)}",
+                "Correct the file, or save it again.",
+                Location(file.name, number + getattr(error, "lineno", 1) - 1),
+            ) from None
+        is_first = False
+
+
+def _is_document(line: str) -> bool:
+    line = line.strip()
+    return (
+        line[0] + line[-1] in ("{}", "[]")
+        and line.count("[") <= line.count("]")
+        or line[0] + line[-1] == "{}"
+    )
+
+
+def _table_in(document: Any, file: TextFile) -> Sequence[Any]:
+    """The records of a list, of columns, of rows under a header, or of the one list inside a wrapper."""
+    parts = list(document.values()) if isinstance(document, dict) else document
+    if not isinstance(parts, list) or not parts:
+        return []
+    tables = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict | list)]
+    if isinstance(document, dict) and isinstance(document.get("columns"), list) and "data" in document:
+        return _table_in([document["columns"], *document["data"]], file)
+    if len(tables) == 1:
+        return _table_in(tables[0], file)
+    if tables:
+        raise ReportError("the JSON holds more than one list of records", _SHAPES, Location(file.name))
+    if all(isinstance(part, list) for part in parts):
+        if len(set(map(len, parts))) > 1:
+            raise ReportError("the lists in the JSON differ in length", _SHAPES, Location(file.name))
+        names, rows = (
+            (document, zip(*parts, strict=True)) if isinstance(document, dict) else (parts[0], parts[1:])
+        )
+        if len(set(map(str, names))) < len(names):
+            raise ReportError("a column name appears more than once", "Rename one.", Location(file.name))
+        return [dict(zip(map(str, names), row, strict=True)) for row in rows]
+    if isinstance(document, dict) and all(isinstance(part, dict) for part in parts):
+        # As pandas writes by default: each column maps row labels to values.
+        labels = {label: None for part in parts for label in part}
+        return [{"": label, **{name: part.get(label) for name, part in document.items()}} for label in labels]
+    return [document] if isinstance(document, dict) else parts
+
+
+def _flat(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{key}.")
+        else:
+            yield prefix + key, value

@@ -1,0 +1,51 @@
+"""Keeps typed batches: in memory while they are few, and then in temporary Arrow files."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import polars as pl
+
+from report.errors import ReportError
+
+MEMORY_BYTES = 96 << 20
+
+
+def temporary_folder() -> "TemporaryDirectory[str]":
+    """Removed once nothing refers to it, or at exit."""
+    return TemporaryDirectory(prefix="report-", ignore_cleanup_errors=True)
+
+
+class Spool:
+    """Uncompressed Arrow is scanned about twenty times as fast as text is parsed."""
+
+    def __init__(self) -> None:
+        self._held: list[pl.DataFrame] = []
+        self._files: list[Path] = []
+        self._schemas: list[pl.Schema] = []
+        self._folder: TemporaryDirectory[str] | None = None
+
+    def add(self, batch: pl.DataFrame) -> None:
+        self._held.append(batch)
+        if self._folder is None and sum(each.estimated_size() for each in self._held) > MEMORY_BYTES:
+            self._folder = temporary_folder()
+        while self._folder and self._held:
+            self._write(self._held.pop(0), Path(self._folder.name) / f"{len(self._files)}.arrow")
+
+    def frame(self) -> pl.LazyFrame:
+        """Batches may differ in type only where one holds dates and another times."""
+        if not self._files:
+            return pl.concat(self._held, how="vertical_relaxed", rechunk=True).lazy()
+        if all(schema == self._schemas[0] for schema in self._schemas):
+            return pl.scan_ipc(self._files, glob=False)
+        return pl.concat([pl.scan_ipc(file, glob=False) for file in self._files], how="vertical_relaxed")
+
+    def _write(self, batch: pl.DataFrame, file: Path) -> None:
+        try:
+            batch.write_ipc(file, compression="uncompressed")
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise ReportError(
+                f"the data could not be copied to the temporary folder {file.parent}: {error}",
+                "Free some space there, or set TMPDIR to a folder with more room.",
+            ) from None
+        self._files.append(file)
+        self._schemas.append(batch.schema)

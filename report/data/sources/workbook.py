@@ -1,0 +1,93 @@
+"""Reads a sheet of an Excel or OpenDocument workbook.
+
+python-calamine gives each cell's exact value, where a reader that casts mixed columns to text rounds them.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    CellError,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+from report.data.sources.cells import HEAD_ROWS, Grid, as_text, frames_of, trimmed_row
+from report.data.sources.header import profile_of
+from report.data.sources.inferences import listed
+from report.errors import Location, ReportError, suggest
+from report.phrases import Phrase
+
+
+def workbook_grid(path: Path, name: str, sheet: str | int | None) -> Grid:
+    """The sheet asked for, or else the first visible one that holds a table of numbers."""
+    try:
+        # From a stream, so that the contents decide the format, whatever the extension says.
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            if sheet is not None:
+                return _grid(book.get_sheet_by_name(_named(sheet, book.sheet_names)), name)
+            return _first_table(book, name)
+    except PasswordError:
+        raise ReportError("the workbook has a password", "Save a copy without one.", Location(name)) from None
+    except CalamineError as error:
+        raise ReportError(
+            f"the file cannot be read as a workbook ({error})",
+            "If it is a zip archive, unpack it and name the file inside. Otherwise save it again as .xlsx.",
+            Location(name),
+        ) from None
+
+
+def _named(sheet: str | int, names: Sequence[str]) -> str:
+    for name in sorted(names, key=lambda name: name != str(sheet)):
+        if name.strip().casefold() == str(sheet).strip().casefold():
+            return name
+    if isinstance(sheet, int) and 1 <= sheet <= len(names):
+        return names[sheet - 1]
+    raise ReportError(f"the workbook has no sheet `{sheet}`", suggest(str(sheet), names, "sheets"))
+
+
+def _first_table(book: CalamineWorkbook, file: str) -> Grid:
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    grids = {}
+    for name in names:
+        grids[name] = _grid(book.get_sheet_by_name(name), file)
+        if _holds_numbers(grids[name]):
+            break
+    else:
+        if not grids:
+            raise ReportError("the workbook has no visible sheet", "Name one with `sheet`.", Location(file))
+        name = max(grids, key=lambda name: sum(len(row.filled) for row in grids[name].head))
+    others = [other for other in names if other != name]
+    note = Phrase("sources.sheet", sheet=name, others=listed(others))
+    return replace(grids[name], notes=(note,) if others else ())
+
+
+def _holds_numbers(grid: Grid) -> bool:
+    """Unlike a cover sheet, which has a date or two, or a numbered list of contents."""
+    profile = profile_of(grid.head)
+    rows = [row for row in grid.head if len(row.filled) > 1]
+    data = sum(map(profile.holds_data, rows))
+    return bool(profile.measures) and data >= 2 and 2 * data >= len(rows)
+
+
+def _grid(sheet: CalamineSheet, file: str) -> Grid:
+    def rows() -> Iterator[tuple[int, list[str]]]:
+        for line, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else (), 1):
+            yield line, [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
+
+    def batches(width: int, first_line: int) -> Iterator[pl.DataFrame]:
+        return frames_of(islice(rows(), first_line - 1, None), width)
+
+    head = [trimmed_row(*row) for row in islice(rows(), HEAD_ROWS)]
+    return Grid(f"{file} [{sheet.name}]", head, batches)
