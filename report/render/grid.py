@@ -19,6 +19,7 @@ SHORT_ROWS = 26  # A table this short is never broken across pages.
 LONGEST_WORD = 16.0
 _SMALLEST_SCALE = 0.8
 _WRAPPED_TEXT = 11.0
+_FACE_ALLOWANCE = 1.08  # The reader's face may be wider than the one reckoned with.
 _WIDTHS = dict.fromkeys(" .,:;'|ijl", 0.27) | dict.fromkeys("()[]-ftrI", 0.36) | dict.fromkeys("mwMW%—", 0.9)
 _WHOLE_PART = re.compile(r"\[[^ ]*|[(<− ]*[\d,]*")
 _AS_ZERO = str.maketrans("123456789", "0" * 9)
@@ -129,7 +130,10 @@ def panels(table: Table, points: float) -> list[Grid]:
 
 def text_width(text: str) -> float:
     """About how many ems the text takes in a book face."""
-    return sum(_WIDTHS.get(c) or (1.0 if CJK.match(c) else 0.68 if c.isupper() else 0.52) for c in text)
+    return sum(
+        _WIDTHS.get(c) or (1.0 if CJK.match(c) else 0.72 if c.isupper() or c in "−×<>=" else 0.52)
+        for c in text
+    )
 
 
 def longest_word(text: str) -> float:
@@ -169,7 +173,7 @@ def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_
         entries = _aligned(entries, [alone or not _is_aside(cell) for cell in cells])
     fixed = max((text_width(e.before + e.text + e.after) for e in entries if e.numeric), default=0)
     texts = {_shown(entry.text) for entry in entries if not entry.numeric}
-    text = max(map(text_width, texts), default=0)
+    text = _FACE_ALLOWANCE * max(map(text_width, texts), default=0)
     word = min(max(map(longest_word, {*texts, _shown(header)})), LONGEST_WORD)
     heading = text_width(_shown(header))
     narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), min(heading, 4))

@@ -13,7 +13,8 @@ from report.render.assets import Assets
 from report.render.outline import inline, plain
 
 # The mathematical font is small for its size; this matches its letters to those of the text.
-_MATHS_SCALE = 1.04
+_MATHS_SCALE = 1.02
+_SERIF = "Noto Serif CJK SC,Source Han Serif SC,Songti SC,SimSun,serif"
 
 
 class HtmlText(RendererHTML):
@@ -60,11 +61,13 @@ def formula(tex: str) -> str:
 def maths(tex: str, *, display: bool) -> str:
     from report.render.maths import typeset
 
-    drawn = typeset(tex, display=display)
-    style = f"width:{drawn.width * _MATHS_SCALE:.3f}em"
-    if not display:
-        style += f";vertical-align:{-drawn.depth * _MATHS_SCALE:.3f}em"
-    return (
-        f'<svg class="maths" role="img" aria-label="{escape(tex.strip())}" viewBox="{drawn.view_box}" '
-        f'style="{style}">{drawn.drawing}</svg>'
-    )
+    drawings = []
+    for piece in typeset(tex, display=display):
+        name = 'aria-hidden="true"' if drawings else f'role="img" aria-label="{escape(tex.strip())}"'
+        style = f"width:{piece.width * _MATHS_SCALE:.3f}em;vertical-align:{-piece.depth * _MATHS_SCALE:.3f}em"
+        # The PDF's SVG inherits no font from the page.
+        font = f' font-family="{_SERIF}"' if "<text" in piece.drawing else ""
+        drawings.append(
+            f'<svg class="maths" fill="currentColor" {name} viewBox="{piece.view_box}" style="{style}"{font}>{piece.drawing}</svg>'
+        )
+    return "\N{ZERO WIDTH SPACE}".join(drawings)

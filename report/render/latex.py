@@ -90,6 +90,9 @@ class _Article:
             for font in reversed((f"Noto Serif CJK {region}", *_CHINESE_FONTS[region])):
                 choice = rf"\IfFontExistsTF{{{font}}}{{\setCJKmainfont{{{font}}}\setCJKmonofont{{{font}}}}}{{{choice}}}"
             lines += [r"\usepackage[CJKmath]{xeCJK}", choice]
+            # xeCJK takes curly quotation marks and dashes for Chinese ones, and spaces them so.
+            latin = r'\xeCJKDeclareCharClass{Default}{"2013,"2014,"2018,"2019,"201C,"201D,"2026,"00B7}'
+            lines += [latin] * (self._document.language == "en")
         return lines + [r"\linespread{1.25}"] * (self._document.language != "en")
 
     def _front_matter(self) -> list[str]:

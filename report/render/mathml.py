@@ -32,7 +32,12 @@ _TEXT = re.compile(r"\\(text(?:rm|bf|it|tt|sf|normal)?|mbox)\s*\{((?:\\[a-z]+\{\
 _GROUPED_NUMBER = re.compile(r"(?<![\d^_])\d+(?:\{,\}\d{3})+(?:\.\d+)?")
 _UNESCAPES = {escape: character for character, escape in TEX_ESCAPES.items()} | {r"\ ": " ", r"\,": " "}
 _ESCAPE = re.compile(r"\\[a-zA-Z]+(?:\{\})?|\\.|[%&#_^$]")
-_LONGEST = 20_000
+_LONGEST = 100_000
+_DEEPEST = 12  # The typesetter's time doubles with each level.
+
+RELATIONS = (*"=≈<>≤≥≠∼≡⇒⟹→⇔⟺",)
+SIGNS = (*"+−±∓",)
+SCRIPTED = ("msub", "msup", "msubsup")
 
 
 def checked(tex: str) -> str:
@@ -67,9 +72,55 @@ def to_mathml(tex: str) -> ET.Element:
         node.text = html.unescape(node.text or "")
         if node.tag == "mtext" and node.text.isdecimal() and int(node.text) < len(held):
             node.tag, node.text = held[int(node.text)]
+        elif node.tag == "mi" and node.text in ("~", *RELATIONS, *SIGNS):
+            node.tag, node.text = "mo", node.text.replace("~", "∼")
         elif node.text == "&" and r"\&" not in source:
             raise bad_maths(tex, r"`&` stands outside `\begin{aligned}` or a matrix")
     return root
+
+
+def pieces(root: ET.Element, longest: int) -> list[list[ET.Element]]:
+    """The formula cut where a line may break: at relations and wide spaces, then, if need be, at signs.
+
+    A formula or piece of up to `longest` characters stays whole.
+    """
+    parts = [list(root[0] if len(root) == 1 and root[0].tag == "mrow" else root)]
+    for operators in (RELATIONS, SIGNS):
+        parts = [
+            piece
+            for part in parts
+            for piece in (_cut(part, operators) if sum(map(_length, part)) > longest else [part])
+        ]
+    return parts
+
+
+def is_sign_of_number(before: ET.Element | None) -> bool:
+    """Whether a plus or minus after this node is a sign rather than an operation."""
+    return (
+        before is None or before.tag == "mspace" or (before.text or "") in (*RELATIONS, *SIGNS, *"([{,;×⋅·/")
+    )
+
+
+def _cut(nodes: list[ET.Element], operators: tuple[str, ...]) -> list[list[ET.Element]]:
+    parts: list[list[ET.Element]] = [[]]
+    depth = 0
+    for before, node in zip([None, *nodes], nodes, strict=False):
+        after_gap = before is not None and before.get("width") in ("1em", "2em") and node.tag != "mspace"
+        at_operator = node.tag == "mo" and node.text in operators and not is_sign_of_number(before)
+        if depth == 0 and (after_gap or at_operator):
+            parts.append([])
+        parts[-1].append(node)
+        base = node[0] if node.tag in SCRIPTED else node
+        depth += (base.text in ("(", "[", "{")) - (base.text in (")", "]", "}"))
+    return parts
+
+
+def _length(node: ET.Element) -> int:
+    """About how many characters wide it is."""
+    lengths = [_length(child) for child in node]
+    stacked = node.tag in ("mfrac", "munder", "mover", "munderover", "mtable")
+    own = len(node.text or "") + (node.tag == "mo" and node.text in (*RELATIONS, *SIGNS))
+    return own + (max(lengths, default=0) if stacked else sum(lengths))
 
 
 def bad_maths(tex: str, reason: str) -> ReportError:
@@ -117,6 +168,8 @@ def _check(source: str, tex: str) -> None:
             raise bad_maths(tex, f"the environment `{token[2]}` is not one of {', '.join(_ENVIRONMENTS)}")
         if text == "{" or token[1] == "begin":
             groups.append(token[2] or "")
+            if len(groups) > _DEEPEST:
+                raise bad_maths(tex, f"it is nested more than {_DEEPEST} deep")
         elif text == "}" or token[1] == "end":
             if not groups or groups.pop() != (token[2] or ""):
                 raise bad_maths(tex, f"`{text}` closes nothing")

@@ -12,9 +12,10 @@ from ziafont.fonttypes import BBox
 from ziamath.nodes import Mnode
 from ziamath.zmath import loadedfonts
 
-from report.render.mathml import bad_maths, to_mathml
+from report.render.mathml import RELATIONS, SIGNS, bad_maths, is_sign_of_number, pieces, to_mathml
 
-_EM = 100
+_EM, _MARGIN = 100, 3
+_LONGEST_PIECE = 34  # Characters that fit across a phone.
 _TOKENS = ("mi", "mn", "mo", "mtext")
 
 
@@ -46,23 +47,39 @@ class _Foreign(Mnode, tag="mforeign"):
 
 
 @lru_cache(maxsize=2048)
-def typeset(tex: str, *, display: bool) -> Typeset:
-    root = to_mathml(tex)
-    root.set("display", "block" if display else "inline")
-    _adapt(root)
+def typeset(tex: str, *, display: bool) -> list[Typeset]:
+    """The formula in pieces that stand side by side, so that a long one can wrap."""
     ziamath.config.svg2 = False  # Plain paths: no ids to clash, and nothing for the PDF to look up.
     ziamath.config.precision = 1
+    root = to_mathml(tex)
+    parts = pieces(root, _LONGEST_PIECE)
+    _adapt(root)
     try:
-        svg = ziamath.Math(root, size=_EM, margin=2).svgxml()
+        return [_draw(part, display=display) for part in parts]
     except Exception as error:  # ziamath fails in many ways on what it does not support.
         raise bad_maths(tex, "this construction is not supported") from error
+
+
+def _draw(nodes: list[ET.Element], *, display: bool) -> Typeset:
+    root = ET.Element("math", display="block" if display else "inline")
+    root.extend(nodes or [ET.Element("mspace", width="0em")])
+    laid_out = ziamath.Math(root, size=_EM).node
+    laid_out.draw(0, 0, svg := ET.Element("svg"))
+    box = laid_out.bbox
+    left, right = min(box.xmin, 0), max(box.xmax, laid_out.xadvance(), 1)
+    top, bottom = max(box.ymax, 0) + _MARGIN, min(box.ymin, 0) - _MARGIN
+    view_box = f"{left:.0f} {-top:.0f} {right - left:.0f} {top - bottom:.0f}"
+    return Typeset(_compact(svg), view_box, (right - left) / _EM, (top - bottom) / _EM, -bottom / _EM)
+
+
+def _compact(svg: ET.Element) -> str:
+    """The drawing in the colour of the text around it."""
     for node in svg.iter():
-        for paint in ("fill", "stroke"):
-            if node.get(paint) == "black":
-                node.set(paint, "currentColor")
-    _, top, width, height = map(float, svg.attrib["viewBox"].split())
-    drawing = "".join(ET.tostring(node, encoding="unicode") for node in svg)
-    return Typeset(drawing, svg.attrib["viewBox"], width / _EM, height / _EM, (top + height) / _EM)
+        if node.get("fill") == "black":
+            del node.attrib["fill"]
+        if node.get("stroke") == "black":
+            node.set("stroke", "currentColor")
+    return "".join(ET.tostring(node, encoding="unicode") for node in svg)
 
 
 def _adapt(root: ET.Element) -> None:
@@ -70,7 +87,9 @@ def _adapt(root: ET.Element) -> None:
     font = loadedfonts["default"]
     for node in list(root.iter()):
         text = node.text or ""
-        if node.tag == "mover" and node[1].text in ("^", "~"):
+        if node.tag in ("mrow", "mtd"):
+            _space_operators(list(node))
+        elif node.tag == "mover" and node[1].text in ("^", "~"):
             wide = node[1].get("stretchy") != "false" and node.get("accent") != "true"
             node[1].text = {"^": "\u0302" if wide else "ˆ", "~": "\u0303" if wide else "˜"}[node[1].text]
         elif node.tag == "mtable" and node.get("columnspacing", "").startswith("0em"):
@@ -81,3 +100,12 @@ def _adapt(root: ET.Element) -> None:
             for known, run in groupby(text, key=lambda character: bool(font.glyphindex(character))):
                 ET.SubElement(node, "mtext" if known else "mforeign").text = "".join(run)
             node.tag, node.text = "mrow", None
+
+
+def _space_operators(row: list[ET.Element]) -> None:
+    """As TeX does: none round the sign of a number, and full spaces even at the start of a piece."""
+    for before, node in zip([None, *row], row, strict=False):
+        if node.tag == "mo" and node.text in (*SIGNS, *RELATIONS):
+            is_sign = node.text in SIGNS and is_sign_of_number(before)
+            space = "0em" if is_sign else "0.22em" if node.text in SIGNS else "0.28em"
+            node.attrib |= {"lspace": space, "rspace": space}

@@ -62,8 +62,8 @@ def lay_out(html: str) -> bytes | dict[str, float]:
 
 
 def warm_up() -> None:
-    """Import WeasyPrint and load the system's list of fonts."""
-    _shared_fonts()
+    """Import WeasyPrint, load the system's list of fonts, and parse the C types of a first page."""
+    lay_out("<p>.")
 
 
 def _weasyprint() -> Any:
@@ -114,7 +114,8 @@ class _MissingGlyphs(logging.Handler):
 def _watching_glyphs() -> Iterator[None]:
     """WeasyPrint draws a box for a character that no font has, and only logs it."""
     logger, handler = logging.getLogger("weasyprint"), _MissingGlyphs()
-    level = logger.level
+    level, propagates = logger.level, logger.propagate
+    logger.propagate = False  # The rest is about CSS that only browsers read.
     logger.setLevel(logging.WARNING)
     logger.addHandler(handler)
     try:
@@ -122,5 +123,6 @@ def _watching_glyphs() -> Iterator[None]:
     finally:
         logger.removeHandler(handler)
         logger.setLevel(level)
+        logger.propagate = propagates
     if handler.characters:
         raise missing_glyphs(handler.characters)

@@ -1,6 +1,7 @@
 """Charts and images in the forms that Word and LaTeX can hold."""
 
 import io
+import re
 import xml.etree.ElementTree as ET
 from functools import cache
 from html import escape
@@ -10,9 +11,11 @@ import PIL.ImageOps
 import vl_convert
 
 from report.errors import ReportError
+from report.markdown import CJK
 from report.render.assets import SVG, Image
 from report.render.charts import as_file
 from report.render.glyphs import missing_glyphs
+from report.render.theme import LATIN_FONTS
 
 _PRINT_SCALE = 3  # 288 dots to the inch.
 _NOT_A_CHARACTER = "\U0010fffd"
@@ -25,7 +28,7 @@ def chart_image(svg: str) -> Image:
     )
     if missing := [c for c in dict.fromkeys(text) if c > _END_OF_LATIN and not _can_draw(c)]:
         raise missing_glyphs(missing)
-    return Image(as_file(svg).encode(), SVG)
+    return Image(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG)
 
 
 def as_png(image: Image) -> tuple[bytes, float, float]:
@@ -41,6 +44,11 @@ def as_png(image: Image) -> tuple[bytes, float, float]:
 
 def as_pdf(image: Image) -> bytes:
     return _converted(image, to_pdf=True)
+
+
+def _chinese_font_first(text: re.Match[str]) -> str:
+    """The converter tries only the first family that is installed, and then any font at all."""
+    return text[0].replace(f"{LATIN_FONTS},", "", 1) if CJK.search(text[0]) else text[0]
 
 
 def _converted(image: Image, *, to_pdf: bool) -> bytes:

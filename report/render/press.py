@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 _DOCUMENT_FORMATS = frozenset({"html", "pdf", "docx", "tex", "xlsx"})
+# Each slow engine, and the formats that need it.
+_ENGINES = {"report.render.charts": _DOCUMENT_FORMATS - {"xlsx"}, "report.render.pdf": frozenset({"pdf"})}
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,13 @@ class Rendered:
 class Press:
     """Renders any number of documents, and remembers the last one's charts.
 
-    With `helper`, a second process starts at once and loads the chart and PDF engines while this one fits
-    the models. The same functions run either way.
+    With `helper`, the chart and PDF engines load at once, each in a process of its own, while this one
+    fits the models. The same functions run either way.
     """
 
     def __init__(self, formats: Collection[str], *, helper: bool) -> None:
-        warm = ["report.render.charts"] + (["report.render.pdf"] if "pdf" in formats else [])
-        draws = not _DOCUMENT_FORMATS.difference({"xlsx"}).isdisjoint(formats)
-        self._helper = Helper(warm) if helper and draws else None
+        engines = [module for module, users in _ENGINES.items() if helper and users.intersection(formats)]
+        self._helpers = {module: Helper(module) for module in engines}
         self._drawn: dict[str, str] = {}
 
     def __enter__(self) -> Self:
@@ -50,8 +51,8 @@ class Press:
         self.close()
 
     def close(self) -> None:
-        if self._helper:
-            self._helper.close()
+        for helper in self._helpers.values():
+            helper.close()
 
     def render(self, document: Document, stem: str, formats: Collection[str]) -> Rendered:
         """The files of each format, named after `stem`. Formats that are not documents are passed over."""
@@ -90,13 +91,14 @@ class Press:
         return Rendered(files, failure, outline.assets.paths)
 
     def _run(self, function: Callable[..., T], *arguments: object) -> T:
-        return self._helper.call(function, *arguments) if self._helper else function(*arguments)
+        helper = self._helpers.get(function.__module__)
+        return helper.call(function, *arguments) if helper else function(*arguments)
 
     def _draw(self, outline: Outline) -> dict[str, str]:
         """Each figure's SVG, by its anchor."""
         from report.render.charts import draw, specify
 
-        figures: Sequence[tuple[str, str, str]] = [
+        figures = [
             (figure.anchor, figure.chart.title, specify(figure.chart, outline.document.language))
             for figure in outline.figures
         ]

@@ -10,7 +10,7 @@ INK = "#22262b"
 _MUTED, _AXIS, _GRID = "#4a5058", "#70767d", "#e9ebee"
 
 # The chart engine carries Liberation Sans and measures with it. Arial and Helvetica have the same widths.
-_LATIN = "Liberation Sans,Arial,Helvetica"
+LATIN_FONTS = "Liberation Sans,Arial,Helvetica"
 _SIMPLIFIED = "Noto Sans CJK SC,Source Han Sans SC,PingFang SC,Microsoft YaHei"
 _TRADITIONAL = "Noto Sans CJK TC,Source Han Sans TC,PingFang TC,Microsoft JhengHei"
 
@@ -25,7 +25,7 @@ def chart_config(language: Language) -> dict[str, Any]:
         "titleColor": INK,
     }
     return {
-        "font": f"{_LATIN},{_TRADITIONAL if language == 'zh-Hant' else _SIMPLIFIED},sans-serif",
+        "font": f"{LATIN_FONTS},{_TRADITIONAL if language == 'zh-Hant' else _SIMPLIFIED},sans-serif",
         "padding": 4,
         "view": {"continuousWidth": 480, "continuousHeight": 260, "stroke": None},
         "axis": guide

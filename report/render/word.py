@@ -147,7 +147,8 @@ class _Writer:
                 marker = ""
 
     def _formula(self, tex: str) -> None:
-        self._paragraph("", "Normal")._p.append(parse_xml(office_math(tex, display=True)))
+        paragraph = self._paragraph([Token("math_display", "math", 0, content=tex)], "Normal")
+        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
 
     def _caption(self, label: str, title: str) -> None:
         if label:
@@ -181,8 +182,8 @@ class _Writer:
                 paragraph._p.append(link := element("hyperlink"))
                 link.set(qn("r:id"), address)
             elif token.tag == "math":
-                paragraph._p.append(
-                    parse_xml(office_math(token.content, display=token.type != "math_inline"))
+                paragraph._p.extend(
+                    map(parse_xml, office_math(token.content, display=token.type != "math_inline"))
                 )
             elif token.type == "image":
                 image = self._outline.assets.linked_image(str(token.attrs["src"]))

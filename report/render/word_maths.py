@@ -4,7 +4,7 @@ import xml.etree.ElementTree as ET
 from collections.abc import Sequence
 from html import escape
 
-from report.render.mathml import to_mathml
+from report.render.mathml import SCRIPTED, pieces, to_mathml
 
 _NAMESPACE = 'xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"'
 _STRUCTURES = {
@@ -25,16 +25,20 @@ _ACCENTS = {
     "¨": "\u0308",
     "→": "\u20d7",
 }
+_LONGEST_LINE = 85
 _LARGE_OPERATORS = ("∑", "∏", "∫")
 _CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "‖": "‖"}
+_NOT_OPERATORS = (*"()[]{}|‖∣′⊤*∗%#&_",)  # Alone, LibreOffice takes these for its own syntax.
+_BLANK = "<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200b</m:t></m:r>"
 _STYLES = {"normal": "p", "bold": "b", "italic": "i", "bold-italic": "bi"}
 
 
-def office_math(tex: str, *, display: bool) -> str:
-    body = _row(list(to_mathml(tex)))
-    if display:
-        return f"<m:oMathPara {_NAMESPACE}><m:oMath>{body}</m:oMath></m:oMathPara>"
-    return f"<m:oMath {_NAMESPACE}>{body}</m:oMath>"
+def office_math(tex: str, *, display: bool) -> list[str]:
+    """One equation, or the pieces of a very long one, which LibreOffice would not wrap."""
+    bodies = [_row(piece) for piece in pieces(to_mathml(tex), _LONGEST_LINE)]
+    if display and len(bodies) == 1:
+        return [f"<m:oMathPara {_NAMESPACE}><m:oMath>{bodies[0]}</m:oMath></m:oMathPara>"]
+    return [f"<m:oMath {_NAMESPACE}>{body}</m:oMath>" for body in bodies]
 
 
 def _tag(name: str, content: str) -> str:
@@ -46,21 +50,26 @@ def _value(name: str, value: str) -> str:
 
 
 def _row(nodes: Sequence[ET.Element]) -> str:
-    pieces, index = [], 0
+    # LibreOffice shows an error mark for an operator that has nothing on one side.
+    dangling = [
+        bool(nodes) and nodes[end].tag == "mo" and nodes[end].text not in _NOT_OPERATORS for end in (0, -1)
+    ]
+    parts, index = [_BLANK] * (dangling[0] and nodes[0].text not in _LARGE_OPERATORS), 0
     while index < len(nodes):
         node, end = nodes[index], _closing(nodes, index)
         if end is not None:
-            pieces.append(_fenced(node.text or "", nodes[index + 1 : end], nodes[end].text or ""))
+            fenced = _fenced(node.text or "", nodes[index + 1 : end], _base(nodes[end]).text or "")
+            parts.append(_structure(nodes[end], fenced) if nodes[end].tag in SCRIPTED else fenced)
         elif node.text == "{" and [each.tag for each in nodes[index + 1 : index + 2]] == ["mtable"]:
-            pieces.append(_fenced("{", nodes[index + 1 : index + 2], ""))
+            parts.append(_fenced("{", nodes[index + 1 : index + 2], ""))
             end = index + 1
         elif (node[0] if node.tag in _STRUCTURES else node).text in _LARGE_OPERATORS and node.tag != "mfrac":
             end = _closing(nodes, index + 1) or index + 1
-            pieces.append(_large_operator(node, nodes[index + 1 : end + 1]))
+            parts.append(_large_operator(node, nodes[index + 1 : end + 1]))
         else:
-            pieces.append(_node(node))
+            parts.append(_node(node))
         index = (index if end is None else end) + 1
-    return "".join(pieces)
+    return "".join(parts) + _BLANK * dangling[1]
 
 
 def _closing(nodes: Sequence[ET.Element], start: int) -> int | None:
@@ -71,10 +80,22 @@ def _closing(nodes: Sequence[ET.Element], start: int) -> int | None:
         return len(nodes) - 1
     opener, depth = nodes[start].text or "", 0
     for index in range(start + 1, len(nodes) if opener in _CLOSERS else 0):
-        if nodes[index].text == _CLOSERS[opener] and depth == 0:
+        text = _base(nodes[index]).text
+        if text == _CLOSERS[opener] and depth == 0:
             return index
-        depth += (nodes[index].text == opener) - (nodes[index].text == _CLOSERS[opener])
+        depth += (text == opener) - (text == _CLOSERS[opener])
     return None
+
+
+def _base(node: ET.Element) -> ET.Element:
+    """In `(a + b)^2` the converter puts the power on the bracket alone."""
+    return node[0] if node.tag in SCRIPTED else node
+
+
+def _structure(node: ET.Element, first: str) -> str:
+    name, *parts = _STRUCTURES[node.tag]
+    barless = _tag("fPr", _value("type", "noBar")) if node.get("linethickness") == "0" else ""
+    return _tag(name, barless + "".join(map(_tag, parts, [first, *map(_node, node[1:])])))
 
 
 def _fenced(opener: str, inside: Sequence[ET.Element], closer: str) -> str:
@@ -95,11 +116,7 @@ def _node(node: ET.Element) -> str:
     if node.tag == "mover" and node[1].text in _ACCENTS:
         return _tag("acc", _tag("accPr", _value("chr", _ACCENTS[node[1].text])) + _tag("e", _node(node[0])))
     if node.tag in _STRUCTURES:
-        name, *parts = _STRUCTURES[node.tag]
-        barless = _tag("fPr", _value("type", "noBar")) if node.get("linethickness") == "0" else ""
-        return _tag(
-            name, barless + "".join(_tag(p, _node(child)) for p, child in zip(parts, node, strict=True))
-        )
+        return _structure(node, _node(node[0]))
     match node.tag:
         case "msqrt":
             return _tag(
@@ -122,6 +139,8 @@ def _node(node: ET.Element) -> str:
             return _run(node.text or "", "<m:nor/>")
         case "mi" | "mn" | "mo":
             text = node.text or ""
+            if text in _NOT_OPERATORS:
+                return _run(text, "<m:nor/>")
             style = _STYLES.get(node.get("mathvariant", "normal" if len(text) > 1 else ""))
             return _run(text, _value("sty", style) if style else "")
     return _row(list(node))
@@ -131,12 +150,12 @@ def _matrix(table: ET.Element) -> str:
     count = max(map(len, table), default=1)
     sides = [cell.get("columnalign", "center") for cell in max(table, key=len, default=())]
     columns = "".join(_tag("mc", _tag("mcPr", _value("count", "1") + _value("mcJc", side))) for side in sides)
-    blank = _run("\u200b", "<m:nor/>")  # An empty cell would show as a dotted box.
     rows = ([_row(list(cell)) for cell in row] + [""] * (count - len(row)) for row in table)
-    body = "".join(_tag("mr", "".join(_tag("e", blank + cell) for cell in row)) for row in rows)
+    body = "".join(_tag("mr", "".join(_tag("e", cell or _BLANK) for cell in row)) for row in rows)
     return _tag("m", _tag("mPr", _tag("mcs", columns)) + body)
 
 
 def _run(text: str, properties: str) -> str:
+    text = text.replace("\\", "∖").replace('"', "”")  # These would end LibreOffice's quotation of the text.
     properties = properties and _tag("rPr", properties)
     return text and _tag("r", f'{properties}<m:t xml:space="preserve">{escape(text)}</m:t>')
