@@ -3,25 +3,24 @@
 Either way a `concurrent.futures.Executor` runs `_perform`, which hands the task to a warm worker process.
 """
 
-import importlib
 import os
 import threading
 import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
+from report.batch.cluster import Vigil, connect
 from report.batch.worker import Worker
-from report.errors import Location, ReportError
+from report.errors import ReportError
 
 _T = TypeVar("_T")
 DEFAULT_TIMEOUT = 3600.0
 #: A worker is replaced after this many reports, so that a plugin that leaks cannot fill the memory.
 _REPORTS_PER_WORKER = 250
-_CONNECT_SECONDS = 15
 
 
 @dataclass(frozen=True)
@@ -88,31 +87,30 @@ def _close_pool(pool: str) -> None:
 
 @dataclass(frozen=True)
 class Workers:
+    """`lost` gives an error once there is no hope that the tasks in hand will be performed."""
+
     _executor: Executor
-    _pool: str
-    _threads: int
-    _timeout: float
+    _perform: Callable[[Callable[[], Any]], Any]
+    lost: Callable[[], ReportError | None] = lambda: None
 
     def submit(self, function: Callable[..., _T], *arguments: object) -> Future[_T | ReportError]:
-        task = partial(function, *arguments)
-        return self._executor.submit(_perform, self._pool, self._threads, self._timeout, task)
+        return self._executor.submit(self._perform, partial(function, *arguments))
 
 
-@contextmanager
-def start_workers(resources: Resources) -> Iterator[Workers]:
+def start_workers(resources: Resources) -> AbstractContextManager[Workers]:
     """Processes start when they are first needed, and none outlives the block."""
     pool = uuid.uuid4().hex
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    jobs = resources.jobs or cores
-    with _cluster(resources.cluster, pool) if resources.cluster else _local(jobs, pool) as executor:
-        yield Workers(executor, pool, 1 if resources.cluster else max(1, cores // jobs), resources.timeout)
+    if resources.cluster:
+        return _cluster(resources.cluster, pool, resources.timeout)
+    return _local(resources.jobs, pool, resources.timeout)
 
 
 @contextmanager
-def _local(jobs: int, pool: str) -> Iterator[Executor]:
-    executor = ThreadPoolExecutor(jobs)
+def _local(jobs: int | None, pool: str, timeout: float) -> Iterator[Workers]:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    executor = ThreadPoolExecutor(jobs or cores)
     try:
-        yield executor
+        yield Workers(executor, partial(_perform, pool, max(1, cores // (jobs or cores)), timeout))
     finally:
         executor.shutdown(wait=False, cancel_futures=True)
         _close_pool(pool)
@@ -121,30 +119,10 @@ def _local(jobs: int, pool: str) -> Iterator[Executor]:
 
 
 @contextmanager
-def _cluster(address: str, pool: str) -> Iterator[Executor]:
-    with _connect(address) as client:
+def _cluster(address: str, pool: str, timeout: float) -> Iterator[Workers]:
+    with connect(address) as client:
         try:
-            yield client.get_executor(pure=False)
+            yield Workers(client.get_executor(pure=False), partial(_perform, pool, 1, timeout), Vigil(client))
         finally:
             with suppress(Exception):  # A worker that cannot be reached has taken its processes with it.
                 client.run(_close_pool, pool, on_error="ignore")
-
-
-def _connect(address: str) -> Any:
-    where = Location("--cluster")
-    try:
-        distributed = importlib.import_module("distributed")
-    except ImportError:
-        raise ReportError("Dask is not installed", 'Run: pip install "dask[distributed]"', where) from None
-    try:
-        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
-        remedy = "Start one with `dask scheduler`, and give the address that it prints: tcp://HOST:8786."
-        raise ReportError(f"no Dask scheduler answers at `{address}`", remedy, where) from None
-    try:
-        client.wait_for_workers(1, timeout=4 * _CONNECT_SECONDS)
-    except TimeoutError:
-        client.close()
-        remedy = f"Start one with `dask worker {address}`."
-        raise ReportError(f"the Dask scheduler at `{address}` has no workers", remedy, where) from None
-    return client

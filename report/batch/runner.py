@@ -105,16 +105,21 @@ class _Run:
                 # On Windows an endless wait is deaf to Ctrl-C.
                 future = self._ended.get(timeout=1)
             except queue.Empty:
-                continue
-            task, outcome = self._pending.pop(future), _outcome(future)
-            if isinstance(outcome, Split):
-                self._add_parts(task, outcome)
-                continue
-            entry = failed(task.place, outcome) if isinstance(outcome, ReportError) else outcome
-            self._entries.append(entry)
-            if self._progress:
-                self._progress(entry, len(self._entries), len(self._entries) + len(self._pending))
+                if error := self._workers.lost():
+                    for future in list(self._pending):
+                        self._settle(self._pending.pop(future), error)
+            else:
+                self._settle(self._pending.pop(future), _outcome(future))
         return tuple(sorted(self._entries, key=lambda entry: self._order[entry.place]))
+
+    def _settle(self, task: Task, outcome: Entry | Split | ReportError) -> None:
+        if isinstance(outcome, Split):
+            self._add_parts(task, outcome)
+            return
+        entry = failed(task.place, outcome) if isinstance(outcome, ReportError) else outcome
+        self._entries.append(entry)
+        if self._progress:
+            self._progress(entry, len(self._entries), len(self._entries) + len(self._pending))
 
     def _add_parts(self, whole: Task, split: Split) -> None:
         self.splits.append(whole)

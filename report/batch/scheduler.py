@@ -92,7 +92,7 @@ class Scheduler:
 
     def _run_if_due(self, schedule: Schedule, job: Job, *, force: bool = False) -> int:
         history, base = History(schedule.path), schedule.path.parent
-        with _claim(schedule, job) as claimed:
+        with writing(base), _claim(schedule, job) as claimed:
             if not claimed:
                 self.say(f"{job.name}: another scheduler is running it", False)
                 return 0
@@ -164,7 +164,7 @@ def _claim(schedule: Schedule, job: Job) -> Iterator[bool]:
     """Whether this scheduler has the job. The system frees the lock if its holder is killed."""
     path = schedule.path.parent / WORKROOM / f"{schedule.path.stem}.{job.name}.lock"
     lock = FileLock(path)
-    with writing(path.parent), suppress(Timeout):
+    with suppress(Timeout):
         path.parent.mkdir(exist_ok=True)
         lock.acquire(timeout=0)
     try:

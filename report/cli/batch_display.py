@@ -4,7 +4,7 @@ import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from report.batch.entry import STATUSES, Batch, Entry
@@ -25,7 +25,8 @@ def _print(text: str, *, is_bad: bool = False) -> None:
 
 
 def log(news: str, *, is_bad: bool) -> None:
-    _print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {news}", is_bad=is_bad)
+    with suppress(OSError):  # A log on a full disk must not end the scheduler.
+        _print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {news}", is_bad=is_bad)
 
 
 class Lines:

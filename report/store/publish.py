@@ -167,7 +167,9 @@ def _is_among(path: Path, others: Collection[Path]) -> bool:
     return any(other.exists() and path.samefile(other) for other in others)
 
 
-def _earlier_files(folder: Path, stem: str, names: Collection[str], sources: Collection[Path]) -> dict[str, str]:
+def _earlier_files(
+    folder: Path, stem: str, names: Collection[str], sources: Collection[Path]
+) -> dict[str, str]:
     """The digests of the files that this run supersedes."""
     record = read_record(folder, stem)
     superseded = {*names, *record.written, *record.replaced} if record else names
