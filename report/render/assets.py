@@ -112,7 +112,7 @@ def _loads(nodes: Iterable[Any]) -> Iterator[Any]:
 
 
 def _check_svg(content: bytes, path: Path) -> None:
-    """Browsers let an SVG image load nothing, but the converters for Word and LaTeX would follow its links."""
+    """Browsers let an SVG image load nothing, but the converter for Word and LaTeX follows its links."""
     try:
         root = ET.fromstring(content)
     except (ET.ParseError, ValueError) as error:

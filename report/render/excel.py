@@ -1,4 +1,4 @@
-"""The tables as a workbook: one sheet each, with numbers at full precision, shown as the report shows them."""
+"""The tables as a workbook: one sheet each, with full-precision numbers shown as the report shows them."""
 
 import io
 import math

@@ -38,9 +38,12 @@ def _row(grid: Grid, index: int, assets: Assets) -> str:
     cells = []
     for position, column in enumerate(grid.columns):
         entry = column.entries[index]
+        if position == 0 and _shares_name(grid, index):
+            continue
         if position < grid.stubs and entry.text:
+            span = ' rowspan="2"' if position == 0 and _shares_name(grid, index + 1) else ""
             cells.append(
-                f'<th scope="row"{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
+                f'<th scope="row"{span}{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
             )
         elif entry.numeric:
             cells.append(f'<td class="number">{_number(entry)}</td>')
@@ -48,6 +51,14 @@ def _row(grid: Grid, index: int, assets: Assets) -> str:
             cells.append(f"<td{_class(column, entry.text)}>{inline_html(entry.text, assets)}</td>")
     opening = f'<tr class="{" ".join(kinds)}">' if kinds else "<tr>"
     return f"{opening}{''.join(cells)}</tr>"
+
+
+def _shares_name(grid: Grid, index: int) -> bool:
+    """Whether the row shares the name above, which can then wrap without parting estimate and error."""
+    if not grid.stubs or not 0 < index < len(grid.rows):
+        return False
+    names = grid.columns[0].entries
+    return grid.rows[index].attached and not names[index].text and bool(names[index - 1].text)
 
 
 def _class(column: Column, text: str) -> str:

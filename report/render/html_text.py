@@ -61,13 +61,14 @@ def formula(tex: str) -> str:
 def maths(tex: str, *, display: bool) -> str:
     from report.render.maths import typeset
 
-    drawings = []
+    drawings: list[str] = []
     for piece in typeset(tex, display=display):
         name = 'aria-hidden="true"' if drawings else f'role="img" aria-label="{escape(tex.strip())}"'
         style = f"width:{piece.width * _MATHS_SCALE:.3f}em;vertical-align:{-piece.depth * _MATHS_SCALE:.3f}em"
         # The PDF's SVG inherits no font from the page.
         font = f' font-family="{_SERIF}"' if "<text" in piece.drawing else ""
         drawings.append(
-            f'<svg class="maths" fill="currentColor" {name} viewBox="{piece.view_box}" style="{style}"{font}>{piece.drawing}</svg>'
+            f'<svg class="maths" fill="currentColor" {name} viewBox="{piece.view_box}" '
+            f'style="{style}"{font}>{piece.drawing}</svg>'
         )
     return "\N{ZERO WIDTH SPACE}".join(drawings)

@@ -25,10 +25,10 @@ from report.render.outline import (
 )
 from report.render.pictures import as_pdf, as_png, chart_image
 
-_PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,graphicx,adjustbox,fancyhdr,parskip}
+_PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,graphicx}
 \usepackage[normalem]{ulem}
 \usepackage[font=small,labelfont=bf,labelsep=quad,singlelinecheck=false,position=top]{caption}
-\usepackage{float}
+\usepackage{adjustbox,fancyhdr,float,parskip}
 \usepackage[hidelinks]{hyperref}
 \tracinglostchars=3 % A character that the font lacks is an error, not a gap.
 \emergencystretch=3em
@@ -88,7 +88,8 @@ class _Article:
             region = "TC" if self._document.language == "zh-Hant" else "SC"
             choice = ""
             for font in reversed((f"Noto Serif CJK {region}", *_CHINESE_FONTS[region])):
-                choice = rf"\IfFontExistsTF{{{font}}}{{\setCJKmainfont{{{font}}}\setCJKmonofont{{{font}}}}}{{{choice}}}"
+                use = rf"\setCJKmainfont{{{font}}}\setCJKmonofont{{{font}}}"
+                choice = rf"\IfFontExistsTF{{{font}}}{{{use}}}{{{choice}}}"
             lines += [r"\usepackage[CJKmath]{xeCJK}", choice]
             # xeCJK takes curly quotation marks and dashes for Chinese ones, and spaces them so.
             latin = r'\xeCJKDeclareCharClass{Default}{"2013,"2014,"2018,"2019,"201C,"201D,"2026,"00B7}'

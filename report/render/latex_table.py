@@ -27,7 +27,8 @@ def table_latex(block: Tabulation, width: float, words: Words, text: Text) -> st
 
 def _panel(part: Grid, width: float, caption: str, notes: str, text: Text) -> list[str]:
     points = FONT_POINTS * part.scale
-    size = rf"\fontsize{{{points:.1f}}}{{{1.25 * points:.1f}}}\selectfont\setlength\tabcolsep{{{GUTTER / 2:g}em}}"
+    size = rf"\fontsize{{{points:.1f}}}{{{1.25 * points:.1f}}}\selectfont"
+    size += rf"\setlength\tabcolsep{{{GUTTER / 2:g}em}}"
     shares = [each / width for each in part.widths(width)]
     columns = "".join(
         rf">{{{_alignment(column.numeric)}\arraybackslash}}p{{{_width(share)}}}"

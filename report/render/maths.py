@@ -7,10 +7,10 @@ from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
-import ziamath
 from ziafont.fonttypes import BBox
-from ziamath.nodes import Mnode
-from ziamath.zmath import loadedfonts
+from ziamath.config import config
+from ziamath.nodes.mnode import Mnode
+from ziamath.zmath import Math, loadedfonts
 
 from report.render.mathml import RELATIONS, SIGNS, bad_maths, is_sign_of_number, pieces, to_mathml
 
@@ -49,8 +49,8 @@ class _Foreign(Mnode, tag="mforeign"):
 @lru_cache(maxsize=2048)
 def typeset(tex: str, *, display: bool) -> list[Typeset]:
     """The formula in pieces that stand side by side, so that a long one can wrap."""
-    ziamath.config.svg2 = False  # Plain paths: no ids to clash, and nothing for the PDF to look up.
-    ziamath.config.precision = 1
+    config.svg2 = False  # Plain paths: no ids to clash, and nothing for the PDF to look up.
+    config.precision = 1
     root = to_mathml(tex)
     parts = pieces(root, _LONGEST_PIECE)
     _adapt(root)
@@ -63,7 +63,7 @@ def typeset(tex: str, *, display: bool) -> list[Typeset]:
 def _draw(nodes: list[ET.Element], *, display: bool) -> Typeset:
     root = ET.Element("math", display="block" if display else "inline")
     root.extend(nodes or [ET.Element("mspace", width="0em")])
-    laid_out = ziamath.Math(root, size=_EM).node
+    laid_out = Math(root, size=_EM).node
     laid_out.draw(0, 0, svg := ET.Element("svg"))
     box = laid_out.bbox
     left, right = min(box.xmin, 0), max(box.xmax, laid_out.xadvance(), 1)
@@ -94,6 +94,8 @@ def _adapt(root: ET.Element) -> None:
             node[1].text = {"^": "\u0302" if wide else "ˆ", "~": "\u0303" if wide else "˜"}[node[1].text]
         elif node.tag == "mtable" and node.get("columnspacing", "").startswith("0em"):
             node.set("columnspacing", "0em 0.3em")
+        elif node.tag == "mi" and node.get("mathvariant") == "bold" and text.isascii():
+            node.tag = "mtext"  # As an identifier it would slant.
         elif node.tag == "mtext" and not text:
             node.tag = "mrow"
         elif node.tag in _TOKENS and not all(font.glyphindex(character) for character in text):

@@ -16,7 +16,7 @@ from report.render.glyphs import missing_glyphs
 if TYPE_CHECKING:
     from report.render.outline import Outline
 
-_ATTEMPTS = 4
+_ATTEMPTS = 6
 _INSTALL_PANGO = {
     "darwin": "Run `brew install pango`.",
     "win32": "Install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
@@ -43,7 +43,7 @@ def typeset(outline: Outline, drawings: Mapping[str, str], run: Callable[..., An
         result: bytes | dict[str, float] = run(lay_out, print_page(outline, drawings, squeeze))
         if isinstance(result, bytes):
             return result
-        squeeze |= {anchor: 0.95 * share * squeeze.get(anchor, 1) for anchor, share in result.items()}
+        squeeze |= {anchor: 0.9 * share * squeeze.get(anchor, 1) for anchor, share in result.items()}
     name = next(block.label or block.anchor for block in outline.tables if block.anchor in result)
     raise ReportError(
         f"{name} is wider than the page, even when split",

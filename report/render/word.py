@@ -126,7 +126,8 @@ class _Writer:
                     self._paragraph(notes_inline(block.chart.notes, self._outline.words), "Notes")
 
     def _passage(self, tokens: Sequence[Token], style: str) -> None:
-        depth, marker, number = 0, "", []
+        depth, marker = 0, ""
+        number: list[int] = []
         for token in with_tables(tokens):
             if isinstance(token, Tabulation):
                 self._table(token)

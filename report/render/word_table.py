@@ -24,7 +24,7 @@ def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Par
         column.width = Pt(each)
 
     def fill(cell: _Cell, text: str, *, centred: bool, keep: bool) -> Paragraph:
-        paragraph = cell.paragraphs[0]
+        paragraph: Paragraph = cell.paragraphs[0]
         paragraph._p.style = style  # By id: looking a style up by name for every cell is slow.
         paragraph.paragraph_format.keep_with_next = keep or None
         paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else None

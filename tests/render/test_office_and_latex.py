@@ -1,0 +1,89 @@
+import io
+import subprocess
+from dataclasses import replace
+
+import docx
+import openpyxl
+import pypdf
+import pytest
+
+from report.document import Document, Table
+
+
+def save(files, folder):
+    for name, content in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_bytes(content)
+
+
+def text_of(path):
+    """Without spaces, which a PDF does not keep."""
+    return "".join("".join(page.extract_text() for page in pypdf.PdfReader(path).pages).split())
+
+
+def xelatex(program, folder, name):
+    command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", f"{name}.tex"]
+    run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
+    assert run.returncode == 0, run.stdout[-2000:]
+    return text_of(folder / f"{name}.pdf")
+
+
+@pytest.fixture(scope="module")
+def word_file(render, everything):
+    return render(everything, "docx")
+
+
+def test_word_gets_real_headings_tables_equations_and_described_pictures(word_file, awkward):
+    word = docx.Document(io.BytesIO(word_file["r.docx"]))
+    assert [p.text[2:] for p in word.paragraphs if p.style.name == "Heading 1"] == ["Theory", awkward]
+    assert [c.text for c in word.tables[1].rows[2].cells] == [
+        awkward,
+        "−67.58**",
+        "[0.9064, 1.052]",
+        "< 0.001",
+    ]
+    assert "".join(word.element.xpath("//m:f/m:den/m:rad//m:t/text()")) == "n"
+    assert word.element.xpath("//wp:docPr/@descr") == ["", "A band", *["Four points on a parabola"] * 2]
+
+
+def test_the_word_file_opens_in_libreoffice(program, word_file, tmp_path):
+    save(word_file, tmp_path)
+    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+    command = [program("soffice", "libreoffice"), profile, "--headless", "--convert-to", "pdf", "r.docx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    text = text_of(tmp_path / "r.pdf")
+    assert all(part in text for part in ("−67.58**", "M11x", "Theend."))
+    assert "¿" not in text  # LibreOffice's mark for an equation that it cannot read.
+
+
+def test_the_tex_compiles_in_chinese_with_users_text_as_text(
+    program, render, everything, comparison, tmp_path
+):
+    document = replace(everything, language="zh-Hans", elements=[*everything.elements, comparison(2, 30)])
+    save(render(document, "tex"), tmp_path)
+    text = xelatex(program, tmp_path, "r")
+    assert all(part in text for part in (r"\input{a}5%$y$#_", "表2（续）", "表3Models", "term29x", "M11x"))
+
+
+def test_a_table_can_be_input_into_another_paper(program, render, comparison, tmp_path):
+    save(render(Document("T", [replace(comparison(2, 2), id="main")]), "tex"), tmp_path)
+    (tmp_path / "paper.tex").write_text(
+        r"\documentclass{article}\usepackage{array,booktabs,longtable}"
+        r"\begin{document}\input{tables/main}\end{document}"
+    )
+    assert "Table1:Models" in xelatex(program, tmp_path, "paper")
+
+
+def test_excel_gets_full_numbers_and_no_formulas(render, everything, awkward):
+    book = openpyxl.load_workbook(io.BytesIO(render(everything, "xlsx")["r.xlsx"]))
+    name, estimate, *others = book.worksheets[0][5]
+    assert (name.value, name.data_type) == (awkward, "s")
+    assert (estimate.value, estimate.number_format) == (-67.580654, '0.00"**";-0.00"**"')
+    assert [cell.value for cell in others] == [0.9064, 1.052, 1e-9]
+    assert book.sheetnames[1] == "Table 2 Models"
+
+
+def test_control_characters_in_data_break_no_format(render):
+    files = render(Document("T", [Table(["a"], [["x\x00\x0by"]])]), "html", "docx", "tex", "xlsx")
+    assert docx.Document(io.BytesIO(files["r.docx"])).tables[0].cell(1, 0).text == "x  y"
+    assert b"x  y" in files["tables/untitled.tex"]
