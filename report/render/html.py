@@ -11,7 +11,7 @@ from report.render import charts, page
 from report.render.assets import SVG, Image
 from report.render.grid import FONT_POINTS, SHORT_ROWS, grid, panels
 from report.render.html_table import table_html
-from report.render.html_text import blocks_html, formula, inline_html
+from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
 from report.render.outline import (
     Block,
     Figure,
@@ -31,7 +31,7 @@ _NARROW_TABLE = 0.5
 
 
 def web_page(outline: Outline, drawings: Mapping[str, str]) -> str:
-    return _Page(outline, drawings, paged=False).html()
+    return with_shared_glyphs(_Page(outline, drawings, paged=False).html())
 
 
 def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[str, float]) -> str:

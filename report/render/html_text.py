@@ -1,5 +1,6 @@
 """Markdown tokens and mathematics as HTML."""
 
+import re
 from collections.abc import Sequence
 from html import escape
 
@@ -14,6 +15,7 @@ from report.render.outline import inline, plain
 
 # The mathematical font is small for its size; this matches its letters to those of the text.
 _MATHS_SCALE = 1.02
+_GLYPH = re.compile(r'<path d="([^"]*)"(?= transform="matrix)')
 _SERIF = "Noto Serif CJK SC,Source Han Serif SC,Songti SC,SimSun,serif"
 
 
@@ -52,6 +54,15 @@ def inline_html(text: str | Sequence[Token], assets: Assets) -> str:
         return escape(text)
     tokens = inline(text) if isinstance(text, str) else text
     return HtmlText(assets).renderInline(tokens, markdown.parser().options, {})
+
+
+def with_shared_glyphs(html: str) -> str:
+    """The page with each mathematical glyph's outline given once, which makes a derivation far smaller."""
+    numbers: dict[str, int] = {}
+    html = _GLYPH.sub(lambda glyph: f'<use href="#g.{numbers.setdefault(glyph[1], len(numbers))}"', html)
+    outlines = "".join(f'<path id="g.{number}" d="{outline}"/>' for outline, number in numbers.items())
+    shared = f'<svg style="display:none"><defs>{outlines}</defs></svg>' if numbers else ""
+    return html.replace("</main>", f"{shared}</main>")
 
 
 def formula(tex: str) -> str:

@@ -49,8 +49,7 @@ class _Foreign(Mnode, tag="mforeign"):
 @lru_cache(maxsize=2048)
 def typeset(tex: str, *, display: bool) -> list[Typeset]:
     """The formula in pieces that stand side by side, so that a long one can wrap."""
-    config.svg2 = False  # Plain paths: no ids to clash, and nothing for the PDF to look up.
-    config.precision = 1
+    config.svg2, config.precision = True, 2
     root = to_mathml(tex)
     parts = pieces(root, _LONGEST_PIECE)
     _adapt(root)
@@ -73,13 +72,28 @@ def _draw(nodes: list[ET.Element], *, display: bool) -> Typeset:
 
 
 def _compact(svg: ET.Element) -> str:
-    """The drawing in the colour of the text around it."""
+    """The drawing in the colour of the text around it, with no ids, which the PDF is slow to look up."""
+    symbols = {f"#{symbol.get('id')}": symbol for symbol in svg.findall("symbol")}
+    svg[:] = [node for node in svg if node.tag != "symbol"]
     for node in svg.iter():
+        if node.tag == "use":
+            _place(node, symbols[node.attrib["href"]])
         if node.get("fill") == "black":
             del node.attrib["fill"]
         if node.get("stroke") == "black":
             node.set("stroke", "currentColor")
     return "".join(ET.tostring(node, encoding="unicode") for node in svg)
+
+
+def _place(use: ET.Element, symbol: ET.Element) -> None:
+    """Turn a reference to a glyph into its outline, which reads the same wherever the glyph stands."""
+    left, top, _, height = map(float, symbol.attrib["viewBox"].split())
+    scale = float(use.attrib["height"]) / height
+    x, y = float(use.attrib["x"]) - left * scale, float(use.attrib["y"]) - top * scale
+    colour = {"fill": use.attrib["fill"]} if "fill" in use.attrib else {}
+    outline = symbol[0].attrib["d"] if len(symbol) else ""
+    use.tag = "path"
+    use.attrib = {"d": outline, "transform": f"matrix({scale:.4g} 0 0 {scale:.4g} {x:.1f} {y:.1f})"} | colour
 
 
 def _adapt(root: ET.Element) -> None:

@@ -52,7 +52,7 @@ def test_the_word_file_opens_in_libreoffice(program, word_file, tmp_path):
     command = [program("soffice", "libreoffice"), profile, "--headless", "--convert-to", "pdf", "r.docx"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
     text = text_of(tmp_path / "r.pdf")
-    assert all(part in text for part in ("−67.58**", "M11x", "Theend."))
+    assert all(part in text for part in ("[0.9064,1.052]", "M11x", "Theend."))
     assert "¿" not in text  # LibreOffice's mark for an equation that it cannot read.
 
 
