@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
+from report.errors import Location
 from report.phrases import Language, Markdown
 
 if TYPE_CHECKING:
@@ -90,9 +91,13 @@ class Heading:
 
 @dataclass(frozen=True)
 class Prose:
-    """Markdown, which may hold headings, lists, tables, images and `$maths$`."""
+    """Markdown, which may hold headings, lists, tables, images and `$maths$`.
+
+    `location` is the line of the spec to blame for bad TeX or a missing image.
+    """
 
     markdown: str
+    location: Location | None = None
 
 
 @dataclass(frozen=True)

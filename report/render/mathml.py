@@ -3,7 +3,7 @@
 import html
 import re
 import xml.etree.ElementTree as ET
-from functools import cache
+from functools import cache, lru_cache
 
 from latex2mathml import commands
 from latex2mathml.converter import convert_to_element
@@ -40,6 +40,7 @@ SIGNS = (*"+−±∓",)
 SCRIPTED = ("msub", "msup", "msubsup")
 
 
+@lru_cache(maxsize=2048)
 def checked(tex: str) -> str:
     """The TeX as LaTeX may be given it: only commands that typeset, so it can read and write no file."""
     to_mathml(tex)

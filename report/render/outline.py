@@ -8,7 +8,8 @@ from typing import Any, TypeAlias
 from markdown_it.token import Token
 
 from report import markdown
-from report.document import Callout, Chart, Document, Element, Formula, Heading, Prose, Table
+from report.document import Callout, Chart, Document, Element, Formula, Heading, Number, Prose, Table
+from report.errors import located
 from report.phrases import Markdown, Words
 from report.render.assets import Assets
 
@@ -87,12 +88,12 @@ class Outline:
 
 def arrange(document: Document) -> Outline:
     document = _printable(document)
-    words = Words(document.language)
-    parsed = [markdown.parse(e.markdown) if isinstance(e, Prose) else e for e in document.elements]
+    words, assets = Words(document.language), Assets(document.folder)
+    parsed = [_parsed(e, assets) if isinstance(e, Prose) else e for e in document.elements]
     # Writers begin at `#` or, leaving that to the title, at `##`. Either way it is a section.
     tags = {token.tag for each in parsed if isinstance(each, list) for token in each}
     blocks = _number_sections(list(_blocks(parsed, words, top=1 if "h1" in tags else 2)))
-    return Outline(document, _anchored(blocks), words, Assets(document.folder))
+    return Outline(document, _anchored(blocks), words, assets)
 
 
 def inline(text: str) -> Inline:
@@ -143,13 +144,27 @@ def with_tables(tokens: Sequence[Token]) -> Iterator[Token | Tabulation]:
             rows[-1].append(Markdown(token.content))
 
 
+def _parsed(prose: Prose, assets: Assets) -> list[Token]:
+    """Its tokens. Faults of its mathematics and images are found here, where their line is known."""
+    tokens = markdown.parse(prose.markdown)
+    with located(prose.location):
+        for token in (each for block in tokens for each in (block, *(block.children or ()))):
+            if token.type == "image":
+                assets.linked_image(str(token.attrs["src"]))
+            elif token.tag == "math":
+                from report.render.mathml import checked
+
+                checked(token.content)
+    return tokens
+
+
 def _printable(value: Any) -> Any:
     """Without control characters, which data may hold and which no format can."""
     if isinstance(value, str):
         return type(value)(_CONTROL.sub(" ", value)) if _CONTROL.search(value) else value
     if isinstance(value, list | tuple):
         return [_printable(item) for item in value]
-    if is_dataclass(value) and not isinstance(value, type) and not hasattr(value, "parenthesized"):
+    if is_dataclass(value) and not isinstance(value, type) and not isinstance(value, Number):
         return replace(
             value, **{field.name: _printable(getattr(value, field.name)) for field in fields(value)}
         )

@@ -1,7 +1,7 @@
 import pytest
 
 from report.document import Document, Heading, Prose, Table
-from report.errors import ReportError
+from report.errors import Location, ReportError
 from report.render.grid import grid, panels
 from report.render.outline import Section, arrange, plain
 
@@ -29,6 +29,12 @@ def test_only_titled_tables_are_numbered_and_ids_make_safe_distinct_file_names()
         ("", "X-2"),
         ("Table 2", "table-2"),
     ]
+
+
+@pytest.mark.parametrize("text", [r"$\betta$", "![a](absent.png)"])
+def test_a_fault_in_prose_names_its_line_of_the_spec(text):
+    with pytest.raises(ReportError, match=r"^a\.yaml:7: "):
+        arrange(Document("T", [Prose(text, Location("a.yaml", 7))]))
 
 
 def test_a_short_report_has_no_contents():
