@@ -223,7 +223,13 @@ class Dataset:
             frame = frame.with_row_index(ROW, offset=1)
         known = {**(other.columns if other else {}), **self.columns}
         columns = {name: known.get(name) or Column() for name in schema if not name.startswith(HIDDEN)}
-        changed = replace(self, frame=frame, columns=columns, notes=(*self.notes, *notes))
+        # An index column that is gone, as when a panel is summed to one series, no longer indexes.
+        time = None if self.time and self.time not in columns else self.spec.time
+        unit = None if self.unit and self.unit not in columns else self.spec.unit
+        if time is None:
+            frame = frame.drop(TIME, PERIOD, POSITION, strict=False)
+        spec = replace(self.spec, time=time, unit=unit)
+        changed = replace(self, frame=frame, columns=columns, spec=spec, notes=(*self.notes, *notes))
         if other:
             changed = replace(
                 changed, origins=self.origins + other.origins, keep_alive=self.keep_alive + other.keep_alive

@@ -17,16 +17,16 @@ from report.language.values import Value, literal, type_of, value_of
 class NewRows:
     """Values under the names of columns, or under the text of a term such as `lag(x)`.
 
-    With `as_read`, a column that a transform overwrote is given as it was before.
+    A column that a transform overwrote is given as it was before.
     """
 
-    def __init__(self, frame: pl.DataFrame, data: Dataset, *, as_read: bool) -> None:
+    def __init__(self, frame: pl.DataFrame, data: Dataset) -> None:
         self.frame = frame
         self.data = data
         self.known: dict[uuid.UUID | str, Value] = {}
         for name in frame.columns:
             given = value_of(pl.col(name), frame.schema[name])
-            if found := _column_named(name, data, as_read=as_read):
+            if found := _column_named(name, data):
                 source, spelled = found
                 expected = type_of(source.schema[spelled])
                 self.known[source.columns[spelled].key] = _as_type(
@@ -44,12 +44,12 @@ class NewRows:
         return self.frame.with_columns(compile_node(node, _ReplayScope(data, self)).expr.alias(""))[""]
 
 
-def _column_named(name: str, data: Dataset, *, as_read: bool) -> tuple[Dataset, str] | None:
+def _column_named(name: str, data: Dataset) -> tuple[Dataset, str] | None:
     if (spelled := data.find(name)) is None:
         # A column that was dropped or renamed may still be an input of the ones that remain.
         earlier = (column.recipe.before for column in data.columns.values() if column.recipe)
         return next(((each, found) for each in earlier if (found := each.find(name))), None)
-    while as_read and (recipe := data.columns[spelled].recipe):
+    while recipe := data.columns[spelled].recipe:
         if spelled not in map(recipe.before.find, names_in(recipe.node)):
             break
         data = recipe.before

@@ -1,0 +1,11 @@
+import report
+
+
+@report.covariance
+def classical(model: report.Model) -> report.Covariance:
+    """The estimator's own covariance, for independent errors of constant variance. The default.
+
+    Example:
+        se: classical
+    """
+    return model.covariance

@@ -1,0 +1,85 @@
+"""The covariance of the coefficients, and the sandwich from which the robust ones are made."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from report.errors import NotApplicable
+from report.modeling.blocks import Array
+from report.modeling.fit import Fit
+from report.phrases import Phrase, Text
+
+_SINGULAR = 1e-12
+
+
+@dataclass(frozen=True)
+class Covariance:
+    """`label` names it in tables' notes. `df` replaces the residual degrees of freedom of t and F.
+
+    With a `basis`, `matrix` is the covariance of θ, where coef = basis @ θ. Kept apart, the two lose no
+    digits when the regressors are nearly collinear or far from zero.
+    """
+
+    matrix: Array
+    label: Text = ""
+    df: int | None = None
+    basis: Array | None = None
+    notes: Sequence[Text] = ()
+    is_classical: bool = False
+
+    @property
+    def vcov(self) -> Array:
+        return self.matrix if self.basis is None else self.basis @ self.matrix @ self.basis.T
+
+    def variances(self, gradients: Array) -> Array:
+        """Of each row of `gradients @ coef`."""
+        rotated = gradients if self.basis is None else gradients @ self.basis
+        return np.asarray(np.einsum("ij,ij->i", rotated @ self.matrix, rotated))
+
+    def quadratic_form(self, gradients: Array, distances: Array) -> float | None:
+        """d' (G V G')⁻¹ d, or None if G V G' is singular."""
+        scale = np.sqrt(np.abs(np.diag(self.matrix)))
+        scale[scale == 0] = 1
+        rotated = (gradients if self.basis is None else gradients @ self.basis) * scale
+        if len(rotated) > len(scale):
+            return None
+        Q, R = np.linalg.qr(rotated.T)
+        if (np.abs(np.diag(R)) <= _SINGULAR * np.linalg.norm(rotated, axis=1)).any():
+            return None
+        variances, axes = np.linalg.eigh(Q.T @ (self.matrix / np.outer(scale, scale)) @ Q)
+        if variances[0] <= _SINGULAR * max(variances[-1], _SINGULAR):
+            return None
+        return float((np.square(axes.T @ np.linalg.solve(R.T, distances)) / variances).sum())
+
+
+@dataclass(frozen=True)
+class Sandwich:
+    """A fit's scores and bread. `k` counts its parameters, absorbed ones too."""
+
+    fit: Fit
+    n: int
+    k: int
+
+    def scores(self) -> Iterator[tuple[slice, Array]]:
+        """One pass: each run of rows of the sample, and their scores."""
+        assert self.fit.scores is not None
+        return _runs(self.fit.scores)
+
+    def leverages(self) -> Iterator[tuple[slice, Array]]:
+        """In the same runs as the scores."""
+        if self.fit.leverages is None:
+            raise NotApplicable(Phrase("model.no_leverages"), "Use `se: hc1`.")
+        return _runs(self.fit.leverages)
+
+    def around(
+        self, meat: Array, label: Text, df: int | None = None, notes: Sequence[Text] = ()
+    ) -> Covariance:
+        assert self.fit.bread is not None
+        return Covariance(self.fit.bread @ meat @ self.fit.bread.T, label, df, self.fit.basis, notes)
+
+
+def _runs(values: Array | Callable[[], Iterator[Array]]) -> Iterator[tuple[slice, Array]]:
+    start = 0
+    for run in values() if callable(values) else [values]:
+        yield slice(start, start := start + len(run)), run

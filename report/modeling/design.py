@@ -1,0 +1,120 @@
+"""From a formula's products to the columns of X, with R's rules for coding factors."""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from report.data.variables import Level, Variable
+from report.errors import ReportError
+from report.language.formula import MAX_TERMS, too_many_terms
+from report.modeling.blocks import Array
+from report.phrases import Phrase, Text
+
+INTERCEPT = "(Intercept)"
+Levels = Mapping[Variable, tuple[Level, ...]]
+
+
+@dataclass(frozen=True)
+class Part:
+    """A number, or the indicator of one level of a factor. `reference` is the level that was left out."""
+
+    variable: Variable
+    level: Level | None = None
+    reference: Level | None = None
+
+    @property
+    def name(self) -> str:
+        return self.variable.name + (self.level.name if self.level else "")
+
+    @property
+    def label(self) -> Text:
+        if self.level is None or self.level.value is True:
+            return self.variable.label
+        return Phrase("model.level", of=self.variable.label, level=self.level.name)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One coefficient: R's name for it, and the parts whose product is its column."""
+
+    name: str
+    label: Text
+    parts: tuple[Part, ...] = ()
+    endogenous: bool = False
+
+
+def term_of(parts: Sequence[Part], *, endogenous: bool = False) -> Term:
+    if not parts:
+        return Term(INTERCEPT, Phrase("model.intercept"))
+    label = parts[0].label
+    for part in parts[1:]:
+        label = Phrase("model.interaction", first=label, second=part.label)
+    return Term(":".join(part.name for part in parts), label, tuple(parts), endogenous)
+
+
+def code_terms(
+    products: Sequence[Sequence[Variable]], levels: Levels, *, has_constant: bool
+) -> list[list[list[Part]]]:
+    """For each product, the parts of each of its columns.
+
+    A factor drops its first level if the rest of its product is within an earlier one. Without a
+    constant, the first factor that would have dropped it keeps it instead.
+    """
+    coded, count = [], 0
+    for place, product in enumerate(products):
+        choices = []
+        for variable in product:
+            if not variable.is_factor:
+                choices.append([Part(variable)])
+                continue
+            margin = set(product) - {variable}
+            contrasted = not margin or any(margin <= set(earlier) for earlier in products[:place])
+            if not has_constant:
+                contrasted, has_constant = False, True
+            reference = levels[variable][0] if contrasted else None
+            choices.append([Part(variable, level, reference) for level in levels[variable][contrasted:]])
+        count += math.prod(map(len, choices))
+        if count > MAX_TERMS:
+            raise too_many_terms()
+        # R varies the first factor fastest.
+        coded.append([list(parts[::-1]) for parts in itertools.product(*choices[::-1])])
+    return coded
+
+
+def check_levels(variable: Variable, values: pl.Series, rows: int) -> None:
+    if len(values) == 1:
+        raise ReportError(
+            f"`{variable.name}` does not vary: its only level in the sample is {variable.levels(values)[0].name}",
+            "Remove it from the formula, or widen the sample.",
+        )
+    if len(values) > MAX_TERMS or len(values) > max(50, 0.9 * rows):
+        raise ReportError(
+            f"`{variable.name}` has {len(values):,} levels in {rows:,} rows, too many for a factor",
+            f"If it is an identifier, remove it, or absorb it as a fixed effect: y ~ x | {variable.name}. "
+            "If it holds numbers, say so under `types` in the dataset.",
+        )
+
+
+def level_codes(values: pl.Expr, levels: Sequence[Level]) -> pl.Expr:
+    return values.replace_strict([level.value for level in levels], range(len(levels)), default=None)
+
+
+def matrix(terms: Sequence[Term], values: Mapping[Variable, Array], levels: Levels, rows: int) -> Array:
+    """`values` holds each number, and each factor's place among its levels."""
+    X = np.empty((rows, len(terms)), order="F")
+    places = {(variable, level): place for variable in levels for place, level in enumerate(levels[variable])}
+    for column, term in zip(X.T, terms, strict=True):
+        first, *rest = [
+            values[part.variable] == places[part.variable, part.level]
+            if part.level
+            else values[part.variable]
+            for part in term.parts
+        ] or [1.0]
+        column[:] = first
+        for factor in rest:
+            column *= factor
+    return X

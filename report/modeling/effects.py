@@ -1,0 +1,132 @@
+"""Fixed effects, swept out of each block with no dummy matrix.
+
+One pass totals every column by group. The effects then solve the dummies' own sparse normal equations,
+by conjugate gradients, which touch no row again.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from report.errors import ReportError
+from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.groups import Groups
+from report.modeling.sample import Sample
+
+TOLERANCE = 1e-13
+MAX_ITERATIONS = 20_000
+_PATIENCE = 50
+_MAX_FACTOR_WORK = 2e10
+
+
+@dataclass(frozen=True)
+class Absorbed:
+    """For each effect, its value in each group (rows) for each column of [X Z y], and the groups' weights.
+
+    `noise` bounds the error that sweeping leaves in each column.
+    """
+
+    groups: tuple[Groups, ...]
+    values: tuple[Array, ...]
+    weights: tuple[Array, ...]
+    noise: Array
+
+    @property
+    def parameters(self) -> int:
+        """One constant, and each effect's levels but one, as fixest counts."""
+        return 1 + sum(groups.count - 1 for groups in self.groups)
+
+    def swept(self, block: Block) -> Array:
+        """The block's [X Z y], less the effects."""
+        columns = side_by_side(block.X, block.Z, block.y)
+        for groups, values in zip(self.groups, self.values, strict=True):
+            columns -= values.take(groups.codes[block.rows], axis=0)
+        return columns
+
+
+def absorb(sample: Sample) -> Absorbed:
+    effects, width = sample.effects, len(sample.terms) + len(sample.instruments) + 1
+    totals = [np.zeros((width, groups.count)) for groups in effects]
+    squares, origin, weights = np.zeros(width), None, []
+    for block in sample.blocks():
+        columns = side_by_side(block.X, block.Z, block.y)
+        # Measured from the first row, a large common offset costs no precision.
+        origin = columns[0].copy() if origin is None else origin
+        columns -= origin
+        weighted = columns if block.weights is None else columns * block.weights[:, None]
+        squares += np.einsum("ij,ij->j", weighted, columns)
+        weights += [] if block.weights is None else [block.weights]
+        for groups, total in zip(effects, totals, strict=True):
+            groups.add_to(total, block.rows, weighted)
+    assert origin is not None
+    row_weights = np.concatenate(weights) if weights else None
+    sizes = [np.bincount(g.codes, row_weights, g.count).astype(float) for g in effects]
+    solution = np.ascontiguousarray(np.concatenate(totals, axis=1).T)
+    noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
+    if len(effects) == 1:
+        solution /= sizes[0][:, None]
+    else:
+        solution = _conjugate_gradients(_cross_table(effects, sizes, row_weights), solution, squares)
+        noise += 1e4 * TOLERANCE * np.sqrt(squares)
+    values = np.split(solution, np.cumsum([groups.count for groups in effects])[:-1])
+    values[0] += origin
+    return Absorbed(effects, tuple(values), tuple(sizes), noise)
+
+
+def _cross_table(effects: Sequence[Groups], sizes: Sequence[Array], weights: Array | None) -> Any:
+    """D'WD for the dummies D: the weight that each pair of groups shares."""
+    from scipy import sparse
+
+    shared = np.ones(len(effects[0].codes), dtype=np.int32) if weights is None else weights
+    table: list[list[Any]] = [[None] * len(effects) for _ in effects]
+    for i, first in enumerate(effects):
+        table[i][i] = sparse.diags_array(sizes[i], format="csr")
+        for j, second in enumerate(effects[:i]):
+            pairs = sparse.coo_array((shared, (first.codes, second.codes)), shape=(first.count, second.count))
+            table[i][j] = pairs.tocsr().astype(float)
+            table[j][i] = table[i][j].T.tocsr()
+    return sparse.block_array(table, format="csr")
+
+
+def _conjugate_gradients(table: Any, totals: Array, squares: Array) -> Array:
+    """Solve for every column at once. The table is singular, but the equations are consistent."""
+    diagonal = table.diagonal()[:, None]
+    precondition: Callable[[Array], Array] = lambda residual: residual / diagonal  # noqa: E731
+    solution, residual = np.zeros_like(totals), totals
+    direction, previous = np.zeros_like(totals), np.ones(totals.shape[1])
+    for iteration in range(MAX_ITERATIONS):
+        # What one more round of demeaning would still remove from each column.
+        active = np.einsum("ij,ij->j", residual, residual / diagonal) > TOLERANCE**2 * squares
+        if not active.any():
+            return solution
+        if iteration == _PATIENCE and (direct := _factored(table)):
+            precondition, direction = direct, np.zeros_like(totals)
+        step = precondition(residual)
+        current = np.where(active, np.einsum("ij,ij->j", residual, step), 1)
+        direction = step + direction * (active * current / previous)
+        image = table @ direction
+        length = active * current / np.where(active, np.einsum("ij,ij->j", direction, image), 1)
+        solution += direction * length
+        residual, previous = residual - image * length, current
+    raise ReportError(
+        f"the fixed effects did not converge in {MAX_ITERATIONS:,} iterations",
+        "Their groups are barely connected: keep the largest connected set, or absorb fewer effects.",
+    )
+
+
+def _factored(table: Any) -> Callable[[Array], Array] | None:
+    """Badly connected groups converge slowly, but for that same reason their table factors cheaply."""
+    from scipy import sparse
+    from scipy.sparse import csgraph, linalg
+
+    order = csgraph.reverse_cuthill_mckee(table, symmetric_mode=True)
+    banded = table[order][:, order]
+    reach = np.arange(len(order)) - np.minimum.reduceat(banded.indices, banded.indptr[:-1])
+    if np.square(reach, dtype=float).sum() > _MAX_FACTOR_WORK:
+        return None
+    ridged = (banded + sparse.diags_array(banded.diagonal() * 1e-10)).tocsc()
+    factor = linalg.splu(ridged, permc_spec="NATURAL", diag_pivot_thresh=0, options={"SymmetricMode": True})
+    back = np.argsort(order)
+    return lambda residual: np.asarray(factor.solve(residual[order])[back])

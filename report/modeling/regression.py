@@ -1,0 +1,112 @@
+"""The least-squares kernel: QR of each block of [X y], stacked on the triangle of the blocks before it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from report.errors import ReportError
+from report.modeling.blocks import Array, Block, side_by_side
+
+#: A column is collinear if what the earlier ones leave of it is this share of the terms that cancelled.
+#: Rounding leaves about 1e-15; NIST's Filip, the hardest full-rank problem known to us, leaves 3e-10.
+COLLINEAR = 1e-11
+#: The same measure for the outcome: below it, the residuals are nothing but rounding.
+PERFECT_FIT = 1e-14
+_CACHE_CELLS = 2**14
+
+
+class Triangle:
+    """R of the QR decomposition of all the rows added so far."""
+
+    def __init__(self) -> None:
+        self.R: Array = np.empty((0, 0))
+        self.n = 0
+
+    def add(self, matrix: Array) -> None:
+        rows, columns = matrix.shape
+        self.n += rows
+        parts = [self.R] if self.R.size else [np.zeros((columns, columns))]
+        # A narrow matrix is factored fastest in slabs that fit the processor's cache.
+        height = _CACHE_CELLS // columns
+        if rows > height >= 8 * columns:
+            whole = rows - rows % height
+            slabs = matrix[:whole].T.reshape(columns, -1, height).transpose(1, 2, 0)
+            parts.append(np.linalg.qr(slabs, mode="r").reshape(-1, columns))
+            matrix = matrix[whole:]
+        self.R = np.linalg.qr(np.concatenate([matrix, *parts]), mode="r")
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Least squares on the columns in `kept`; the others were collinear with earlier ones.
+
+    `basis` is R⁻¹, so (X'WX)⁻¹ is `basis @ basis.T`, and `X[:, kept] @ basis` is orthonormal under the
+    weights. `explained[j]` is the sum of squares that column j adds to those before it.
+    """
+
+    coef: Array
+    kept: list[int]
+    basis: Array
+    explained: Array
+    ss_residual: float
+    n: int
+
+    @property
+    def rank(self) -> int:
+        return len(self.kept)
+
+    @property
+    def r_squared(self) -> float:
+        """Centred, for a regression whose first column is the constant."""
+        explained = float(self.explained[1:].sum())
+        return explained / (explained + self.ss_residual) if explained else 0.0
+
+
+def regress(blocks: Iterable[Block]) -> Regression:
+    """Weighted least squares in one pass, never forming X'X."""
+    triangle = Triangle()
+    for block in blocks:
+        triangle.add(block.weighted(side_by_side(block.X, block.y)))
+    return solve(triangle.R, triangle.n)
+
+
+def solve(R: Array, n: int, noise: Array | None = None) -> Regression:
+    """Regress the last column of an upper triangle on the others.
+
+    `noise` is the error, beyond rounding, that each column may carry from earlier steps.
+    """
+    with np.errstate(over="ignore"):
+        norms = np.linalg.norm(R, axis=0)
+    if not np.isfinite(norms).all():
+        raise ReportError("the values are too large to square", "Rescale them with `derive`.")
+    extra = np.zeros_like(norms) if noise is None else noise
+
+    def negligible(share: float, column: int, coef: Array) -> float:
+        error = share * norms + extra
+        return float(error[column] + np.abs(coef) @ error[kept])
+
+    R, columns = R.copy(), R.shape[1] - 1
+    kept: list[int] = []
+    basis = np.zeros((columns, columns))
+    for column in range(columns):
+        rank = len(kept)
+        earlier = basis[:rank, :rank] @ R[:rank, column]
+        if np.linalg.norm(R[rank : column + 1, column]) > negligible(COLLINEAR, column, earlier):
+            _reflect(R[rank : column + 1, column:])
+            basis[: rank + 1, rank] = np.append(-earlier, 1) / R[rank, column]
+            kept.append(column)
+    rank = len(kept)
+    coef = np.linalg.solve(R[:rank, kept], R[:rank, -1])
+    residual = float(np.linalg.norm(R[rank:, -1]))
+    ss_residual = residual**2 if residual > negligible(PERFECT_FIT, -1, coef) else 0.0
+    return Regression(coef, kept, basis[:rank, :rank], R[:rank, -1] ** 2, ss_residual, n)
+
+
+def _reflect(part: Array) -> None:
+    """Clear the first column below its top, where dropped columns have left a bulge (Householder)."""
+    if len(part) > 1:
+        mirror = part[:, 0].copy()
+        mirror[0] += np.copysign(np.linalg.norm(mirror), mirror[0])
+        part -= np.outer(mirror, mirror @ part) * (2 / (mirror @ mirror))
+        part[1:, 0] = 0

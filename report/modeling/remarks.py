@@ -1,0 +1,50 @@
+"""What a reader must be told about a fit, and the fits that cannot be reported at all."""
+
+from collections.abc import Iterator
+
+from report.errors import ReportError
+from report.modeling.model import Model
+from report.phrases import Phrase, Text
+
+
+def refuse_if_empty(model: Model) -> None:
+    """A model none of whose regressors varies is a mistake, not a model with dropped terms."""
+    sample = model.sample
+    if sample.curve or not sample.predictors or any(term.parts for term in model.terms):
+        return
+    names = ", ".join(f"`{term.name}`" for term in model.dropped_terms)
+    within = (
+        " within the fixed effects" if any(groups.name for groups in sample.effects) else " in the sample"
+    )
+    raise ReportError(
+        f"{names} does not vary{within}, so its effect cannot be estimated",
+        "Use a regressor that varies, or widen the sample.",
+    )
+
+
+def remarks(model: Model) -> Iterator[Text]:
+    sample = model.sample
+    if dropped := model.dropped_terms:
+        key = "dropped_with_effects" if sample.effects else "dropped"
+        yield Phrase(f"model.note.{key}", terms=[term.name for term in dropped], count=len(dropped))
+    if model.is_perfect:
+        yield Phrase("model.note.perfect_fit")
+    if (model.stats.get("r_squared_centered") or 0) < 0:
+        yield Phrase("model.note.negative_r_squared")
+    if sample.from_demeaning:
+        groups = [effect.label for effect in sample.effects if effect.name]
+        yield (
+            Phrase("model.note.absorbed_groups", groups=groups)
+            if groups
+            else Phrase("model.note.absorbed_mean")
+        )
+    if levels := sample.levels.get(sample.outcome):
+        yield Phrase(
+            "model.note.outcome_levels", outcome=sample.outcome.label, zero=levels[0].name, one=levels[1].name
+        )
+    if model.overall_test is None and not model.is_perfect and any(term.parts for term in model.terms):
+        yield Phrase("model.note.no_overall_test")
+    if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
+        yield Phrase("model.note.prediction_weight")
+    yield from model.fit.notes
+    yield from model.covariance.notes

@@ -1,0 +1,117 @@
+"""A spec, run: data, then models, then results, then the document."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from report.data.dataset import Dataset
+from report.data.source import Origin
+from report.document import Document
+from report.errors import located
+from report.modeling.model import Model
+from report.modeling.prediction import predict_at
+from report.modeling.remarks import remarks
+from report.phrases import Words
+from report.pipeline.check import get_ready
+from report.pipeline.fitting import fit_models
+from report.pipeline.live import LiveValues
+from report.pipeline.outputs import Findings, compose
+from report.pipeline.records import dataset_summary, model_results, provenance
+from report.pipeline.testing import Tester
+from report.plugin.registry import Registry
+from report.results import Results
+from report.spec.model import ModelSpec, Spec
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """`dated`: the outcome may depend on the date of the run."""
+
+    results: Results
+    document: Document | None
+    origins: tuple[Origin, ...]
+    dated: bool
+
+
+def analyse(
+    spec: Spec,
+    registry: Registry,
+    *,
+    data: Dataset | None = None,
+    previous: Results | None = None,
+    with_document: bool = True,
+) -> Analysis:
+    findings = find(spec, registry, data, previous)
+    dated = bool(registry.used) or "run_date" in repr(replace(spec, params={}))
+    return Analysis(
+        findings.results,
+        compose(findings) if with_document else None,
+        _origins(findings.data, findings.models),
+        dated,
+    )
+
+
+def find(
+    spec: Spec, registry: Registry, data: Dataset | None = None, previous: Results | None = None
+) -> Findings:
+    words = Words(spec.language)
+    ready = get_ready(spec, registry, data)
+    data = ready.data
+    fitted = [(each.spec, model) for each in ready.models for model in fit_models(each, words)]
+    tester = Tester(registry, [model for _, model in fitted], words)
+    models = [_examined(model, model_spec, tester) for model_spec, model in fitted]
+
+    used = {*ready.shown, *_columns_of(models), data.time, data.unit} if models else data.names
+    with located(spec.dataset.location):
+        summary = dataset_summary(data, [name for name in data.names if name in used])
+    results = Results(
+        title="",
+        dataset=summary,
+        models={model.name: model_results(model, words) for model in models},
+        notes=tuple(_notes(data, words)),
+        provenance=provenance(spec, _origins(data, models), registry),
+    )
+    live = LiveValues(results, spec.params)
+    results = replace(
+        results,
+        title=live.in_text(spec.title) or _default_title(spec, models, words),
+        expectations=tuple(map(live.expectation, spec.expect)),
+    )
+    return Findings(spec, registry, data, models, results, previous, words, tester, live)
+
+
+def _examined(model: Model, spec: ModelSpec, tester: Tester) -> Model:
+    estimates, predictions = [], []
+    for name, expression in spec.estimates.items():
+        with located(expression.location):
+            value, gradient = model.algebra.function(expression.text)
+        estimates += model.inference.rows([name], np.array([value]), gradient[None, :])
+    for at in spec.predict:
+        with located(at.location):
+            predictions.append(predict_at(model, at.values))
+    tests = tester.outcomes(model, spec.tests)
+    model = replace(model, tests=tests, estimates=tuple(estimates), predictions=tuple(predictions))
+    return replace(model, notes=tuple(remarks(model)))
+
+
+def _columns_of(models: Sequence[Model]) -> Iterator[str]:
+    for model in models:
+        for variable in model.sample.selection.plan.variables:
+            yield from (*variable.columns, *variable.inputs)
+
+
+def _origins(data: Dataset, models: Sequence[Model]) -> tuple[Origin, ...]:
+    every = (origin for each in (data, *(model.sample.data for model in models)) for origin in each.origins)
+    return tuple({id(origin): origin for origin in every}.values())
+
+
+def _notes(data: Dataset, words: Words) -> Iterator[str]:
+    yield from map(words.text, data.notes)
+    for lost in data.lost:
+        yield words("report.lost", count=lost.rows, reason=lost.reason)
+
+
+def _default_title(spec: Spec, models: Sequence[Model], words: Words) -> str:
+    outcomes = {model.sample.outcome.lineage.label for model in models}
+    return words("report.title", outcome=outcomes.pop()) if len(outcomes) == 1 else spec.path.stem

@@ -1,0 +1,149 @@
+"""Everything that can be settled before a fit. `report check` ends here; a build goes on from here."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from report.data.dataset import Dataset
+from report.errors import Location, Problems, ReportError, located
+from report.language.nodes import names_in
+from report.language.parser import parse
+from report.markdown import substitute
+from report.modeling.prediction import new_row
+from report.pipeline.fitting import Prepared, prepare_model
+from report.pipeline.models import unknown_model
+from report.pipeline.outputs import OUTPUT_NEEDS
+from report.pipeline.parts import split
+from report.pipeline.steps import column_options, options_in_role, texts_in
+from report.pipeline.testing import TEST_NEEDS
+from report.pipeline.transforms import apply
+from report.plugin.bound import Bound
+from report.plugin.option_types import Role
+from report.plugin.registry import Registry
+from report.spec.model import ModelSpec, Spec, Step
+
+
+@dataclass(frozen=True)
+class Ready:
+    """The transformed data, the models to fit, and the columns that outputs name."""
+
+    data: Dataset
+    models: tuple[Prepared, ...]
+    shown: frozenset[str]
+
+
+class _Faults(list[ReportError]):
+    @contextmanager
+    def noted(self, location: Location | None = None) -> Iterator[None]:
+        try:
+            with located(location):
+                yield
+        except ReportError as error:
+            self.extend(error.errors if isinstance(error, Problems) else [error])
+
+
+def check(spec: Spec, registry: Registry) -> None:
+    if spec.for_each:
+        first = split(spec)[0]
+        get_ready(first.spec, registry, first.data)
+    else:
+        get_ready(spec, registry)
+
+
+def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> Ready:
+    """Raises every problem that it finds, at once."""
+    faults = _Faults()
+    data = _transformed(spec, registry, source, faults)
+    models = [found for model in spec.models if (found := _model(model, data, spec, registry, faults))]
+    shown = [
+        name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
+    ]
+    for line in spec.expect:
+        with faults.noted(line.location):
+            _live(line.text, spec)
+    if faults or data is None:
+        faults.sort(key=lambda error: (error.location and error.location.line) or 0)
+        raise faults[0] if len(faults) == 1 else Problems(faults)
+    return Ready(data, tuple(models), frozenset(shown))
+
+
+def _transformed(spec: Spec, registry: Registry, data: Dataset | None, faults: _Faults) -> Dataset | None:
+    """None after a fault, as the columns are then unknown and checking them would only add false ones."""
+    with faults.noted():
+        data = data or Dataset.load(spec.dataset, spec.params)
+    for step in spec.transforms:
+        before, data = data, None
+        with faults.noted():
+            bound = registry.bind("transform", step, spec.path.parent)
+            data = before and apply(bound, before)
+    for key in ("time", "unit"):
+        if data and (name := getattr(data.spec, key)):
+            with faults.noted(spec.dataset.inner.get(key, spec.dataset.location)):
+                data.resolve(name)
+    return data
+
+
+def _model(
+    model: ModelSpec, data: Dataset | None, spec: Spec, registry: Registry, faults: _Faults
+) -> Prepared | None:
+    prepared = None
+    with faults.noted():
+        prepared = data and prepare_model(model, data, spec, registry)
+    for step in model.tests or ():
+        with faults.noted(step.location):
+            bound = registry.bind("test", step, spec.path.parent)
+            bound.check_needs(TEST_NEEDS)
+            _options(bound, prepared.plan.data if prepared else None, spec)
+    for expression in model.estimates.values():
+        with faults.noted(expression.location):
+            parse(expression.text)
+    for at in model.predict if prepared else ():
+        with faults.noted(at.location):
+            assert prepared is not None
+            rows = new_row(at.values, prepared.plan.data)
+            for variable in prepared.plan.predictors:
+                rows.values(variable.node)
+    return prepared
+
+
+def _output(
+    step: Step,
+    data: Dataset | None,
+    models: Sequence[Prepared],
+    spec: Spec,
+    registry: Registry,
+    faults: _Faults,
+) -> list[str]:
+    with faults.noted(step.location):
+        bound = registry.bind("output", step, spec.path.parent)
+        bound.check_needs(OUTPUT_NEEDS)
+        if "live" in bound.needs:
+            for text in texts_in(dict(bound.options)):
+                substitute(text, lambda each: _live(each, spec), lambda each: _live(each, spec))
+        # A model's own transforms may make the columns that an output of that model names.
+        names = [name.partition("[")[0] for name in texts_in(options_in_role(bound, Role.MODEL))]
+        own = next((model.plan.data for model in models if model.spec.name in names[:1]), None)
+        return _options(bound, own or (None if names else data), spec)
+    return []
+
+
+def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
+    """Check a step's models, expressions and columns, and give the columns."""
+    known = [model.name for model in spec.models]
+    for name in texts_in(options_in_role(bound, Role.MODEL)):
+        if name.partition("[")[0] not in known:
+            raise unknown_model(name, known)
+    for text in texts_in(options_in_role(bound, Role.EXPRESSION)):
+        if not (data and data.find(text)):
+            parse(text)
+    return texts_in(column_options(bound, data)) if data else []
+
+
+def _live(expression: str, spec: Spec) -> str:
+    known = [model.name for model in spec.models]
+    for name in names_in(parse(expression)):
+        if not any(f"{name}.".startswith(f"{start}.") for start in (*known, "dataset", "pi")):
+            if name in spec.params:
+                raise ReportError(f"unknown model `{name}`", f"For the param, write ${name}.")
+            raise unknown_model(name.partition(".")[0], known)
+    return ""

@@ -1,0 +1,150 @@
+"""Running outputs, and putting their elements together as the document."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from report.data.dataset import Dataset
+from report.document import Callout, Chart, Document, Element, Heading, Prose, Table
+from report.errors import NotApplicable, located
+from report.formatting import format_number
+from report.modeling.model import Model
+from report.phrases import Words, escape_markdown
+from report.pipeline.layout import Section, automatic_layout
+from report.pipeline.live import LiveValues
+from report.pipeline.models import model_options
+from report.pipeline.shapes import checked_elements
+from report.pipeline.steps import asked_for, column_options, supplies
+from report.pipeline.testing import Tester
+from report.plugin.bound import Bound
+from report.plugin.registry import Registry
+from report.results import Results
+from report.spec.model import Spec, Step
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Everything that an output can draw on."""
+
+    spec: Spec
+    registry: Registry
+    data: Dataset
+    models: Sequence[Model]
+    results: Results
+    previous: Results | None
+    words: Words
+    tester: Tester
+    live: LiveValues
+
+
+OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
+    "data": lambda findings: findings.data,
+    "results": lambda findings: findings.results,
+    "previous": lambda findings: findings.previous,
+    "fitted_models": lambda findings: findings.models,
+    "words": lambda findings: findings.words,
+    "live": lambda findings: findings.live,
+    "run_test": lambda findings: findings.tester,
+}
+
+
+def compose(findings: Findings) -> Document:
+    spec, words, live = findings.spec, findings.words, findings.live
+    if spec.outputs is None:
+        sections = automatic_layout(findings.data, findings.models, findings.results, words)
+        body = [element for section in sections for element in _section(section, findings)]
+    else:
+        body = [element for step in spec.outputs for element in _asked(step, findings)]
+    provenance = findings.results.provenance
+    sources = [f"{name} ({digest[:12]})" for name, digest in provenance.data.items()]
+    return Document(
+        title=findings.results.title,
+        elements=[*_failures(findings), *body, *_unsaid(body, findings)],
+        language=spec.language,
+        subtitle=live.in_text(spec.subtitle),
+        author=spec.author,
+        date=provenance.run_date if spec.date == "$run_date" else live.in_text(spec.date),
+        paper=spec.paper,
+        css=spec.css,
+        logo=spec.logo,
+        folder=spec.path.parent,
+        colophon=words(
+            "report.colophon",
+            version=provenance.versions["report"],
+            spec=f"{spec.path.name} ({provenance.spec_sha256[:12]})",
+            data=sources,
+        ),
+    )
+
+
+def _asked(step: Step, findings: Findings) -> Iterator[Element]:
+    bound = findings.registry.bind("output", step, findings.spec.path.parent)
+    with located(bound.location):
+        calls = list(model_options(bound, findings.models))
+    for options in calls:
+        subject = next((value for value in options.values() if isinstance(value, Model)), None)
+        with asked_for(bound, subject.name if subject else ""):
+            yield from _elements(bound, dict(options), findings, several=len(calls) > 1)
+
+
+def _section(section: Section, findings: Findings) -> list[Element]:
+    """In a layout of our own, an output that declines is left out, and so is a heading with nothing under it."""
+    elements: list[Element] = []
+    for step in section.steps:
+        bound = findings.registry.bind("output", step)
+        for options in model_options(bound, findings.models):
+            with suppress(NotApplicable):
+                elements += _elements(bound, dict(options), findings)
+    for inner in section.sections:
+        elements += _section(inner, findings)
+    return [Heading(section.title, section.level), *elements] if elements and section.title else elements
+
+
+def _elements(
+    bound: Bound, options: dict[str, object], findings: Findings, *, several: bool = False
+) -> list[Element]:
+    subject = next((value for value in options.values() if isinstance(value, Model)), None)
+    options |= column_options(bound, subject.sample.data if subject else findings.data)
+    elements = checked_elements(bound.call(supplies(OUTPUT_NEEDS, findings), **options), bound)
+    title, caption = findings.live.in_text(bound.title), findings.live.in_text(bound.caption)
+    identifier = bound.id
+    if several and subject:
+        title = title and findings.words("model.group", label=title, group=subject.group or subject.label)
+        identifier = identifier and f"{identifier}-{subject.group or subject.name}"
+    if elements and isinstance(first := elements[0], Table | Chart):
+        notes = [caption, *first.notes] if caption else first.notes
+        return [
+            replace(first, title=title or first.title, notes=notes, id=identifier or first.id),
+            *elements[1:],
+        ]
+    heading = [Heading(title, 2)] if title else []
+    return [*heading, *elements, *([Prose(escape_markdown(caption))] if caption else [])]
+
+
+def _failures(findings: Findings) -> Iterator[Element]:
+    for expectation in findings.results.expectations:
+        if not expectation.holds:
+            values = [
+                f"{name} = {value if isinstance(value, str | bool) else format_number(value)}"
+                for name, value in expectation.values.items()
+            ]
+            key = "report.expectation_failed_with" if values else "report.expectation_failed"
+            yield Callout(findings.words(key, condition=expectation.condition, values=values), "failure")
+
+
+def _unsaid(body: Sequence[Element], findings: Findings) -> list[Element]:
+    """Lost rows, guesses about the file and warnings reach the reader, whichever outputs were chosen."""
+    spec, data, words = findings.spec, findings.data, findings.words
+    said = {str(note) for element in body if isinstance(element, Table | Chart) for note in element.notes}
+    said |= {element.text for element in body if isinstance(element, Callout)}
+    notes: list[Element] = [
+        Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)
+        for model in findings.models
+        for note in map(words.text, model.notes)
+        if not any(note in each for each in said)
+    ]
+    samples = [model.sample for model in findings.models]
+    changed = data.lost or data.notes or any(sample.lost or sample.data.lost for sample in samples)
+    if changed and spec.outputs is not None and all(step.name != "sample" for step in spec.outputs):
+        notes += _section(Section("", [Step("sample")]), findings)
+    return [Heading(words("report.notes")), *notes] if notes else []

@@ -1,0 +1,91 @@
+"""Fitted models and the data, written down as results."""
+
+import math
+import platform
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Any
+
+import numpy
+import polars as pl
+import scipy
+
+from report.data.dataset import Dataset
+from report.data.source import Origin
+from report.language.values import type_of
+from report.modeling.model import Model
+from report.phrases import Words
+from report.plugin.registry import Registry
+from report.results import ColumnSummary, DatasetSummary, LostRows, ModelResults, Provenance, Scalar
+from report.spec.model import Spec
+from report.version import __version__
+
+
+def model_results(model: Model, words: Words) -> ModelResults:
+    return ModelResults(
+        estimator=model.estimator,
+        formula=model.formula,
+        label=model.label,
+        covariance=words.text(model.covariance.label),
+        coefficients=model.coefficients,
+        dropped_terms=tuple(term.name for term in model.dropped_terms),
+        stats=model.stats,
+        tests=model.tests,
+        estimates=model.estimates,
+        predictions=model.predictions,
+        lost_rows=tuple(LostRows(words.text(lost.reason), lost.rows) for lost in model.sample.lost),
+        notes=tuple(map(words.text, model.notes)),
+    )
+
+
+def dataset_summary(data: Dataset, names: Iterable[str]) -> DatasetSummary:
+    types = {name: type_of(data.schema[name]) for name in map(data.resolve, names)}
+    if not types:
+        return DatasetSummary(data.rows, {})
+    measures = {}
+    for name, kind in types.items():
+        column = pl.col(name)
+        measures[name, "n"] = column.count()
+        if kind in ("number", "date"):
+            measures |= {(name, "min"): column.min(), (name, "max"): column.max()}
+        if kind in ("number", "logical"):
+            number = column.cast(pl.Float64)
+            measures |= {(name, "mean"): number.mean(), (name, "sd"): number.std()}
+    row = (
+        data.frame.select(expr.alias(str(place)) for place, expr in enumerate(measures.values()))
+        .collect()
+        .row(0)
+    )
+    found: dict[str, dict[str, Any]] = {name: {} for name in types}
+    for (name, measure), value in zip(measures, row, strict=True):
+        found[name][measure] = _stored(value)
+    columns = {
+        name: ColumnSummary(
+            "text" if kind == "missing" else kind, missing=data.rows - found[name]["n"], **found[name]
+        )
+        for name, kind in types.items()
+    }
+    return DatasetSummary(data.rows, columns)
+
+
+def _stored(value: object) -> Scalar:
+    if isinstance(value, int | float):
+        return value if math.isfinite(value) else None
+    return None if value is None else str(value)
+
+
+def provenance(spec: Spec, origins: Sequence[Origin], registry: Registry) -> Provenance:
+    plugins = {f"plugin {used.name}": used.version or f"sha256:{used.sha256}" for used in registry.used}
+    return Provenance(
+        spec_sha256=spec.sha256,
+        data={origin.name: origin.sha256() for origin in origins},
+        params={name: value for name, value in spec.params.items() if name != "run_date"},
+        versions=_versions() | plugins,
+        run_date=str(spec.params["run_date"]),
+    )
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {library.__name__: library.__version__ for library in (pl, numpy, scipy)}
+    return {"report": __version__, "python": platform.python_version(), **libraries}

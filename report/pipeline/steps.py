@@ -1,0 +1,78 @@
+"""What every kind of step shares: column options in the data's spelling, and refusals as errors."""
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, TypeVar
+
+import polars as pl
+
+from report.data.dataset import Dataset
+from report.errors import Location, NotApplicable, ReportError, located
+from report.plugin.bound import Bound
+from report.plugin.option_types import Role
+
+_Subject = TypeVar("_Subject")
+
+
+def supplies(
+    needs: Mapping[str, Callable[[_Subject], object]], subject: _Subject
+) -> dict[str, Callable[[], object]]:
+    return {name: partial(make, subject) for name, make in needs.items()}
+
+
+def options_in_role(bound: Bound, role: Role) -> dict[str, Any]:
+    return {name: bound.options[name] for name, found in bound.roles.items() if found is role}
+
+
+def each_text(value: Any, change: Callable[[str], str]) -> Any:
+    """An option with each text in it changed, whether it is one, a list or a mapping's values."""
+    if isinstance(value, dict):
+        return {key: each_text(item, change) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return type(value)(each_text(item, change) for item in value)
+    return change(value) if isinstance(value, str) else value
+
+
+def texts_in(value: Any) -> list[str]:
+    if isinstance(value, dict | list | tuple):
+        return [
+            text for item in (value.values() if isinstance(value, dict) else value) for text in texts_in(item)
+        ]
+    return [value] if isinstance(value, str) else []
+
+
+def column_options(bound: Bound, data: Dataset) -> dict[str, Any]:
+    resolved = {}
+    for name, value in options_in_role(bound, Role.COLUMN).items():
+        with located(bound.given.get(name) or bound.location):
+            resolved[name] = each_text(value, data.resolve)
+    return resolved
+
+
+@contextmanager
+def asked_for(bound: Bound, subject: str = "", location: Location | None = None) -> Iterator[None]:
+    """A step that the spec names may not decline in silence."""
+    with located(bound.location or location):
+        try:
+            yield
+        except NotApplicable as refusal:
+            target = f" to `{subject}`" if subject else ""
+            raise ReportError(
+                f"the {bound.kind} `{bound.name}` does not apply{target}: {refusal}",
+                refusal.remedy or f"Remove it, or see `report plugins {bound.name}`.",
+            ) from refusal
+
+
+@contextmanager
+def lazy_faults(bound: Bound) -> Iterator[None]:
+    """polars runs a plugin's expression only after the plugin has returned."""
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        cause = f"the {bound.kind} `{bound.name}` failed: {str(error).splitlines()[0]}"
+        if bound.plugin.file.built_in:
+            raise ReportError(
+                cause, "Check the types of the columns that it uses.", bound.location
+            ) from error
+        raise bound.fault(cause, "Mend the polars expression that it returns.") from error

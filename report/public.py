@@ -1,0 +1,103 @@
+"""The names that plugins may use, each reached as `report.NAME`. Built-in plugins use no others."""
+
+from report.changes import Changes, Shift, compare_results
+from report.data.columns import Column, Lost
+from report.data.dataset import Dataset
+from report.data.variables import Level, Lineage, Operation, Variable
+from report.document import (
+    Callout,
+    Cell,
+    Chart,
+    Element,
+    Formula,
+    Heading,
+    Interval,
+    Number,
+    Prose,
+    Row,
+    Table,
+)
+from report.errors import suggest
+from report.formatting import STAR_LEVELS, format_number, stars, tex_number, tex_text
+from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.covariance import Covariance, Sandwich
+from report.modeling.design import INTERCEPT, Part, Term
+from report.modeling.fit import Fit, Link
+from report.modeling.groups import Groups
+from report.modeling.inference import TestResult, chi_squared_test, f_test
+from report.modeling.linear import information_criteria, least_squares
+from report.modeling.model import FittedBlock, Model
+from report.modeling.regression import Regression, regress
+from report.modeling.sample import Sample
+from report.phrases import Markdown, Phrase, Text, Words, escape_markdown
+from report.pipeline.live import LiveValues
+from report.pipeline.testing import Tester
+from report.plugin.option_types import ColumnName, Expression, Parameters
+from report.results import Coefficient, Prediction, Results, TestOutcome
+from report.spec.model import DatasetSpec
+
+__all__ = [
+    "INTERCEPT",
+    "STAR_LEVELS",
+    "Array",
+    "Block",
+    "Callout",
+    "Cell",
+    "Changes",
+    "Chart",
+    "Coefficient",
+    "Column",
+    "ColumnName",
+    "Covariance",
+    "Dataset",
+    "DatasetSpec",
+    "Element",
+    "Expression",
+    "Fit",
+    "FittedBlock",
+    "Formula",
+    "Groups",
+    "Heading",
+    "Interval",
+    "Level",
+    "Lineage",
+    "Link",
+    "LiveValues",
+    "Lost",
+    "Markdown",
+    "Model",
+    "Number",
+    "Operation",
+    "Parameters",
+    "Part",
+    "Phrase",
+    "Prediction",
+    "Prose",
+    "Regression",
+    "Results",
+    "Row",
+    "Sample",
+    "Sandwich",
+    "Shift",
+    "Table",
+    "Term",
+    "TestOutcome",
+    "TestResult",
+    "Tester",
+    "Text",
+    "Variable",
+    "Words",
+    "chi_squared_test",
+    "compare_results",
+    "escape_markdown",
+    "f_test",
+    "format_number",
+    "information_criteria",
+    "least_squares",
+    "regress",
+    "side_by_side",
+    "stars",
+    "suggest",
+    "tex_number",
+    "tex_text",
+]

@@ -1,0 +1,67 @@
+import itertools
+import textwrap
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import report
+from report.pipeline.analysis import find
+from report.pipeline.outputs import compose
+from report.plugin.registry import Registry
+from report.spec.load import load_spec
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture
+def write_spec(tmp_path):
+    """Write a spec. Given a frame or a dict of columns too, write those as data.parquet beside it."""
+    numbers = itertools.count()
+
+    def write(text, data=None):
+        text = textwrap.dedent(text).replace("DATA/", f"{(ROOT / 'specs' / 'data').as_posix()}/")
+        if data is not None:
+            pl.DataFrame(data).write_parquet(tmp_path / "data.parquet")
+            text = text if "dataset:" in text else f"{text}\ndataset: data.parquet\n"
+        path = tmp_path / f"spec{next(numbers)}.yaml"
+        path.write_text(text, encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def findings(write_spec):
+    """Fit a spec, writing nothing: `.results`, and the fitted `.models`."""
+    return lambda text, data=None: find(load_spec(write_spec(text, data)), Registry.discover(drop_ins=False))
+
+
+@pytest.fixture
+def results(findings):
+    return lambda text, data=None: findings(text, data).results
+
+
+@pytest.fixture
+def document(findings):
+    return lambda text, data=None: compose(findings(text, data))
+
+
+@pytest.fixture
+def refusal(document):
+    """The message of the error that a spec must raise."""
+
+    def refuse(text, data=None):
+        with pytest.raises(report.ReportError) as caught:
+            document(text, data)
+        return str(caught.value)
+
+    return refuse
+
+
+@pytest.fixture
+def tiny_blocks(monkeypatch):
+    """Stream the sample a few rows at a time, as a very large one is streamed."""
+    monkeypatch.setattr("report.modeling.blocks.BLOCK_CELLS", 1)
+    monkeypatch.setattr("report.modeling.blocks.CELLS_KEPT", 0)
+    monkeypatch.setattr("report.data.dataset.CELLS_IN_MEMORY", 0)
