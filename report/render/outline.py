@@ -126,6 +126,8 @@ def notes_inline(notes: Sequence[str], words: Words) -> Inline:
     for note in filter(None, notes):
         after_chinese = markdown.CJK.match(plain(tokens)[-1:])
         tokens += [*inline("" if after_chinese else " "), *inline(note)]
+        if plain(tokens)[-1:].isalnum():
+            tokens += inline(words("document.stop"))
     return tokens
 
 

@@ -8,6 +8,7 @@ from report.phrases import Language
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999", "#F0E442")
 INK = "#22262b"
 _MUTED, _AXIS, _GRID = "#4a5058", "#70767d", "#e9ebee"
+_LONGEST_LABEL = 260
 
 # The chart engine carries Liberation Sans and measures with it. Arial and Helvetica have the same widths.
 LATIN_FONTS = "Liberation Sans,Arial,Helvetica"
@@ -19,7 +20,7 @@ def chart_config(language: Language) -> dict[str, Any]:
     guide = {
         "labelFontSize": 12,
         "labelColor": _MUTED,
-        "labelLimit": 260,
+        "aria": False,  # The chart as a whole has alternative text.
         "titleFontSize": 12.5,
         "titleFontWeight": "normal",
         "titleColor": INK,
@@ -34,13 +35,16 @@ def chart_config(language: Language) -> dict[str, Any]:
             "tickColor": _AXIS,
             "tickSize": 4,
             "gridColor": _GRID,
+            "labelFlush": False,
+            "labelLimit": 0,  # Measuring numbers against a limit takes a third of a chart's time.
             "labelPadding": 4,
             "labelSeparation": 8,
             "titlePadding": 9,
         },
+        "axisDiscrete": {"labelLimit": _LONGEST_LABEL},
         "axisX": {"grid": False},
         "axisXQuantitative": {"tickCount": {"expr": "max(3, ceil(width / 70))"}},
-        "legend": guide | {"orient": "top", "offset": 8, "columnPadding": 14},
+        "legend": guide | {"orient": "top", "offset": 8, "columnPadding": 14, "labelLimit": _LONGEST_LABEL},
         "header": guide | {"labelColor": INK, "labelFontSize": 12.5},
         "title": {"fontSize": 13, "fontWeight": "normal", "color": INK, "anchor": "start"},
         "mark": {"color": PALETTE[0]},
