@@ -91,3 +91,8 @@ def layouts_of(text: str) -> tuple[Layout, ...]:
         return ()
     lowered = text.lower()
     return tuple(layout for layout in LAYOUTS if _compiled(layout).match(lowered))
+
+
+def looks_like_period(name: str) -> bool:
+    """Whether a column's name is a year, a period or a date."""
+    return bool(layouts_of(name)) or re.fullmatch(r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:[0-3]\d)?", name) is not None

@@ -36,6 +36,12 @@ _TOTAL = re.compile(
 )
 
 
+class SecondTable(ReportError):
+    """`rows` is the length of the first table."""
+
+    rows = 0
+
+
 def table_of(grid: Grid, spec: DatasetSpec) -> Table:
     header = find_header(grid, spec.header_row)
     batches = partial(_Body(grid, header).batches, spec.rows)
@@ -234,12 +240,14 @@ class _Body:
         return bool(cells) and all(kind(cell) is Kind.WORD for cell in cells)
 
     def _second_table(self, line: _Line, rows: int) -> ReportError:
-        return ReportError(
+        error = SecondTable(
             "another table seems to start here",
             f"Add `rows: {rows}` under `dataset` to read the first table alone. If the rows below belong to it, "
             "remove this line from the file.",
             Location(self.grid.name, line.row.line, quoted(line.row)),
         )
+        error.rows = rows
+        return error
 
     def _ragged(self, line: _Line, rows: int | None) -> ReportError:
         cause = (

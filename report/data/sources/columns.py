@@ -1,6 +1,7 @@
 """Reads one column, batch after batch, by its plan, and remembers what it met."""
 
 import json
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 
@@ -60,6 +61,8 @@ class Column:
         return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
 
     def _numbers(self, batch: Batch, cells: pl.Series, values: pl.Series) -> pl.Series:
+        if math.isnan(values.sum()):  # Asked first, because `fill_nan` takes as long as parsing does.
+            values = values.fill_nan(None)
         if values.null_count() > cells.null_count() or self.plan.decimal != "." or self.missing:
             is_odd = values.is_null() & cells.is_not_null()
             if self.plan.decimal != ".":
@@ -72,11 +75,17 @@ class Column:
             if len(positions := is_odd.arg_true()):
                 values = values.scatter(positions, self._written_numbers(batch, cells, positions))
         if self.is_whole:
-            self.is_whole = (values.floor() == values).all() and not (values.abs() > 2.0**53).any()
-            if not self.plan.is_given and not self.has_codes and (values.floor() == values).all():
-                suspects = cells.filter(cells.str.starts_with("0") | (values > 2.0**52))
-                self.has_codes = suspects.str.contains(CODE).any()
+            self._check_whole(cells, values)
         return values
+
+    def _check_whole(self, cells: pl.Series, values: pl.Series) -> None:
+        if not (values.floor() == values).all():
+            self.is_whole = False
+            return
+        is_huge = values.abs() > 2.0**53
+        self.is_whole = not is_huge.any()
+        if not self.plan.is_given:
+            self.has_codes |= cells.filter(cells.str.starts_with("0") | is_huge).str.contains(CODE).any()
 
     def _written_numbers(self, batch: Batch, cells: pl.Series, positions: pl.Series) -> pl.Series:
         odd = pl.DataFrame({"cell": cells.gather(positions), "position": positions})

@@ -13,7 +13,7 @@ import chardet
 
 from report.errors import Location, ReportError
 
-BLOCK_BYTES = 16 << 20
+BLOCK_BYTES = 12 << 20
 _EVIDENCE_BYTES = 4 << 20
 #: Each further candidate makes chardet worse at these on short files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
@@ -95,7 +95,8 @@ def _read(path: Path, name: str, size: int) -> Iterator[bytes]:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         try:
             while chunk := stream.read(size):
-                yield chunk
+                # Ending on a line spares `blocks` two copies.
+                yield chunk + stream.readline(1 << 16)
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise ReportError(
                 "the compressed file is damaged or cut short", "Download or save it again.", Location(name)

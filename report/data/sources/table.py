@@ -75,7 +75,7 @@ def _read(batches: Iterator[Batch], columns: Sequence[Column], planner: Planner)
 
         def store(batch: Batch) -> None:
             plain = batch.cells.select(
-                pl.col(numeric).cast(pl.Float64, strict=False).fill_nan(None)
+                pl.col(numeric).cast(pl.Float64, strict=False)
             ).to_dict()
             spool.add(
                 pl.DataFrame([column.read(batch, plain.get(str(column.position))) for column in columns])

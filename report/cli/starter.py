@@ -1,0 +1,56 @@
+"""What `report init` writes: the consumption example, or a first spec for the user's own data."""
+
+import os
+from itertools import count
+from pathlib import Path
+
+from report.errors import ReportError
+
+_PACKAGE = Path(__file__).parents[1]
+#: A wheel carries its own copy of the example. A checkout has it beside the package.
+_EXAMPLE_FOLDERS = (_PACKAGE / "example", _PACKAGE.parent / "specs")
+_EXAMPLE = ("consumption.yaml", "data/consumption.csv")
+
+
+def write_starter(data: Path | None, folder: Path) -> list[Path]:
+    """The files written, the spec first. None of them was there before."""
+    if data is None:
+        return _write_example(folder)
+    from report.cli.first_spec import first_spec
+
+    try:
+        written = Path(os.path.relpath(data, folder))
+    except ValueError:  # On another drive.
+        written = data.absolute()
+    text = first_spec(written.as_posix(), folder)
+    stem = data.name.partition(".")[0].replace("*", "").replace("?", "") or "report"
+    names = (f"{stem}.yaml" if number == 1 else f"{stem}-{number}.yaml" for number in count(1))
+    spec = next(folder / name for name in names if not (folder / name).exists())
+    _create(spec, text.encode())
+    return [spec]
+
+
+def _write_example(folder: Path) -> list[Path]:
+    source = next(filter(Path.is_dir, _EXAMPLE_FOLDERS))
+    contents = {folder / "specs" / name: (source / name).read_bytes() for name in _EXAMPLE}
+    for path, content in contents.items():
+        if path.exists() and not (path.is_file() and path.read_bytes() == content):
+            raise ReportError(
+                f"`{path}` already exists and is not the example's", "Run `report init` in an empty folder."
+            )
+    for path, content in contents.items():
+        if not path.exists():
+            _create(path, content)
+    return list(contents)
+
+
+def _create(path: Path, content: bytes) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("xb") as file:
+            file.write(content)
+    except OSError as error:
+        raise ReportError(
+            f"`{path}` cannot be written: {error.strerror}",
+            "Run `report init` in a folder that you can write to.",
+        ) from None
