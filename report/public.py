@@ -19,6 +19,7 @@ from report.document import (
 )
 from report.errors import suggest
 from report.formatting import STAR_LEVELS, format_number, stars, tex_number, tex_text
+from report.language import nodes as syntax
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import INTERCEPT, Part, Term
@@ -98,6 +99,7 @@ __all__ = [
     "side_by_side",
     "stars",
     "suggest",
+    "syntax",
     "tex_number",
     "tex_text",
 ]

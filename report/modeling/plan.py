@@ -24,6 +24,7 @@ class Curve:
 
     parameters: tuple[str, ...]
     function: Smooth
+    node: Node
 
 
 @dataclass(frozen=True)
@@ -175,5 +176,5 @@ def _nonlinear(formula: str, data: Dataset, parameters: tuple[str, ...]) -> Plan
         column = list(pieces).index(node)
         return lambda values, X: X[:, column]
 
-    curve = Curve(parameters, smooth(right, leaf))
+    curve = Curve(parameters, smooth(right, leaf), right)
     return Plan(data, variable_of(outcome, data), tuple((v,) for v in pieces.values()), False, curve=curve)
