@@ -6,7 +6,6 @@ import argparse
 import shutil
 import sys
 import textwrap
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.cli.options import add_plugin_options
@@ -119,7 +118,7 @@ def _entry(plugin: Plugin, registry: Registry) -> str:
 def _new(kind: str, name: str, registry: Registry) -> None:
     from report.cli.scaffold import write_plugin
 
-    written = write_plugin(kind, name, registry, Path())
+    written = write_plugin(kind, name, registry)
     print("Wrote:", f"  {written.plugin}", f"  {written.spec}", f"  {written.test}", sep="\n")
     print(f"See it in a report with: report build {shell_word(written.spec)} --open")
     print(f"Test it with: pytest {shell_word(written.test)}")

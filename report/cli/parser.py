@@ -50,8 +50,11 @@ class Parser(argparse.ArgumentParser):
         if extra and extra[0].startswith("-"):
             command.refuse_option(extra[0])
         if extra:
-            is_many = name == "build" and PurePath(extra[0]).suffix in SPEC_SUFFIXES
-            remedy = "`report batch` builds several specs." if is_many else "Quote a value that holds spaces."
+            remedy = "Quote a value that holds spaces."
+            if name == "build" and PurePath(extra[0]).suffix in SPEC_SUFFIXES:
+                remedy = "`report batch` builds several specs."
+            elif "--format" in rest and extra[0].isalpha():
+                remedy = "Separate formats by commas, with no spaces: `--format html,pdf`."
             raise ReportError(f"`{extra[0]}` is one argument too many", remedy, Location(command.prog))
         return parsed
 

@@ -9,6 +9,7 @@ from types import SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
 from report.errors import ReportError
+from report.modeling.model import Model
 from report.plugin.option_types import Role
 from report.plugin.plugin import Plugin
 from report.spec.model import DatasetSpec
@@ -95,15 +96,11 @@ def _signature(function: Callable[..., Any]) -> Signature:
     return Signature(tuple(needs), {option.name: option for option in options})
 
 
-def _is_model(annotation: Any) -> bool:
-    return getattr(annotation, "__name__", "") == "Model" and annotation.__module__.startswith("report.")
-
-
 def _as_written(annotation: Any) -> Any:
     """The annotation with each `Model` in it replaced by a model's name."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is None:
-        return ModelName if _is_model(annotation) else annotation
+        return ModelName if annotation is Model else annotation
     replaced = tuple(map(_as_written, arguments))
     if all(new is old for new, old in zip(replaced, arguments, strict=True)):
         return annotation

@@ -1,0 +1,225 @@
+"""For plugin authors: `check_plugin` holds a plugin to the contract that every built-in meets."""
+
+import os
+import re
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import is_dataclass, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from report.document import Chart
+from report.errors import Problems, ReportError, suggest
+from report.pipeline.analysis import find
+from report.pipeline.outputs import Findings, compose
+from report.pipeline.testing import Tester
+from report.plugin.files import built_in_files
+from report.plugin.plugin import PLACES, Plugin
+from report.plugin.registry import Registry
+from report.spec.load import load_spec
+from report.spec.model import Step, Written
+from report.spec.reading import parse_yaml
+from report.spec.steps import read_step
+
+_SERIES, _PANEL = "time: period", "time: year, unit: firm"
+#: Each case's keys for the dataset, for the model `m` under test, and for a model `other` to set beside it.
+CASES = {
+    "one regressor": (_SERIES, "formula: y ~ x", "formula: y ~ 1"),
+    "a factor, with no time": ("", "formula: y ~ x + z + group, se: hc1", "formula: y ~ x"),
+    "weights": (_SERIES, "formula: y ~ x + z, weights: w", "formula: y ~ x, weights: w"),
+    "missing values and a collinear term": (_SERIES, "formula: y ~ x + gappy + I(2 * x)", "formula: y ~ x"),
+    "no intercept": (_SERIES, "formula: y ~ 0 + x", "formula: y ~ x"),
+    "no regressor": (_SERIES, "formula: y ~ 1", "formula: y ~ x"),
+    "a perfect fit": (_SERIES, "formula: I(1 + 2 * x) ~ x", "formula: I(1 + 2 * x) ~ 1"),
+    "a panel": (_PANEL, "formula: y ~ x + z, se: {cluster: firm}", "formula: y ~ x"),
+    "fixed effects": (_PANEL, "formula: y ~ x + z | firm", "formula: y ~ x + z, estimator: random_effects"),
+    "instruments": ("", "formula: y ~ z | x ~ iv1 + iv2", "formula: y ~ z"),
+    "a binary outcome": ("", "formula: binary ~ x + z, estimator: logit", "formula: binary ~ x"),
+    "a count": ("", "formula: count ~ x + z, estimator: poisson", "formula: count ~ x"),
+}
+_DATASET_CASES = ("one regressor", "a factor, with no time", "a panel")
+_NOT_A_NUMBER = re.compile(r".{0,40}\b(nan|NaN)\b.{0,40}")
+
+
+def example_data() -> pl.DataFrame:
+    """120 made-up rows, always the same: a series by `period`, or a panel by `firm` and `year`."""
+    random = np.random.RandomState(0)  # the generator whose stream numpy promises never to change
+    iv1, iv2, z, noise, error = random.normal(size=(5, 120))
+    x = 10 + iv1 + iv2 + noise
+    columns = {
+        "period": np.arange(1901, 2021),
+        "firm": np.repeat(list("ABCDEFGHIJKL"), 10),
+        "year": np.tile(np.arange(2011, 2021), 12),
+        "y": 20 + 0.5 * x - z + np.repeat(random.normal(size=12), 10) + error,
+        "x": x,
+        "z": z,
+        "group": random.choice(["east", "north", "west"], 120),
+        "w": random.uniform(0.5, 2, 120),
+        "gappy": np.where(np.arange(120) % 17 == 5, np.nan, random.normal(size=120)),
+        "iv1": iv1,
+        "iv2": iv2,
+        "binary": (x - 10 + z > random.logistic(size=120)).astype(int),
+        "count": random.poisson(np.exp(0.1 * x + 0.3 * z)),
+    }
+    return pl.DataFrame(columns, nan_to_null=True).with_columns(pl.selectors.float().round(3))
+
+
+def check_plugin(
+    name: str,
+    options: object = None,
+    *,
+    plugins: Iterable[str | os.PathLike[str]] = (),
+    formula: str | None = None,
+) -> dict[str, str]:
+    """Raise AssertionError unless the plugin meets the contract. Return the cases it declined, with reasons.
+
+    It must have help, and an example that its options accept. In each of `CASES`, on `example_data()`,
+    it must decline with a reason or give a result of the right shape, and it must give at least one.
+    A result must hold no NaN, come out the same twice, and leave the model unchanged.
+
+    `options` is the step's value, as in a spec. `formula` adds a case, for a plugin that needs its own.
+    """
+    registry = Registry.discover([Path(path) for path in plugins])
+    found = [plugin for plugin in registry.plugins() if plugin.name == name]
+    if not found:
+        nearest = suggest(name, [plugin.name for plugin in registry.plugins()])
+        raise AssertionError(
+            "\n".join([f"there is no plugin `{name}`. {nearest}", *map(str, registry.faults())])
+        )
+    declined: dict[str, str] = {}
+    for plugin in found:
+        try:
+            _check_help(plugin, registry)
+            registry.bind(plugin.kind, Step(name, options))
+        except ReportError as error:
+            raise AssertionError(str(error)) from error
+        declined |= _check_cases(plugin, Step(name, options), registry, formula)
+    return declined
+
+
+def _check_help(plugin: Plugin, registry: Registry) -> None:
+    if not (plugin.summary and plugin.example):
+        remedy = "Give it a docstring: a line of help, then `Example:` with the step indented below it."
+        raise ReportError(f"`{plugin.name}` lacks help or an example", remedy, plugin.location)
+    example = parse_yaml(plugin.example, f"the example of `{plugin.name}`")
+    steps = [read_step(node) for node in example.entries.get(PLACES[plugin.kind], example).items]
+    if all(step.name != plugin.name for step in steps):
+        remedy = f"Show it alone, or under `{PLACES[plugin.kind]}:`."
+        raise ReportError(f"the example of `{plugin.name}` does not use it", remedy, plugin.location)
+    for step in steps:
+        registry.bind(plugin.kind, step)
+
+
+def _check_cases(plugin: Plugin, step: Step, registry: Registry, formula: str | None) -> dict[str, str]:
+    names = _DATASET_CASES if plugin.kind == "transform" else CASES
+    cases = {name: (CASES[name], "") for name in names}
+    if formula:
+        cases[f"`{formula}`"] = (CASES["one regressor"], formula)
+    declined: dict[str, str] = {}
+    for index, (case, (keys, own_formula)) in enumerate(cases.items()):
+        try:
+            findings = replace(fitted_case(*keys), registry=registry)
+            outcome = try_step(plugin, step, findings, own_formula)
+            if isinstance(outcome, ReportError):
+                declined[case] = outcome.cause
+            elif index == len(declined):
+                _check_repeats(outcome, try_step(plugin, step, findings, own_formula))
+        except Exception as error:
+            error.add_note(f"This was the {plugin.kind} `{plugin.name}`, in the case of {case}.")
+            raise
+    if len(declined) == len(cases):
+        reasons = "".join(f"\n  {case}: {reason}" for case, reason in declined.items())
+        raise AssertionError(f"`{plugin.name}` declined every case. Pass `options` or `formula`.{reasons}")
+    return declined
+
+
+@cache
+def fitted_case(dataset: str, model: str, other: str) -> Findings:
+    """The built-ins' fit of the models `m` and `other` to the example data, from their keys in YAML."""
+    with tempfile.TemporaryDirectory() as folder:
+        example_data().write_parquet(Path(folder, "example.parquet"))
+        lines = [
+            f"dataset: {{path: example.parquet, {dataset}}}",
+            f"models: {{m: {{tests: [], {model}}}, other: {{tests: [], {other}}}}}",
+        ]
+        Path(folder, "example.yaml").write_text("\n".join(lines), encoding="utf-8")
+        return find(load_spec(Path(folder, "example.yaml")), Registry(built_in_files()))
+
+
+def try_step(plugin: Plugin, step: Step, findings: Findings, formula: str = "") -> object:
+    """What the step gives for the model `m`, or the ReportError with which it is refused."""
+    before = _fingerprint(findings)
+    try:
+        outcome = _run(plugin, step, findings, formula)
+    except ReportError as error:
+        for each in error.errors if isinstance(error, Problems) else [error]:
+            if each.location and each.location.file == str(plugin.file.path):
+                raise AssertionError(str(each)) from error
+            if not (each.cause and each.remedy):
+                raise AssertionError(f"a refusal lacks its cause or its remedy: {each}") from error
+        return error
+    finally:
+        if _fingerprint(findings) != before:
+            fitted_case.cache_clear()
+            raise AssertionError("it changed the model's arrays in place: work on a copy")
+    if found := _NOT_A_NUMBER.search("\n".join(_texts(outcome))):
+        raise AssertionError(f"its result prints an undefined number: {found[0]}")
+    return outcome
+
+
+def _run(plugin: Plugin, step: Step, findings: Findings, formula: str) -> object:
+    spec, registry = findings.spec, findings.registry
+    if plugin.kind == "transform":
+        return find(replace(spec, transforms=(step,), models=()), registry, findings.data).results.dataset
+    if formula or plugin.kind in ("estimator", "covariance"):
+        model, other = spec.models
+        model = replace(model, formula=Written(formula)) if formula else model
+        if plugin.kind == "estimator":
+            model = replace(model, estimator=step, se=Step("classical"))
+        elif plugin.kind == "covariance":
+            model = replace(model, se=step)
+        models = (model, other) if plugin.kind in ("test", "output") else (model,)
+        findings = find(replace(spec, models=models), registry, findings.data)
+    # A new tester, which remembers no earlier result.
+    tester = Tester(registry, findings.models, findings.words)
+    if plugin.kind == "test":
+        return tester.outcomes(findings.models[0], [step])
+    if plugin.kind == "output":
+        alone = replace(
+            findings, spec=replace(spec, outputs=(step,)), models=findings.models[:1], tester=tester
+        )
+        return compose(alone).elements
+    return findings.results.models["m"]
+
+
+def _fingerprint(findings: Findings) -> list[bytes]:
+    model = findings.models[0]
+    arrays = [model.coef, model.fit.vcov, model.covariance.matrix]
+    return [
+        array.tobytes() for array in (*arrays, *(part for b in model.sample.blocks() for part in (b.X, b.y)))
+    ]
+
+
+def _texts(value: object) -> Iterator[str]:
+    """Every string in a result's records, but not those inside a chart."""
+    if isinstance(value, str):
+        yield value
+    elif is_dataclass(value) or isinstance(value, list | tuple):
+        for part in value if isinstance(value, list | tuple) else vars(value).values():
+            yield from _texts(part)
+
+
+def _check_repeats(first: object, second: object) -> None:
+    if _comparable(first) != _comparable(second):
+        raise AssertionError("two runs on the same data differ: seed any random numbers, and fix any order")
+
+
+def _comparable(outcome: object) -> str:
+    """Turning a chart into its specification also validates it."""
+    parts = outcome if isinstance(outcome, list) else [outcome]
+    text = repr([part.chart.to_dict().get("datasets") if isinstance(part, Chart) else part for part in parts])
+    # The last digits of a sum depend on how threads shared it out.
+    return re.sub(r"\d+\.\d{10,}(e-?\d+)?", lambda number: f"{float(number[0]):.8g}", text)
