@@ -3,6 +3,8 @@
 from report.changes import Changes, Shift, compare_results
 from report.data.columns import Column, Lost
 from report.data.dataset import Dataset
+from report.data.date_layouts import looks_like_period
+from report.data.dates import as_time
 from report.data.variables import Level, Lineage, Operation, Variable
 from report.document import (
     Callout,
@@ -88,6 +90,7 @@ __all__ = [
     "Text",
     "Variable",
     "Words",
+    "as_time",
     "chi_squared_test",
     "compare_results",
     "escape_markdown",
@@ -95,6 +98,7 @@ __all__ = [
     "format_number",
     "information_criteria",
     "least_squares",
+    "looks_like_period",
     "regress",
     "side_by_side",
     "stars",

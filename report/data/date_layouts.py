@@ -1,6 +1,7 @@
 """The ways in which people write a date or a period, as patterns that both `re` and polars read."""
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -87,9 +88,9 @@ def _compiled(layout: Layout) -> re.Pattern[str]:
 @lru_cache(maxsize=4096)
 def layouts_of(text: str) -> tuple[Layout, ...]:
     """The layouts that this text has the look of, whether or not it names a real day."""
-    if len(text) > 40 or not re.search(r"[0-9]{2}", text):
+    if len(text) > 40 or not re.search(r"\d\d", text):
         return ()
-    lowered = text.lower()
+    lowered = unicodedata.normalize("NFKC", text).lower()
     return tuple(layout for layout in LAYOUTS if _compiled(layout).match(lowered))
 
 

@@ -72,7 +72,7 @@ def read_dates(text: pl.Series, layout: Layout | str) -> pl.Series:
     """Dates by a layout or a `date_format`; null where the text does not fit."""
     if isinstance(layout, str):
         return _by_format(text, layout)
-    parts = text.str.to_lowercase().str.extract_groups(layout.whole).struct.unnest()
+    parts = text.str.normalize("NFKC").str.to_lowercase().str.extract_groups(layout.whole).struct.unnest()
     if "hour" in parts.columns and parts["hour"].count():
         return _with_clock(parts).alias(text.name)
     return parts.select(_period(parts.columns).alias(text.name)).to_series()

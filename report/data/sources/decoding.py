@@ -18,7 +18,8 @@ _EVIDENCE_BYTES = 4 << 20
 #: Each further candidate makes chardet worse at these on short files.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
 #: Digits say nothing of an encoding, and among many of them chardet takes Windows-1252 for Big5.
-_LONG_ASCII = re.compile(rb"[\x01-\x7f]{24,}")
+_LONG_ASCII = re.compile(rb"[\x01-\x7f]{24}[\x00-\x7f]*")
+_CONTROLS = bytes(range(32))
 _NAMES = {"gb18030": "GBK", "big5hkscs": "Big5", "cp1252": "Windows-1252"}
 
 
@@ -69,7 +70,7 @@ class TextFile:
 def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     if encoding is None:
         start = next(_read(path, name, _EVIDENCE_BYTES), b"")
-        evidence = _LONG_ASCII.sub(lambda run: run[0][:8] + b" " + run[0][-8:], start)
+        evidence = _LONG_ASCII.sub(lambda run: (run[0][:8] + b" " + run[0][-8:]).translate(None, _CONTROLS), start)
         encoding = chardet.detect(evidence, include_encodings=("ascii", *_ENCODINGS), compat_names=False)[
             "encoding"
         ]

@@ -5,7 +5,9 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from statistics import median_high, median_low
 
+from report.data.date_layouts import looks_like_period
 from report.data.sources.cells import Grid, Kind, Row, clean_name, is_value, kind, shorten
 from report.errors import Location, ReportError
 from report.phrases import Phrase, Text
@@ -26,6 +28,7 @@ _UNIT = re.compile(
     r"|thousands?|[mb]illions?)\b.*",
     re.IGNORECASE,
 )
+_CELLS_JUDGED = 4000
 _VALUES = (Kind.NUMBER, Kind.DATE)
 
 
@@ -34,6 +37,7 @@ class Profile:
     """What the rows of data are like: the first column in use, and the columns of numbers or dates."""
 
     first: int
+    width: int
     kinds: Mapping[int, Kind]
     usual_filled: int
 
@@ -70,26 +74,19 @@ def is_remark(row: Row) -> bool:
 def profile_of(rows: Sequence[Row]) -> Profile:
     rows = [row for row in rows if row.filled]
     several = [row for row in rows if len(row.filled) > 1 and not is_remark(row)]
-    rows = several if len(several) > 1 else rows
-    # Enough cells to judge by, however wide the table. The last rows are the furthest from any titles.
-    rows = (
-        rows[-max(20, 4000 // max((len(row.cells) for row in rows), default=1)) :]
-        if len(rows) > 100
-        else rows
-    )
+    if not (rows := several if len(several) > 1 else rows):
+        return Profile(0, 0, {}, 0)
+    width = median_high(len(row.cells) for row in rows)
+    rows = rows[:: max(1, min(len(rows) // 20, len(rows) * width // _CELLS_JUDGED))]
     kinds, used = {}, []
-    for position in range(max((len(row.cells) for row in rows), default=0)):
+    for position in range(width):
         counts = Counter(kind(row.cell(position)) for row in rows)
         commonest = max(_VALUES, key=counts.__getitem__)
-        if (
-            counts[commonest]
-            and counts[Kind.NUMBER] + counts[Kind.DATE] + counts[Kind.MISSING] >= counts[Kind.WORD]
-        ):
+        if counts[commonest] and 2 * counts[Kind.WORD] <= len(rows) - counts[Kind.EMPTY]:
             kinds[position] = commonest
         if counts[Kind.EMPTY] < len(rows):
             used.append(position)
-    filled = sorted(len(row.filled) for row in rows)
-    return Profile(min(used, default=0), kinds, filled[len(filled) // 2] if filled else 0)
+    return Profile(min(used, default=0), width, kinds, median_high(len(row.filled) for row in rows))
 
 
 def find_header(grid: Grid, header_row: int | None) -> Header:
@@ -134,70 +131,67 @@ def _best_row(grid: Grid, rows: Sequence[Row], profile: Profile) -> Row:
         full = (row for row in rows if len(row.filled) >= profile.usual_filled - (not row.cells[0]))
         return next((row for row in full if not is_remark(row) or len(row.filled) > 1), rows[0])
     start = _first_data(rows, profile)
-    candidates = [row for row in rows[:start] if not profile.holds_data(row)]
+    candidates = [row for row in rows[:start] if not profile.holds_data(row) and _could_name(row, profile)]
     best = max((profile.coverage(row.cells) for row in candidates), default=0)
-    if start < len(rows) and best < len(profile.kinds) and _names_periods(rows[start:], profile):
-        return rows[start]
-    if start < len(rows) and not any(
-        len(row.filled) >= min(2, profile.usual_filled - 1, 2) and profile.coverage(row.cells)
-        for row in candidates
-    ):
+    for index, row in enumerate(rows[: start + 1]):
+        filled = sum(bool(row.cell(position)) for position in profile.kinds)
+        if filled > best and _counts_off(row, rows[index + 1 : index + 6], profile, is_only_choice=not best):
+            return row
+    if not best:
+        first = next((row for row in rows if profile.holds_data(row)), rows[0])
         raise ReportError(
             "this line holds data, and no line above it names the columns",
-            f"Under `dataset`, add `header_row: {rows[start].line}` if these are the names, "
+            f"Under `dataset`, add `header_row: {first.line}` if these are the names, "
             "or `header_row: 0` if there are none, to call the columns V1, V2 and so on.",
-            Location(grid.name, rows[start].line, quoted(rows[start])),
+            Location(grid.name, first.line, quoted(first)),
         )
-    width = max(len(row.cells) for row in rows[start:] or rows)
-    blank_lines = [row.line for row in grid.head if not row.filled and row.line < rows[start - 1].line]
+    blank_lines = [row.line for row in grid.head if not row.filled]
 
     def merit(row: Row) -> tuple[int, ...]:
         return (
-            len(row.filled) > 1 or profile.usual_filled == 1 or not row.cell(profile.first),
             not _is_units(row, profile) or row is candidates[0],
             profile.coverage(row.cells),
-            not any(row.cells[width:]),
+            not any(row.cells[profile.width :]),
             not is_remark(row) and not _ABOUT_COLUMNS.fullmatch(row.filled[0]),
             sum(line < row.line for line in blank_lines),
             len(row.filled),
         )
 
-    return max(candidates or rows[:1], key=merit)
+    return max(candidates, key=merit)
+
+
+def _could_name(row: Row, profile: Profile) -> bool:
+    """Unlike a title, which stands alone in the first column."""
+    return len(row.filled) > 1 or profile.usual_filled == 1 or not row.cell(profile.first)
 
 
 def _first_data(rows: Sequence[Row], profile: Profile) -> int:
-    """A short line such as `Year, 2020` among the titles is not yet data."""
-    named = False
+    """The first row that is surely data, which a line such as `Base year, 1972` among the titles is not."""
     for index, row in enumerate(rows):
-        if not profile.holds_data(row) or _numbers_columns(row):
-            named = named or (len(row.filled) > 1 and 2 * profile.coverage(row.cells) > len(profile.kinds))
-        elif not is_remark(row) and not _ABOUT_COLUMNS.fullmatch(row.filled[0]):
-            if named or 2 * len(row.filled) > profile.usual_filled + 1 or profile.usual_filled <= 2:
-                return index
+        if not profile.holds_data(row) or _numbers_columns(row) or is_remark(row):
+            continue
+        label = row.cell(profile.first)
+        is_full = len(row.filled) >= profile.usual_filled or all(map(row.cell, profile.kinds))
+        is_mislabelled = kind(label) is Kind.WORD and profile.first in profile.kinds
+        if is_full and not is_mislabelled and not _ABOUT_COLUMNS.fullmatch(label):
+            return index
     return next((index for index, row in enumerate(rows) if profile.holds_data(row)), len(rows))
 
 
-def _names_periods(rows: Sequence[Row], profile: Profile) -> bool:
-    """Whether the first of these rows counts off years, or 0, 1, 2, where the next rows do not."""
-
-    def counts_off(row: Row) -> bool:
-        cells = [row.cell(position) for position in profile.kinds if is_value(row.cell(position))]
-        if not cells or not all(
-            re.match(r"\d{4}(?![.,]?\d)|\d{1,3}$|\d{4}(?:0\d|1[012])$", cell) for cell in cells
-        ):
-            return False
-        numbers = [int(re.split(r"\D", cell)[0]) for cell in cells]
-        if all(1700 <= number <= 2200 or 170_000 < number < 220_000 for number in numbers):
-            return True
-        return len(numbers) > 2 and {after - before for before, after in pairwise(numbers)} == {1}
-
-    following = [row for row in rows[1:6] if profile.holds_data(row)]
-    in_first_column_alone = not any(is_value(rows[0].cell(position)) for position in profile.measures)
-    return (
-        counts_off(rows[0])
-        and not in_first_column_alone
-        and not (following and all(map(counts_off, following)))
-    )
+def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only_choice: bool) -> bool:
+    """Whether this row of numbers is a header: a run of years, or 0, 1, 2 where nothing else names the columns."""
+    cells = [row.cell(position) for position in profile.kinds if is_value(row.cell(position))]
+    if is_only_choice and len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
+        return True
+    if not any(is_value(row.cell(position)) for position in profile.measures) or not all(map(looks_like_period, cells)):
+        return False
+    starts = [int(cell[:4]) for cell in cells if cell[:4].isdecimal()]
+    if len(starts) > 1 and median_low(abs(after - before) for before, after in pairwise(starts)) > 10:
+        return False
+    first = next(position for position in profile.kinds if is_value(row.cell(position)))
+    if len(cells) > 2 and first != profile.first:
+        return True
+    return not all(looks_like_period(other.cell(first)) for other in following if is_value(other.cell(first)))
 
 
 def _numbers_columns(row: Row) -> bool:
@@ -223,7 +217,7 @@ def _subheadings(
         words = [p for p in profile.kinds if kind(row.cell(p)) not in (Kind.EMPTY, Kind.MISSING)]
         if profile.holds_data(row) or not words or any(kind(row.cell(p)) is Kind.NUMBER for p in words):
             return list(below[:index])
-        if is_given or not label or _is_units(row, profile) or (profile.first in words and profile.measures):
+        if is_given or label in ("", named.cell(profile.first)) or _is_units(row, profile) or (profile.first in words and profile.measures):
             continue
         if len(words) < max(len(profile.kinds), 2):
             return list(below[:index])
@@ -243,7 +237,7 @@ def _names(named: Row, above: Sequence[Row], between: Sequence[Row], profile: Pr
     pairs = [(upper, named)] if upper else []
     for pair in pairs + [(named, row) for row in between[:1]]:
         joined = _joined(*pair)
-        if profile.coverage(joined[1:] and ["", *joined[1:]]) > profile.coverage(["", *names[1:]]):
+        if profile.coverage(["", *joined[1:]]) > profile.coverage(["", *names[1:]]):
             names = joined
     # A name merged down two rows stands in the upper one.
     for other in (upper, *between[:1]):

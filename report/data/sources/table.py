@@ -74,9 +74,7 @@ def _read(batches: Iterator[Batch], columns: Sequence[Column], planner: Planner)
     with ThreadPoolExecutor(1) as pool:
 
         def store(batch: Batch) -> None:
-            plain = batch.cells.select(
-                pl.col(numeric).cast(pl.Float64, strict=False)
-            ).to_dict()
+            plain = batch.cells.select(pl.col(numeric).cast(pl.Float64, strict=False)).to_dict()
             spool.add(
                 pl.DataFrame([column.read(batch, plain.get(str(column.position))) for column in columns])
             )

@@ -11,7 +11,6 @@ from pathlib import Path
 import polars as pl
 from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     CellError,
     PasswordError,
@@ -32,7 +31,7 @@ def workbook_grid(path: Path, name: str, sheet: str | int | None) -> Grid:
         # From a stream, so that the contents decide the format, whatever the extension says.
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             if sheet is not None:
-                return _grid(book.get_sheet_by_name(_named(sheet, book.sheet_names)), name)
+                return _grid(book, _named(sheet, book.sheet_names), name)
             return _first_table(book, name)
     except PasswordError:
         raise ReportError("the workbook has a password", "Save a copy without one.", Location(name)) from None
@@ -61,7 +60,7 @@ def _first_table(book: CalamineWorkbook, file: str) -> Grid:
     ]
     grids = {}
     for name in names:
-        grids[name] = _grid(book.get_sheet_by_name(name), file)
+        grids[name] = _grid(book, name, file)
         if _holds_numbers(grids[name]):
             break
     else:
@@ -81,13 +80,27 @@ def _holds_numbers(grid: Grid) -> bool:
     return bool(profile.measures) and data >= 2 and 2 * data >= len(rows)
 
 
-def _grid(sheet: CalamineSheet, file: str) -> Grid:
+def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=None)
+    # A cell merged down several rows, such as a province beside its years, belongs to each of them.
+    merged: dict[int, list[int]] = {}
+    left_edge = sheet.start[1] if sheet.start else 0
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        if left == right and 0 <= left - left_edge < sheet.width and sheet.end:
+            for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
+                merged.setdefault(row, []).append(left - left_edge)
+
     def rows() -> Iterator[tuple[int, list[str]]]:
-        for line, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else (), 1):
-            yield line, [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
+        above: list[str] = []
+        for index, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
+            texts = [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
+            for position in merged.get(index, ()):
+                texts[position] = above[position]
+            yield index + 1, texts
+            above = texts
 
     def batches(width: int, first_line: int) -> Iterator[pl.DataFrame]:
         return frames_of(islice(rows(), first_line - 1, None), width)
 
     head = [trimmed_row(*row) for row in islice(rows(), HEAD_ROWS)]
-    return Grid(f"{file} [{sheet.name}]", head, batches)
+    return Grid(f"{file} [{name}]", head, batches)

@@ -1,0 +1,92 @@
+"""A file of many batches reads as one of a single batch does. The limits are lowered to make it so."""
+
+import gc
+from datetime import date, datetime
+from pathlib import Path
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from polars.testing import assert_frame_equal
+
+from report.data.sources import body, decoding, delimited, spool
+from report.data.sources.cells import LINE, frames_of
+from report.data.sources.separators import Separator
+from report.errors import ReportError
+
+ROWS = 600
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(decoding, "BLOCK_BYTES", 1500)
+    monkeypatch.setattr(body, "_TAIL_ROWS", 5)
+    monkeypatch.setattr(spool, "MEMORY_BYTES", 2000)
+
+
+def with_late(early, late):
+    return "id,x\n" + "".join(f"{row},{late if row == ROWS - 20 else early}\n" for row in range(ROWS))
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "first", "expected"),
+    [
+        ("7", "1.5", 7, 1.5),
+        ("7", '"1,200"', 7, 1200),
+        ("7", "NA", 7, None),
+        ("7", "007", "7", "007"),
+        ("", "word", None, "word"),
+        ("", "2.5", None, 2.5),
+        ("", "2020Q2", None, date(2020, 4, 1)),
+        ("true", "maybe", "true", "maybe"),
+        ("2020-01-05", "soon", "2020-01-05", "soon"),
+        ("2020-01-05", "2020-01-05 10:00", datetime(2020, 1, 5), datetime(2020, 1, 5, 10)),
+    ],
+)
+def test_a_late_value_is_neither_lost_nor_changed(table, early, late, first, expected):
+    read = table("Title\n" + with_late(early, late) + "Source: here\n")
+    assert read["id"] == list(range(ROWS))
+    assert (read["x"][0], read["x"][-20]) == (first, expected)
+
+
+def test_a_late_stray_word_is_a_fault_with_its_line(read):
+    assert f"data.csv:{ROWS - 18}: `x` holds `oops`" in str(read(with_late("7", "oops")).faults["x"])
+
+
+def test_a_late_ragged_row_is_refused_with_its_line(read):
+    with pytest.raises(ReportError, match=f"data.csv:{ROWS - 18}: this row has 3 cells"):
+        read(with_late("7", "7,8"))
+
+
+def test_late_bytes_of_another_encoding_name_the_option(read, monkeypatch):
+    monkeypatch.setattr(decoding, "_EVIDENCE_BYTES", 100)
+    with pytest.raises(ReportError, match="encoding: gbk"):
+        read(with_late("a", "é").encode("cp1252"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "gbk", "utf-16"])
+def test_cells_and_characters_may_straddle_blocks(table, encoding):
+    text = "编号,说明\r\n" + "".join(f'{row},"第一行\r\n第二行"\r\n' for row in range(ROWS))
+    assert table(text.encode(encoding)) == {"编号": list(range(ROWS)), "说明": ["第一行\n第二行"] * ROWS}
+
+
+def test_the_temporary_files_go_with_the_source(read):
+    source = read(with_late("7", "7"))
+    folder = Path(source.keep_alive._folder.name)
+    assert list(folder.iterdir())
+    del source
+    gc.collect()
+    assert not folder.exists()
+
+
+CELLS = st.sampled_from(["", "1", "a b", " 2 ", '"x,y"', '"q""r"', '5" x', ' "z"', '"a\nb"', '""', '"u" ', '"v"w', "é"])
+
+
+@settings(max_examples=300, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.lists(CELLS, min_size=2, max_size=3), min_size=1, max_size=3))
+def test_polars_splits_a_block_only_as_the_csv_module_would(rows):
+    block = "".join(",".join(row) + "\n" for row in rows).encode()
+    if (split := delimited._rectangle(block, ",", 2)) is not None:
+        file = decoding.TextFile(Path(), "", "utf-8")
+        (expected,) = frames_of(delimited._rows(block.splitlines(keepends=True), 1, Separator(","), file), 2)
+        assert_frame_equal(split, expected.drop(LINE))
