@@ -13,6 +13,7 @@ from python_calamine import (
     CalamineError,
     CalamineWorkbook,
     CellError,
+    MergedCellsNotSupported,
     PasswordError,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -81,11 +82,15 @@ def _holds_numbers(grid: Grid) -> bool:
 
 
 def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
-    sheet = book.get_sheet_by_name(name, load_merged_cells=None)
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        merges = sheet.merged_cell_ranges
+    except MergedCellsNotSupported:
+        sheet, merges = book.get_sheet_by_name(name, load_merged_cells=False), []
     # A cell merged down several rows, such as a province beside its years, belongs to each of them.
     merged: dict[int, list[int]] = {}
     left_edge = sheet.start[1] if sheet.start else 0
-    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, right) in merges:
         if left == right and 0 <= left - left_edge < sheet.width and sheet.end:
             for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
                 merged.setdefault(row, []).append(left - left_edge)
