@@ -22,7 +22,7 @@ def write_spec(tmp_path):
     def write(text, data=None):
         text = textwrap.dedent(text).replace("DATA/", f"{(ROOT / 'specs' / 'data').as_posix()}/")
         if data is not None:
-            pl.DataFrame(data).write_parquet(tmp_path / "data.parquet")
+            pl.DataFrame(data, strict=False).write_parquet(tmp_path / "data.parquet")
             text = text if "dataset:" in text else f"{text}\ndataset: data.parquet\n"
         path = tmp_path / f"spec{next(numbers)}.yaml"
         path.write_text(text, encoding="utf-8")

@@ -172,7 +172,7 @@ class Dataset:
 
     def _derived(self, name: str, recipe: Recipe) -> Dataset:
         variable = variable_of(recipe.node, self)
-        column = Column(recipe=recipe, is_factor=variable.is_factor, value_labels=variable.value_labels)
+        column = Column("", "", variable.value_labels, variable.is_factor, variable.first_levels, recipe)
         frame = self.frame.with_columns(variable.expr.alias(name))
         if name == self.time:
             frame = frame.drop(TIME, PERIOD, strict=False)

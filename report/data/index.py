@@ -49,15 +49,15 @@ def periods_of(written: pl.Series, frequency: Frequency | None, date_format: str
     times = as_time(written, date_format)
     if times.dtype.is_numeric():
         return Periods(written, times, _counted(times, frequency), frequency)
-    frequency = frequency or _calendar_frequency(times.unique().sort())
-    if frequency in _MONTHS:
+    found = frequency or _calendar_frequency(times.unique().sort())
+    if found in _MONTHS:
         months = times.dt.year().cast(pl.Int64) * 12 + times.dt.month().cast(pl.Int64) - 1
-        numbers = months // _MONTHS[frequency]
-    elif frequency == "weekly":
+        numbers = months // _MONTHS[found]
+    elif found == "weekly":
         numbers = times.dt.truncate("1w").dt.epoch("d") // 7
     else:
         numbers = times.rank("dense")
-    return Periods(written, times, _counted(numbers, frequency, whole=True), frequency)
+    return Periods(written, times, _counted(numbers, frequency), found)
 
 
 def _calendar_frequency(times: pl.Series) -> Frequency | None:
@@ -75,15 +75,15 @@ def _calendar_frequency(times: pl.Series) -> Frequency | None:
     return "weekly" if weeks.n_unique() == len(weeks) and np.median(days) >= 7 else "daily"
 
 
-def _counted(times: pl.Series, frequency: Frequency | None, *, whole: bool = False) -> pl.Series:
-    """Periods from the first, in the largest step that divides every gap."""
+def _counted(times: pl.Series, frequency: Frequency | None) -> pl.Series:
+    """Periods from the first. With no frequency, the step is the largest that divides every gap."""
     values = times.cast(pl.Float64).to_numpy()
     offsets = values - values.min()
     gaps = np.diff(np.unique(offsets))
     if not gaps.size:
         return pl.Series(np.zeros(len(values), dtype=np.int64))
-    if whole or (offsets == np.round(offsets)).all():
-        step = float(np.gcd.reduce(gaps.astype(np.int64)))
+    if (offsets == np.round(offsets)).all():
+        step = 1.0 if frequency else float(np.gcd.reduce(gaps.astype(np.int64)))
     elif frequency in _MONTHS:
         step = _MONTHS[frequency] / 12
     else:
@@ -112,7 +112,9 @@ def lagged(values: pl.Expr, periods: int) -> pl.Expr:
     position = pl.col(POSITION)
     wanted = position - periods
     found = position.fill_null(2**62).search_sorted(wanted.fill_null(0)).clip(upper_bound=pl.len() - 1)
-    return pl.when(position.gather(found) == wanted).then(values.gather(found))
+    # A constant must be spread over the rows before it can be looked up in them.
+    by_row = pl.when(position.is_not_null()).then(values)
+    return pl.when(position.gather(found) == wanted).then(by_row.gather(found))
 
 
 def period_text(time: object, frequency: Frequency | None) -> str:

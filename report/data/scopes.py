@@ -33,7 +33,7 @@ class RowScope(Scope):
         return self.data.unknown_column(name.name)
 
     def as_date(self, node: Node, value: Value) -> Value:
-        if value.type == "date":
+        if value.type not in ("text", "number"):
             return value
         if isinstance(node, Constant | Param):
             text = node.value if isinstance(node, Constant) else self.param(node.name)

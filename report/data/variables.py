@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -90,8 +90,7 @@ def variable_of(node: Node, data: Dataset) -> Variable:
     value = compile_node(node, RowScope(data))
     lineage = _lineage(node, data)
     named = _named_column(node, data)
-    column = data.columns[named] if named else Column()
-    declared = isinstance(node, Call) and node.function == "factor"
+    column = _categories(node, data)
     own_label = (
         data.label_of(named) if named and named != lineage.base else data.spec.labels.get(text_of(node))
     )
@@ -108,7 +107,7 @@ def variable_of(node: Node, data: Dataset) -> Variable:
         lineage=lineage,
         columns=columns,
         inputs=_inputs(columns, data),
-        is_factor=declared or column.is_factor or value.type in ("text", "logical"),
+        is_factor=column.is_factor or value.type in ("text", "logical"),
         first_levels=column.first_levels,
         value_labels=column.value_labels,
     )
@@ -123,9 +122,23 @@ def _named_column(node: Node, data: Dataset) -> str | None:
     return None
 
 
+def _categories(node: Node, data: Dataset) -> Column:
+    """What is known of the levels, which stay levels when they are lagged."""
+    match node:
+        case Name(name) if found := data.find(name):
+            return data.columns[found]
+        case Group(inner):
+            return _categories(inner, data)
+        case Call("factor" | "lag" | "I" as function):
+            column = _categories(arguments_of(node)["x"], data)
+            return replace(column, is_factor=True) if function == "factor" else column
+    return Column()
+
+
 def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
     """A loop with a memory, as each of many derived columns may name the one before it twice."""
-    found, seen = {}, set()
+    found: dict[str, None] = {}
+    seen = set()
     current = {column.key: name for name, column in data.columns.items()} if columns else {}
     pending = [(name, data) for name in reversed(list(columns))]
     while pending:

@@ -88,7 +88,8 @@ def code_terms(
 def check_levels(variable: Variable, values: pl.Series, rows: int) -> None:
     if len(values) == 1:
         raise ReportError(
-            f"`{variable.name}` does not vary: its only level in the sample is {variable.levels(values)[0].name}",
+            f"`{variable.name}` does not vary: its only level in the sample is "
+            f"{variable.levels(values)[0].name}",
             "Remove it from the formula, or widen the sample.",
         )
     if len(values) > MAX_TERMS or len(values) > max(50, 0.9 * rows):

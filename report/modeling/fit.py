@@ -35,6 +35,7 @@ class Fit:
     stats: added to the model's statistics. With `sigma`, predictions gain an interval for a new value.
     is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
     method: the estimator's name, for readers.
+    notes: for readers too. `classical_notes` are about `vcov`, and go unsaid under another covariance.
     """
 
     coef: Array
@@ -52,3 +53,4 @@ class Fit:
     absorbed: Absorbed | None = None
     method: Text = ""
     notes: Sequence[Text] = ()
+    classical_notes: Sequence[Text] = ()

@@ -10,7 +10,7 @@ from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.effects import Absorbed, absorb
 from report.modeling.fit import Fit
-from report.modeling.regression import Regression, Triangle, solve
+from report.modeling.regression import Regression, Triangle, solve, triangle_of
 from report.modeling.sample import Sample
 from report.phrases import Phrase
 
@@ -82,7 +82,7 @@ def _solve(sample: Sample, R: Array, noise: Array) -> tuple[Regression, Array]:
 
     def regression_of(target: int, columns: list[int]) -> Regression:
         chosen = [*columns, target]
-        return solve(np.linalg.qr(R[:, chosen], mode="r"), sample.n, noise[chosen])
+        return solve(triangle_of(R[:, chosen]), sample.n, noise[chosen])
 
     regressors = np.eye(width, k)
     if not sample.instruments:
@@ -96,7 +96,7 @@ def _solve(sample: Sample, R: Array, noise: Array) -> tuple[Regression, Array]:
         regressors[:, column] = 0
         regressors[np.take(exogenous, first_stage.kept), column] = first_stage.coef
     regressors = regressors[:, plain.kept]
-    projected = np.linalg.qr(side_by_side(R @ regressors, R[:, -1]), mode="r")
+    projected = triangle_of(side_by_side(R @ regressors, R[:, -1]))
     second = solve(projected, sample.n, noise[[*plain.kept, -1]])
     if second.rank < plain.rank:
         raise ReportError(
@@ -132,7 +132,7 @@ def _refuse_degenerate(sample: Sample, regression: Regression, totals: _Totals, 
         )
     if totals.centred_ss == 0:
         raise ReportError(
-            f"the outcome `{sample.outcome.name}` is constant in the sample, so nothing varies to be explained",
+            f"the outcome `{sample.outcome.name}` is constant: it does not vary in the sample",
             "Check the column, and any filter or subset.",
         )
 

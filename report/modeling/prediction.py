@@ -55,18 +55,16 @@ def design_matrix(sample: Sample, values: Mapping[Variable, pl.Series]) -> Array
 
 
 def predict(
-    model: Model, X: Array, groups: list[Array] | None = None, weights: Array | float = 1.0
+    model: Model, X: Array, groups: list[int] | None = None, weights: Array | float = 1.0
 ) -> Predicted:
-    """With fixed effects, `groups` holds each row's code in each; left out, the average effect is taken."""
+    """With fixed effects, `groups` holds the rows' code in each; left out, the average effect is taken."""
     sigma = model.fit.stats.get("sigma")
     extra_variance: Array | float = 0.0
     offset: Array | float = 0.0
     if absorbed := model.fit.absorbed:
-        effects = sum(
-            np.average(values, axis=0, weights=sizes)[None, :] if groups is None else values[groups[place]]
-            for place, (values, sizes) in enumerate(zip(absorbed.values, absorbed.weights, strict=True))
-        )
-        assert isinstance(effects, np.ndarray)
+        effects = np.zeros((1, absorbed.values[0].shape[1]))
+        for place, (values, sizes) in enumerate(zip(absorbed.values, absorbed.weights, strict=True)):
+            effects += np.average(values, axis=0, weights=sizes) if groups is None else values[groups[place]]
         X, offset = X - effects[:, : X.shape[1]], effects[:, -1]
         # The effects' own variance is known only for a single one under classical errors.
         known = model.covariance.is_classical and (len(absorbed.groups) == 1 or groups is None)
@@ -106,17 +104,17 @@ def predict_at(model: Model, at: Mapping[str, Scalar]) -> Prediction:
     return Prediction(dict(at), fit, low, high, pred_low, pred_high, _outside_range(sample, rows, at))
 
 
-def _group_at(sample: Sample, place: int, rows: NewRows) -> Array:
+def _group_at(sample: Sample, place: int, rows: NewRows) -> int:
     groups, variables = sample.effects[place], sample.selection.plan.effects[place]
     if not variables:
-        return np.zeros(1, dtype=int)
+        return 0
     same = pl.all_horizontal(variable.expr == rows.values(variable.node)[0] for variable in variables)
     found = sample.select(same.alias("same")).collect().to_series().arg_true()
     if found.is_empty():
         raise ReportError(
             f"the sample has no such `{groups.name}`, so its effect is unknown", "Name one that it has."
         )
-    return np.array([groups.codes[found[0]]])
+    return int(groups.codes[found[0]])
 
 
 def _outside_range(sample: Sample, rows: NewRows, at: Mapping[str, Scalar]) -> tuple[str, ...]:

@@ -16,6 +16,10 @@ PERFECT_FIT = 1e-14
 _CACHE_CELLS = 2**14
 
 
+def triangle_of(matrix: Array) -> Array:
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 class Triangle:
     """R of the QR decomposition of all the rows added so far."""
 
@@ -32,9 +36,9 @@ class Triangle:
         if rows > height >= 8 * columns:
             whole = rows - rows % height
             slabs = matrix[:whole].T.reshape(columns, -1, height).transpose(1, 2, 0)
-            parts.append(np.linalg.qr(slabs, mode="r").reshape(-1, columns))
+            parts.append(triangle_of(slabs).reshape(-1, columns))
             matrix = matrix[whole:]
-        self.R = np.linalg.qr(np.concatenate([matrix, *parts]), mode="r")
+        self.R = triangle_of(np.concatenate([matrix, *parts]))
 
 
 @dataclass(frozen=True)
@@ -97,7 +101,7 @@ def solve(R: Array, n: int, noise: Array | None = None) -> Regression:
             basis[: rank + 1, rank] = np.append(-earlier, 1) / R[rank, column]
             kept.append(column)
     rank = len(kept)
-    coef = np.linalg.solve(R[:rank, kept], R[:rank, -1])
+    coef = np.linalg.solve(R[:rank, kept], R[:rank, -1]).astype(float)
     residual = float(np.linalg.norm(R[rank:, -1]))
     ss_residual = residual**2 if residual > negligible(PERFECT_FIT, -1, coef) else 0.0
     return Regression(coef, kept, basis[:rank, :rank], R[:rank, -1] ** 2, ss_residual, n)

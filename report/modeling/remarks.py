@@ -47,4 +47,5 @@ def remarks(model: Model) -> Iterator[Text]:
     if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
         yield Phrase("model.note.prediction_weight")
     yield from model.fit.notes
+    yield from model.fit.classical_notes if model.covariance.is_classical else ()
     yield from model.covariance.notes

@@ -198,7 +198,7 @@ def _levels(selection: Selection) -> dict[Variable, tuple[Level, ...]]:
             values = selection.select(variable.expr.alias(f"{HIDDEN}level")).unique().collect().to_series()
             if variable is plan.outcome and len(values) > 2:
                 raise ReportError(
-                    f"the outcome `{variable.name}` has {len(values):,} categories, and must be a number or have two",
+                    f"the outcome `{variable.name}` has {len(values):,} categories, not numbers",
                     f'Write a condition, such as I({variable.name} == "{variable.levels(values)[0].name}").',
                 )
             check_levels(variable, values, selection.n)

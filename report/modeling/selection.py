@@ -30,7 +30,7 @@ class Extent:
 
 @dataclass(frozen=True)
 class Selection:
-    """`keep` is true of the chosen rows of the plan's data. `outside_subset` is the part of `lost` asked for."""
+    """`keep` is true of the chosen rows of the plan's data. `outside_subset` is a part of `lost`."""
 
     plan: Plan
     keep: pl.Expr | None
@@ -143,7 +143,8 @@ def _extents(selection: Selection) -> dict[Variable, Extent]:
         rows = selection.select(pl.col(ROW), plan.weights.expr.alias("weight")).filter(pl.col("weight") < 0)
         negative = rows.collect()[ROW]
         raise ReportError(
-            f"the weights `{plan.weights.name}` are negative in {len(negative):,} rows, first in row {negative.min()!s}",
+            f"the weights `{plan.weights.name}` are negative in {len(negative):,} rows, "
+            f"first in row {negative.min()!s}",
             "Weights must be zero or more: mend them, or leave those rows out with `filter`.",
         )
     return extents

@@ -20,7 +20,7 @@ from report.pipeline.outputs import Findings, compose
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.testing import Tester
 from report.plugin.registry import Registry
-from report.results import Results
+from report.results import Coefficient, Results
 from report.spec.model import ModelSpec, Spec
 
 
@@ -82,7 +82,8 @@ def find(
 
 
 def _examined(model: Model, spec: ModelSpec, tester: Tester) -> Model:
-    estimates, predictions = [], []
+    estimates: list[Coefficient] = []
+    predictions = []
     for name, expression in spec.estimates.items():
         with located(expression.location):
             value, gradient = model.algebra.function(expression.text)

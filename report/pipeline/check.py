@@ -88,7 +88,7 @@ def _model(
 ) -> Prepared | None:
     prepared = None
     with faults.noted():
-        prepared = data and prepare_model(model, data, spec, registry)
+        prepared = prepare_model(model, data, spec, registry) if data else None
     for step in model.tests or ():
         with faults.noted(step.location):
             bound = registry.bind("test", step, spec.path.parent)

@@ -88,7 +88,7 @@ def _asked(step: Step, findings: Findings) -> Iterator[Element]:
 
 
 def _section(section: Section, findings: Findings) -> list[Element]:
-    """In a layout of our own, an output that declines is left out, and so is a heading with nothing under it."""
+    """Here an output that declines is left out, and so is a heading with nothing under it."""
     elements: list[Element] = []
     for step in section.steps:
         bound = findings.registry.bind("output", step)
@@ -106,6 +106,7 @@ def _elements(
     subject = next((value for value in options.values() if isinstance(value, Model)), None)
     options |= column_options(bound, subject.sample.data if subject else findings.data)
     elements = checked_elements(bound.call(supplies(OUTPUT_NEEDS, findings), **options), bound)
+    elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     title, caption = findings.live.in_text(bound.title), findings.live.in_text(bound.caption)
     identifier = bound.id
     if several and subject:

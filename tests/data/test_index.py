@@ -1,0 +1,81 @@
+"""Lags look up periods, not rows. Each expected value can be read off the data by eye."""
+
+from datetime import date
+
+import pytest
+
+
+def column(findings, spec, data, name="new"):
+    return findings(spec, data).data.frame.collect()[name].to_list()
+
+
+def lags(findings, times, expression="lag(x)", extra=""):
+    spec = (
+        f"dataset: {{path: data.parquet, time: t{extra}}}\ntransforms:\n  - derive:\n      new: {expression}"
+    )
+    return column(findings, spec, {"t": times, "x": list(range(1, len(times) + 1))})
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        [1990, 1991, 1993, 1994],
+        [1980, 1985, 1995, 2000],
+        [1990.5, 1990.75, 1991.25, 1991.5],
+        [1990.833, 1990.917, 1991.083, 1991.167],
+        [199011, 199012, 199102, 199103],
+        ["1990Q3", "1990Q4", "1991Q2", "1991Q3"],
+        [date(2020, 1, 31), date(2020, 2, 29), date(2020, 4, 30), date(2020, 5, 29)],
+        [date(2020, 1, 3), date(2020, 1, 10), date(2020, 1, 24), date(2020, 1, 31)],
+    ],
+    ids=str,
+)
+def test_a_gap_gives_a_missing_lag_in_the_datas_own_step(findings, times):
+    assert lags(findings, times) == [None, 1, None, 3]
+
+
+def test_daily_data_step_over_the_days_that_do_not_occur(findings):
+    assert lags(findings, [date(2020, 1, day) for day in (9, 10, 13, 14)]) == [None, 1, 2, 3]
+
+
+def test_a_declared_frequency_outranks_the_datas_step(findings):
+    assert lags(findings, [1980, 1982, 1984], extra=", frequency: yearly") == [None] * 3
+
+
+def test_longer_lags_and_leads_reach_across_a_gap(findings):
+    assert lags(findings, [1, 2, 4, 5], "lag(x, 2)") == [None, None, 2, None]
+    assert lags(findings, [1, 2, 4, 5], "lag(x, -1)") == [2, None, 4, None]
+    assert lags(findings, [5, 4, 2, 1], "diff(x, 3)") == [None, None, -2, -2]
+
+
+def test_lags_stay_within_a_unit(findings):
+    spec = "dataset: {path: data.parquet, time: t, unit: u}\ntransforms: [derive: {new: lag(x)}]"
+    assert column(findings, spec, {"u": list("baba"), "t": [4, 2, 3, 1], "x": [40, 20, 30, 10]}) == [
+        None,
+        10,
+        None,
+        30,
+    ]
+
+
+def test_the_period_is_fixed_before_a_filter(findings):
+    spec = "dataset: {path: data.parquet, time: t}\ntransforms: [filter: t %% 2 == 0, derive: {new: lag(x)}]"
+    assert column(findings, spec, {"t": [1, 2, 3, 4], "x": [1, 2, 3, 4]}) == [None, None]
+
+
+def test_a_lagged_factor_is_still_a_factor(findings):
+    data = findings("dataset: {path: data.parquet, time: t}", {"t": [1, 2, 3], "k": [1, 2, 1]}).data
+    assert data.variable("lag(factor(k))").is_factor
+
+
+def test_dates_compare_with_text(findings):
+    spec = "dataset: {path: data.parquet, time: t}\ntransforms: [filter: t >= '1991Q1' & quarter(t) < 3]"
+    assert column(findings, spec, {"t": ["1990Q4", "1991Q2", "1991Q3"], "x": [1, 2, 3]}, "x") == [2]
+
+
+def test_a_lag_needs_time_and_one_row_per_period(refusal):
+    data = {"t": [2, 1, 2, 1], "x": [1, 2, 3, 5]}
+    assert "time: COLUMN" in refusal("transforms: [derive: {new: lag(x)}]", data)
+    assert "t 1 is repeated" in refusal(
+        "dataset: {path: data.parquet, time: t}\ntransforms: [derive: {new: lag(x)}]", data
+    )
