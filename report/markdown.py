@@ -16,7 +16,7 @@ CJK = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U0002000
 _SAME_PARAGRAPH = r"(?!\n[ \t]*\n)"
 _VALUE = r"\\val\{(?P<value>[^{}]*)\}"
 _TEX = rf"(?:\\val\{{[^{{}}]*\}}|\\.|{_SAME_PARAGRAPH}[^\\$])++"
-_DISPLAY = re.compile(rf"\$\$({_TEX})\$\$", re.DOTALL)
+_DISPLAY = re.compile(rf"\$\$({_TEX}(?:\${_TEX}\${_TEX})*+)\$\$", re.DOTALL)
 # Pandoc's rule: no space just inside either dollar sign, and no digit just after the second.
 _INLINE = re.compile(rf"\$(?!\s)({_TEX})(?<!\s)\$(?!\d)", re.DOTALL)
 # What that rule lets through: `$5 (in US$)`, `$5，而$b$`, `${{ a }}/${{ b }}`, `$5 or {{$param}}`.

@@ -36,6 +36,7 @@ def test_prices_and_code_are_not_mathematics(text):
         ("At $5 the slope $b_1 * c_2 * d$ is $0.98$.", ["b_1 * c_2 * d", "0.98"]),
         ("价格为$5，斜率$b$为正", ["b"]),
         ("$2x$ and $0 < \\beta < 1$", ["2x", "0 < \\beta < 1"]),
+        ("$$1 \\text{ if $y$} $$ and $$b$$", ["1 \\text{ if $y$}", "b"]),
         ("so $$a = b$$ holds", ["a = b"]),
         ("so\n$$\na\n+ b\n- c\n$$\nholds", ["a\n+ b\n- c"]),
         ("- item\n\n  $$\n  a\n  $$", ["a"]),

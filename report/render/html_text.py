@@ -38,6 +38,10 @@ class HtmlText(RendererHTML):
         picture = self._assets.linked_image(str(tokens[idx].attrs["src"]))
         return f'<img src="{picture.address}" alt="{escape(plain(tokens[idx].children or ()))}">'
 
+    def ordered_list_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        start = int(tokens[idx].attrs.get("start", 1))  # The PDF reads the style and not the attribute.
+        return f'<ol start="{start}" style="counter-reset:list-item {start - 1}">'
+
     def table_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return '<div class="scroll written"><table>'
 

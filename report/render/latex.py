@@ -43,7 +43,6 @@ _BLOCKS = {
     "heading_close": "}\n\n",
     "bullet_list_open": "\\begin{itemize}\n",
     "bullet_list_close": "\\end{itemize}\n",
-    "ordered_list_open": "\\begin{enumerate}\n",
     "ordered_list_close": "\\end{enumerate}\n",
     "blockquote_open": "\\begin{quote}\n",
     "blockquote_close": "\\end{quote}\n",
@@ -149,6 +148,11 @@ class _Article:
                 pieces.append(self._text(token.children or ()))
             elif token.type == "math_block":
                 pieces.append(formula(token.content))
+            elif token.type == "ordered_list_open":
+                before = int(token.attrs.get("start", 1)) - 1
+                pieces.append(
+                    f"\\begin{{enumerate}}\\setcounter{{\\csname @enumctr\\endcsname}}{{{before}}}\n"
+                )
             elif token.type == "list_item_open":
                 pieces.append(r"\item ")
             elif token.type in ("fence", "code_block"):

@@ -29,6 +29,7 @@ _ARITY = dict.fromkeys(("mfrac", "mroot", "msub", "msup", "mover", "munder"), 2)
     "munderover": 3,
 }
 _TEXT = re.compile(r"\\(text(?:rm|bf|it|tt|sf|normal)?|mbox)\s*\{((?:\\[a-z]+\{\}|\\.|[^\\{}])*)\}")
+_MATHS_IN_TEXT = re.compile(r"(?<!\\)\$(?!\s)([^$]+)(?<![\s\\])\$(?!\d)")
 _GROUPED_NUMBER = re.compile(r"(?<![\d^_])\d+(?:\{,\}\d{3})+(?:\.\d+)?")
 _UNESCAPES = {escape: character for character, escape in TEX_ESCAPES.items()} | {r"\ ": " ", r"\,": " "}
 _ESCAPE = re.compile(r"\\[a-zA-Z]+(?:\{\})?|\\.|[%&#_^$]")
@@ -146,7 +147,8 @@ def _normalised(tex: str) -> str:
 
     if len(tex) > _LONGEST:
         raise bad_maths(tex, f"it is longer than {_LONGEST:,} characters")
-    source = _TEXT.sub(lambda found: rf"\{found[1]}{{{_ESCAPE.sub(escaped, found[2])}}}", tex)
+    source = _MATHS_IN_TEXT.sub(r"}\1\\text{", tex)
+    source = _TEXT.sub(lambda found: rf"\{found[1]}{{{_ESCAPE.sub(escaped, found[2])}}}", source)
     # In a report `5%` is a share, never the start of a comment that silently drops the rest.
     source = re.sub(r"(\\.)|([%#])", lambda found: found[1] or rf"\{found[2]}", source)
     source = _ENVIRONMENT.sub(environment, " ".join(source.splitlines()))

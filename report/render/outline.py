@@ -20,6 +20,8 @@ _CONTENTS_FROM_SECTIONS, _CONTENTS_FROM_BLOCKS = 4, 16
 _OWN_NUMBER = re.compile(
     r"\d{1,2}(\.\d{1,2})*(\.\s|[、．)]|\s)|[一二三四五六七八九十]+、|[（(][一二三四五六七八九十\d]+[）)]"
 )
+_PLAIN_NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?")
+_MOST_DIGITS = 12
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -136,14 +138,23 @@ def with_tables(tokens: Sequence[Token]) -> Iterator[Token | Tabulation]:
     rows: list[list[str]] = []
     for token in tokens:
         if token.type == "table_close":
-            yield Tabulation(Table(rows[0], rows[1:]), "", "")
+            yield Tabulation(Table(rows[0], [list(map(_typed, row)) for row in rows[1:]]), "", "untitled")
             rows = []
         elif token.type == "tr_open":
             rows.append([])
-        elif not rows:
+        elif not rows and token.tag not in ("table", "thead"):
             yield token
         elif token.type == "inline":
             rows[-1].append(Markdown(token.content))
+
+
+def _typed(cell: str) -> str | Number:
+    """A cell that is just a number becomes one, with the digits as written, and so is aligned."""
+    number = _PLAIN_NUMBER.fullmatch(cell)
+    if not number or len(cell) > _MOST_DIGITS:
+        return cell
+    value = float(cell.replace(",", "").replace("−", "-"))
+    return Number(value, "real" if "," in cell else "exact", decimals=len(number[1] or ""))
 
 
 def _parsed(prose: Prose, assets: Assets) -> list[Token]:
@@ -178,7 +189,7 @@ def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -
     for element in elements:
         match element:
             case list():
-                yield from _split_at_headings(element, top)
+                yield from _split(element, top)
             case Heading():
                 yield Section(inline(element.text), element.level)
             case Table():
@@ -193,14 +204,22 @@ def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -
                 yield element
 
 
-def _split_at_headings(tokens: list[Token], top: int) -> Iterator[Section | Passage]:
-    start = 0
+def _split(tokens: list[Token], top: int) -> Iterator[Section | Tabulation | Passage]:
+    """Take out the headings and tables that are not inside a list or a quotation."""
+    start = opened = 0
     for index, token in enumerate(tokens):
-        if token.type == "heading_open" and token.level == 0:
-            if start < index:
-                yield Passage(tokens[start:index])
-            yield Section(tokens[index + 1].children or [], int(token.tag[1]) - top + 1)
-            start = index + 3
+        if token.level > 0 or not token.type.startswith(("heading", "table")):
+            continue
+        if token.nesting > 0:
+            opened = index
+            continue
+        if start < opened:
+            yield Passage(tokens[start:opened])
+        start = index + 1
+        if token.tag == "table":
+            yield from (each for each in with_tables(tokens[opened:start]) if isinstance(each, Tabulation))
+        else:
+            yield Section(tokens[opened + 1].children or [], int(token.tag[1]) - top + 1)
     if start < len(tokens):
         yield Passage(tokens[start:])
 

@@ -52,7 +52,7 @@ def test_only_mathematics_reaches_latex(tex):
     [
         r"\hat\beta \xrightarrow{p} \beta,\ \operatorname{E}(\varepsilon \mid X) = 0",
         r"\begin{align} a &= 1 \\ b &= \begin{cases} 1 & \text{if } x \\ 0 \end{cases} \end{align}",
-        r"a = 1 \\ b = 2",
+        r"a = 1 \\ b = 2 \text{ if $\hat{y} > 0$}",
         r"\bm{y} \sim \mathcal{N}\bigl(\mathbf{X}\boldsymbol\beta, \sigma^2 I\bigr)",
         r"\min_{a, b} \sum_{i=1}^{n} \underbrace{(y_i - a)^2}_{\text{残差}} \left.x\right| \binom{n}{k}",
         r"\text{}消费 = α + β \cdot 收入",

@@ -76,11 +76,11 @@ def test_a_table_can_be_input_into_another_paper(program, render, comparison, tm
 
 def test_excel_gets_full_numbers_and_no_formulas(render, everything, awkward):
     book = openpyxl.load_workbook(io.BytesIO(render(everything, "xlsx")["r.xlsx"]))
-    name, estimate, *others = book.worksheets[0][5]
+    name, estimate, *others = book.worksheets[1][5]
     assert (name.value, name.data_type) == (awkward, "s")
     assert (estimate.value, estimate.number_format) == (-67.580654, '0.00"**";-0.00"**"')
     assert [cell.value for cell in others] == [0.9064, 1.052, 1e-9]
-    assert book.sheetnames[1] == "Table 2 Models"
+    assert book.sheetnames[2] == "Table 2 Models"
 
 
 def test_control_characters_in_data_break_no_format(render):

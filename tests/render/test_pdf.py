@@ -53,6 +53,14 @@ def test_a_table_that_cannot_fit_is_an_error(pages, tmp_path):
         pages(Document("T", [Table(["a"], [[1]], "A")], css=tmp_path / "wide.css"))
 
 
+def test_a_wide_table_written_in_markdown_is_split_too(pages):
+    written = "|name|" + "wide|" * 14 + "\n|" + "-|" * 15 + "\n|007|" + "12,345.60|" * 14
+    text = pages(Document("T", [Prose(f"3. third\n\n{written}")]))[0].extract_text()
+    assert text.count("007") > 1
+    assert text.count("12,345.60") == 14
+    assert "3." in text
+
+
 def test_a_heading_goes_to_the_page_of_its_chart(pages, scatter):
     first, second = pages(Document("T", [Prose("Line.\n\n" * 22), Heading("Findings"), scatter()]))
     assert "Findings" not in first.extract_text()
