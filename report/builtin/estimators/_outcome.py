@@ -1,0 +1,54 @@
+"""The check that an outcome suits its likelihood."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+import report
+from report.builtin.estimators._families import Family
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """For tolerances: `scale` is the size of a residual, and `information` that times the mean weight."""
+
+    mean: float
+    scale: float
+    information: float
+
+
+def weights_of(block: report.Block) -> report.Array:
+    return np.ones(len(block.y)) if block.weights is None else block.weights
+
+
+def checked_outcome(sample: report.Sample, family: Family) -> Outcome:
+    total = weight = 0.0
+    low, high = np.inf, -np.inf
+    for block in sample.blocks():
+        invalid = (block.y != 0) & (block.y != 1) if family.is_binary else block.y < 0
+        if invalid.any():
+            raise _invalid(sample, family, block, int(invalid.argmax()))
+        total, weight = total + float(weights_of(block) @ block.y), weight + float(weights_of(block).sum())
+        low, high = min(low, block.y.min()), max(high, block.y.max())
+    if low == high:
+        raise report.ReportError(
+            f"the outcome `{sample.outcome.name}` is constant in the sample, so there is nothing to explain",
+            "Check the column, and any filter or subset.",
+        )
+    scale = 1.0 if family.is_binary else total / weight
+    return Outcome(total / weight, scale, scale * weight / sample.n)
+
+
+def _invalid(sample: report.Sample, family: Family, block: report.Block, place: int) -> report.ReportError:
+    assert block.rows is not None
+    name, value = sample.outcome.name, f"{block.y[place]:.15g}"
+    found = f"but is {value} in row {sample.row_numbers()[block.rows.start + place]} of the data"
+    if family.is_binary:
+        return report.ReportError(
+            f"the outcome `{name}` must be 0 or 1, {found}",
+            f"Write a condition as the outcome, such as I({name} == {value}) or I({name} > 0).",
+        )
+    return report.ReportError(
+        f"the outcome `{name}` is a count and cannot be negative, {found}",
+        f"Mend those values, leave them out with `filter: {name} >= 0`, or use `estimator: ols`.",
+    )

@@ -1,0 +1,38 @@
+from dataclasses import replace
+
+import numpy as np
+
+import report
+from report.builtin.estimators._families import POISSON
+from report.builtin.estimators._glm import maximum_likelihood
+from report.builtin.estimators._outcome import weights_of
+
+#: Beyond this, classical errors are too small by a tenth or more.
+_OVERDISPERSED = 1.25
+
+
+@report.estimator
+def poisson(sample: report.Sample) -> report.Fit:
+    """Poisson regression of a count, or of any outcome that is not negative, with a log link.
+
+    The estimates need only the mean to be right. Classical errors need the variance to equal the mean too,
+    so use `se: robust` where `dispersion` is far from 1.
+
+    Example:
+        estimator: poisson
+    """
+    fit = maximum_likelihood(sample, POISSON)
+    columns = [term.name in (fit.terms or ()) for term in sample.terms]
+    pearson, whole = 0.0, True
+    for block in sample.blocks():
+        mean = np.maximum(np.exp(block.X[:, columns] @ fit.coef), np.finfo(float).tiny)
+        pearson += float(weights_of(block) @ (np.square(block.y - mean) / mean))
+        whole = whole and bool((block.y == np.round(block.y)).all())
+    df = max(sample.n - len(fit.coef), 1)
+    dispersion, notes = pearson / df, []
+    if not whole:
+        notes.append(report.Phrase("estimators.note.not_counts"))
+    elif dispersion > _OVERDISPERSED and (report.chi_squared_test(pearson, df).p_value or 0) < 0.05:
+        ratio = report.format_number(report.Number(dispersion, digits=3))
+        notes.append(report.Phrase("estimators.note.overdispersed", dispersion=ratio))
+    return replace(fit, stats={**fit.stats, "dispersion": dispersion}, classical_notes=notes)

@@ -1,0 +1,16 @@
+import report
+from report.builtin.estimators._families import PROBIT
+from report.builtin.estimators._glm import maximum_likelihood
+
+
+@report.estimator
+def probit(sample: report.Sample, outcome_levels: object) -> report.Fit:
+    """Probit regression of a yes-or-no outcome, by maximum likelihood.
+
+    The outcome is 0 and 1, a condition, or text with two levels, of which the second counts as 1.
+    Terms that predict it perfectly are an error. Standard errors use the expected information.
+
+    Example:
+        estimator: probit
+    """
+    return maximum_likelihood(sample, PROBIT)
