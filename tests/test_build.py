@@ -136,7 +136,7 @@ def test_a_new_match_of_a_glob_is_seen(asked):
 
 def test_a_joined_file_is_an_input(asked):
     write("more.csv", "x,z\n1,1\n2,0\n3,1\n4,1\n5,0\n")
-    write("s.yaml", SPEC + "transforms:\n  - join: {dataset: more.csv, by: x}\n")
+    write("s.yaml", SPEC + "transforms:\n  - join: {dataset: more.csv, by: [x]}\n")
     settled(asked)
     write("more.csv", "x,z\n1,0\n2,0\n3,1\n4,1\n5,0\n")
     settled(asked)
@@ -205,7 +205,7 @@ def test_vanished_data_leave_the_last_output_and_the_next_build_recovers(asked):
 def test_without_pango_the_rest_is_published_and_no_old_pdf_stays(asked, monkeypatch):
     from report.render import pdf
 
-    write("s.yaml", SPEC + "outputs: [coefficients]\n")
+    write("s.yaml", SPEC + "outputs: [text: '{{ m.coef.x }}']\n")
     monkeypatch.setattr(pdf, "typeset", lambda *_: b"%PDF")
     report.build("s.yaml")
 

@@ -61,6 +61,7 @@ class Entry:
     kept: tuple[Path, ...] = ()
     sources: tuple[Path, ...] = ()
     patterns: tuple[str, ...] = ()
+    rewritten: bool = False
 
     @property
     def trouble(self) -> str:
@@ -111,6 +112,7 @@ def entry_of(place: Place, built: Built) -> Entry:
         built.kept,
         built.sources,
         built.patterns,
+        rewritten=not built.skipped,
     )
 
 

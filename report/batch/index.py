@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
@@ -10,6 +11,7 @@ from report.batch.estimates import estimates_csv
 from report.batch.index_chart import estimate_chart
 from report.batch.tasks import warm_press
 from report.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
+from report.errors import Problems, ReportError
 from report.formatting import format_number
 from report.phrases import Markdown, Phrase, Words, escape_markdown
 from report.store.publish import publish
@@ -17,12 +19,19 @@ from report.store.publish import publish
 INDEX = "index.html"
 ESTIMATES = "estimates.csv"
 _KEY_ESTIMATES = 3
+_INTERCEPT = "(Intercept)"
 _CHANGES_SHOWN = 4
 
 
 def write_index(batch: Batch, stem: str) -> None:
     page = warm_press().render(_Page(batch).document(), "index", ["html"]).files[INDEX]
     publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
+
+
+def withdraw_index(folder: Path, stem: str) -> None:
+    """Once a report has been rebuilt the last index is out of date, and this batch may yet be killed."""
+    with suppress(ReportError):  # Writing the new index meets the same fault, after the reports are built.
+        publish(folder, stem, {})
 
 
 class _Page:
@@ -36,30 +45,38 @@ class _Page:
 
     def document(self) -> Document:
         words = self.words
-        counts = [Phrase(f"batch.count.{s}", count=n) for s in STATUSES if (n := self.batch.count(s))]
-        link = Markdown(f"[{ESTIMATES}]({ESTIMATES})")
-        summary = words.markdown("batch.summary", count=len(self.entries), counts=counts, link=link)
+        counts = (words(f"batch.count.{s}", count=n) for s in STATUSES if (n := self.batch.count(s)))
+        summary = words.markdown(
+            "batch.summary",
+            count=len(self.entries),
+            counts=words("common.comma").join(counts),
+            link=Markdown(f"[{ESTIMATES}]({ESTIMATES})"),
+        )
         elements = [Prose(summary), *self._left_over(), *self._broken(), *self._moved(), *self._all()]
-        title = words("batch.title_of_parts", spec=self.spec, column=self.split_by)
-        return Document(title if self.split_by else words("batch.title"), elements, words.language)
+        if self.split_by:
+            return Document(
+                words("batch.title_of_parts", column=self.split_by), elements, words.language, self.spec
+            )
+        return Document(words("batch.title"), elements, words.language)
 
     def _left_over(self) -> Iterator[Element]:
         if folders := [path.relative_to(self.batch.folder).as_posix() for path in self.batch.left_over]:
             yield Callout(self.words("batch.left_over", folders=folders), "warning")
 
     def _broken(self) -> Iterator[Element]:
-        items = [self._item(entry, why) for entry in self.entries if (why := self._trouble(entry))]
-        if items:
+        by_trouble: dict[str, list[Entry]] = {}
+        for entry in self.entries:
+            if trouble := self._trouble(entry):
+                by_trouble.setdefault(trouble, []).append(entry)
+        if by_trouble:
             yield Heading(self.words("batch.broken"))
-            yield Prose("\n".join(items))
+            yield Prose("\n".join(self._item(entries, trouble) for trouble, entries in by_trouble.items()))
 
-    def _trouble(self, entry: Entry) -> list[str]:
+    def _trouble(self, entry: Entry) -> str:
         if error := entry.error:
-            return [
-                f"{error.location}: {error.cause}." if error.location else f"{error.cause}.",
-                error.remedy,
-            ]
-        return [self.words("batch.unmet", condition=condition) for condition in entry.unmet]
+            each = error.errors if isinstance(error, Problems) else [error]
+            return " ".join(f"{f'{e.location}: ' if e.location else ''}{e.cause}. {e.remedy}" for e in each)
+        return self._sentences([Phrase("batch.unmet", condition=condition) for condition in entry.unmet])
 
     def _moved(self) -> Iterator[Element]:
         moved = [entry for entry in self.entries if entry.changes]
@@ -67,19 +84,22 @@ class _Page:
         if moved or quiet:
             yield Heading(self.words("batch.moved"))
         if moved:
-            yield Prose("\n".join(self._item(entry, self._changes(entry)) for entry in moved))
+            yield Prose("\n".join(self._item([entry], self._changes(entry)) for entry in moved))
         if quiet:
             yield Prose(self.words.markdown("batch.steady", count=quiet))
 
-    def _changes(self, entry: Entry) -> list[str]:
+    def _changes(self, entry: Entry) -> str:
         phrases = [*entry.data_changes, *entry.changes[:_CHANGES_SHOWN]]
         if len(entry.changes) > _CHANGES_SHOWN:
             phrases.append(Phrase("changes.more", count=len(entry.changes) - _CHANGES_SHOWN))
-        return [self.words.text(phrase) for phrase in phrases]
+        return self._sentences(phrases)
 
-    def _item(self, entry: Entry, sentences: Sequence[str]) -> str:
-        text = self.words("batch.space").join(sentences)
-        return f"- {self.words.markdown('batch.item', name=self._linked_name(entry), text=text)}"
+    def _sentences(self, phrases: Sequence[Phrase]) -> str:
+        return self.words("batch.space").join(map(self.words.text, phrases))
+
+    def _item(self, entries: Sequence[Entry], text: str) -> str:
+        names = [self._linked_name(entry) for entry in entries]
+        return f"- {self.words.markdown('batch.item', name=names, text=text)}"
 
     def _all(self) -> Iterator[Element]:
         words = self.words
@@ -106,7 +126,7 @@ class _Page:
             own = _key_estimates(entry)[:_KEY_ESTIMATES]
             middle = ["; ".join(f"{each.row.term} {_with_error(each)}" for each in own)]
         flags = words("batch.between_flags").join(map(words.text, entry.flags))
-        links = Markdown(" ".join(self._link(path.suffix[1:], path) for path in entry.files))
+        links = Markdown("\u00a0".join(self._link(path.suffix[1:], path) for path in entry.files))
         yield Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
 
     def _name(self, entry: Entry) -> str:
@@ -125,16 +145,14 @@ class _Page:
 
 def _key_estimates(entry: Entry) -> list[Estimate]:
     """What the author named under `estimates` comes first, and an intercept last."""
-    return sorted(entry.estimates, key=lambda each: (not each.derived, each.row.term == "(Intercept)"))
+    return sorted(entry.estimates, key=lambda each: (not each.derived, each.row.term == _INTERCEPT))
 
 
 def _shared_estimates(entries: Sequence[Entry]) -> list[tuple[str, str]]:
     """The models and terms that most reports have."""
     uses = Counter((each.model, each.row.term) for entry in entries for each in _key_estimates(entry))
-    keys = sorted(
-        (key for key, count in uses.most_common() if count > 1), key=lambda k: k[1] == "(Intercept)"
-    )
-    return keys[:_KEY_ESTIMATES]
+    keys = [key for key, count in uses.most_common() if count > 1]
+    return ([key for key in keys if key[1] != _INTERCEPT] or keys)[:_KEY_ESTIMATES]
 
 
 def _find(entry: Entry, key: tuple[str, str]) -> Estimate | None:

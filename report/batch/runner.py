@@ -10,17 +10,18 @@ from typing import TypeAlias
 
 from report.batch.entry import Batch, Entry, Place, entry_of, failed
 from report.batch.executors import Workers
-from report.batch.index import write_index
+from report.batch.index import withdraw_index, write_index
 from report.batch.names import folder_names, spec_names
 from report.batch.tasks import Split, Task, perform
 from report.build import already_built
-from report.errors import Problems, ReportError
+from report.errors import Location, Problems, ReportError
 from report.request import Request
 from report.store.publish import RESULTS, exclusive
 from report.store.record import WORKROOM, digest_of, file_digest, record_path
 
 #: Told of each report as it ends, with the number done and the number known so far.
 Progress: TypeAlias = Callable[[Entry, int, int], None]
+_INDEX_STEM = "index"
 _LOCK = Path(WORKROOM, "batch.lock")
 
 
@@ -36,7 +37,7 @@ def run_batch(
     A report is compared with its like in the first of the `earlier` batches that has it.
     """
     names = spec_names([request.spec for request in requests])
-    run = _Run(out, workers, progress, earlier)
+    run = _Run(out, _INDEX_STEM, workers, progress, earlier)
     with exclusive(out / _LOCK):
         for request, name, folder in zip(requests, names, folder_names(names), strict=True):
             run.add(Task(Place(name, out / folder), request, request.start()))
@@ -47,18 +48,22 @@ def run_batch(
             write_index(own, task.request.spec.stem)
             left_over += own.left_over
         batch = Batch(out, entries, tuple(left_over))
-        write_index(batch, "index")
+        write_index(batch, _INDEX_STEM)
     return batch
 
 
 def run_for_each(request: Request, workers: Workers, progress: Progress | None = None) -> Batch:
     """Build one spec's parts straight into its folder. If none can be built, the fault is the spec's."""
-    run = _Run(request.folder, workers, progress)
+    run = _Run(request.folder, request.spec.stem, workers, progress)
     task = Task(Place(request.spec.stem, request.folder), request, request.start())
     with exclusive(request.folder / _LOCK):
         run.add(task)
         batch = _parts_of(task, run.finish())
         if not any(entry.files for entry in batch.entries):
+            if progress:  # It has been told each error.
+                raise ReportError(
+                    "no report could be built", "Mend what is told above.", Location(str(request.spec))
+                )
             raise Problems([entry.error for entry in batch.entries if entry.error])
         write_index(batch, request.spec.stem)
     return batch
@@ -76,10 +81,12 @@ class _Run:
     """The reports in hand. A task that turns out to have `for_each` adds a task for each part."""
 
     def __init__(
-        self, out: Path, workers: Workers, progress: Progress | None, earlier: Sequence[Path] = ()
+        self, out: Path, stem: str, workers: Workers, progress: Progress | None, earlier: Sequence[Path] = ()
     ) -> None:
         self.splits: list[Task] = []
         self._out, self._workers, self._progress, self._earlier = out, workers, progress, earlier
+        self._stem = stem
+        self._withdraw_once = cache(withdraw_index)
         self._order: dict[Place, tuple[int, ...]] = {}
         self._entries: list[Entry] = []
         self._pending: dict[Future[Entry | Split | ReportError], Task] = {}
@@ -118,6 +125,10 @@ class _Run:
             return
         entry = failed(task.place, outcome) if isinstance(outcome, ReportError) else outcome
         self._entries.append(entry)
+        if entry.rewritten:
+            self._withdraw_once(self._out, self._stem)
+            if entry.place.split_by:
+                self._withdraw_once(entry.place.folder.parent, task.request.spec.stem)
         if self._progress:
             self._progress(entry, len(self._entries), len(self._entries) + len(self._pending))
 

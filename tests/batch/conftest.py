@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from report import ReportError
 from report.batch.executors import Workers
 
 PLUGINS = """
@@ -77,8 +78,6 @@ def inline(monkeypatch):
 
     class Inline:
         def submit(self, perform, task):
-            from report import ReportError
-
             future = Future()
             try:
                 future.set_result(task())

@@ -92,6 +92,21 @@ def test_a_failed_report_keeps_its_old_files_but_they_are_not_listed(project, in
     assert 'href="b/' not in page()
 
 
+def test_a_batch_that_is_stopped_leaves_no_old_index_beside_new_results(project, inline, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    project.regions({"east": 1})
+    batch("regions.yaml")
+    project.regions({"east": 2})
+    with monkeypatch.context() as patch:
+        patch.setattr("report.cli.batch_display.Lines.__call__", interrupt)
+        assert batch("regions.yaml") == 130
+    assert [*Path("out").rglob("index.html"), *Path("out").rglob("estimates.csv")] == []
+    assert batch("regions.yaml") == 0
+    assert slopes() == {"east": 1.6}
+
+
 def test_a_failed_expectation_gives_status_1_and_is_on_the_index(project, inline):
     project.spec("a", more="expect: [m.coef.x > 1]")
     assert [batch("."), batch(".")] == [1, 1]
@@ -116,7 +131,7 @@ def test_odd_values_stay_text_and_their_links_work(project, inline):
     }
     assert {Path("o", link) for link in links} == set(Path().rglob("results.json"))
     assert len(links) == len(values)
-    assert "<b>" not in page("o/index.html")
+    assert "<b>[x]" not in page("o/index.html")
     assert all(value in words("o/index.html") for value in values)
     assert Path("o/estimates.csv").read_bytes().startswith(b"\xef\xbb\xbf")
     assert set(slopes("o/estimates.csv")) == {value.replace("=1", "'=1") for value in values}

@@ -324,7 +324,7 @@ def test_the_example_schedule_runs(project, inline):
     Path("data").mkdir()
     for name in ("schedule.yaml", "regions.yaml", "data/state_product.csv"):
         shutil.copy(specs / name, name)
-    assert main(["schedule", "schedule.yaml", "--once"]) == 0
+    assert once(file=Path("schedule.yaml"), sleep=lambda _: None) == 0
     assert len(list((RUNS / latest()).glob("regions/*/regions.html"))) == 9
     stored = json.loads((RUNS / latest() / "regions/Pacific/results.json").read_bytes())
     growth = stored["models"]["okun"]["coefficients"][1]

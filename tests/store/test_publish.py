@@ -18,7 +18,7 @@ import itertools, json, sys
 from pathlib import Path
 from report.store.publish import publish
 for number in itertools.count():
-    content = json.dumps({{"format": 1, "run": f"{{sys.argv[2]}}{{number}}", "padding": "x" * 20_000}}).encode()
+    content = json.dumps({{"format": 1, "run": f"{{sys.argv[2]}}{{number}}", "pad": "x" * 20_000}}).encode()
     publish(Path(sys.argv[1]), "r", dict.fromkeys({NAMES}, content))
     print(flush=True)
 """

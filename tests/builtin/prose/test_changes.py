@@ -1,4 +1,4 @@
-"""By hand, for y = 1, 3, 2, 5, 4 on x = 1 to 5: the slope is 0.8, its standard error √0.12 = 0.3464, p = 0.104."""
+"""By hand, y = 1, 3, 2, 5, 4 on x = 1 to 5 has slope 0.8, standard error √0.12 = 0.3464 and p = 0.104."""
 
 import html
 import re
