@@ -29,6 +29,7 @@ from report.modeling.fit import Fit, Link
 from report.modeling.groups import Groups
 from report.modeling.inference import TestResult, chi_squared_test, f_test
 from report.modeling.linear import information_criteria, least_squares
+from report.modeling.margins import MarginalEffect, marginal_effects
 from report.modeling.model import FittedBlock, Model
 from report.modeling.regression import Regression, regress
 from report.modeling.sample import Sample
@@ -67,6 +68,7 @@ __all__ = [
     "Link",
     "LiveValues",
     "Lost",
+    "MarginalEffect",
     "Markdown",
     "Model",
     "Number",
@@ -98,6 +100,7 @@ __all__ = [
     "format_number",
     "information_criteria",
     "least_squares",
+    "marginal_effects",
     "looks_like_period",
     "regress",
     "side_by_side",

@@ -1,7 +1,7 @@
 """A model's rows, as a sequence of blocks. Ten rows are one block; a hundred million are streamed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -65,6 +65,15 @@ class Sample:
     @property
     def effects(self) -> tuple[Groups, ...]:
         return self.selection.effects
+
+    @property
+    def singletons(self) -> int:
+        """The rows that were left out for being alone in a fixed-effect group."""
+        return self.selection.singletons
+
+    def absorbing(self, *effects: Groups) -> "Sample":
+        """The same rows and columns, with these fixed effects in place of its own."""
+        return replace(self, selection=replace(self.selection, effects=effects))
 
     @property
     def from_demeaning(self) -> bool:

@@ -37,6 +37,7 @@ class Selection:
     n: int = 0
     lost: tuple[Lost, ...] = ()
     outside_subset: int = 0
+    singletons: int = 0
     effects: tuple[Groups, ...] = ()
     extents: Mapping[Variable, Extent] | None = None
 
@@ -115,6 +116,7 @@ def _without_singletons(selection: Selection) -> Selection:
         selection,
         keep=keep if selection.keep is None else selection.keep & keep,
         n=n,
+        singletons=count,
         lost=(*selection.lost, Lost(Phrase("model.lost.singleton"), count)),
         effects=tuple(renumbered) if n else (),
     )

@@ -1,0 +1,69 @@
+"""The first stage of two-stage least squares, for the tests and the table that examine it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import report
+from report import Array
+
+
+@dataclass(frozen=True)
+class FirstStage:
+    """The regression of an instrumented `term` on the exogenous regressors and the instruments.
+
+    `instruments` are the places of the excluded instruments among the `model`'s coefficients.
+    """
+
+    term: report.Term
+    model: report.Model
+    instruments: list[int]
+
+    @property
+    def test(self) -> report.TestResult:
+        if self.model.is_perfect:
+            raise report.NotApplicable(report.Phrase("estimators.declined.exact_first_stage"))
+        return self.model.test_zero(self.instruments)
+
+
+def instrumented(model: report.Model) -> list[report.Term]:
+    if not (terms := [term for term in model.terms if term.endogenous]):
+        raise report.NotApplicable(
+            report.Phrase("estimators.declined.no_instruments"), "Write them as y ~ x | endogenous ~ z."
+        )
+    return terms
+
+
+def exogenous(model: report.Model) -> list[report.Term]:
+    return [term for term in model.terms if not term.endogenous]
+
+
+def columns_of(model: report.Model, terms: Sequence[report.Term]) -> list[int]:
+    """Their places in a fitted block's X."""
+    return [model.terms.index(term) for term in terms]
+
+
+def on_instruments(model: report.Model, outcome: Callable[[report.FittedBlock], Array]) -> report.Model:
+    """Least squares on everything exogenous, with the model's rows, weights, fixed effects and covariance."""
+    own = columns_of(model, exogenous(model))
+
+    def blocks() -> Iterator[report.Block]:
+        for block in model.blocks():
+            X = report.side_by_side(block.X[:, own], block.source.Z)
+            yield replace(block.source, X=X, y=outcome(block), Z=None)
+
+    return model.refit([*exogenous(model), *model.sample.instruments], blocks)
+
+
+def first_stage_of(model: report.Model, term: report.Term) -> FirstStage:
+    column = model.terms.index(term)
+    fitted = on_instruments(model, lambda block: block.X[:, column])
+    return FirstStage(term, fitted, excluded_in(fitted, model))
+
+
+def first_stages(model: report.Model) -> list[FirstStage]:
+    return [first_stage_of(model, term) for term in instrumented(model)]
+
+
+def excluded_in(fitted: report.Model, model: report.Model) -> list[int]:
+    """Any instrument that repeats the others was dropped, and is not counted."""
+    return [place for place, term in enumerate(fitted.terms) if term in model.sample.instruments]

@@ -1,0 +1,61 @@
+import report
+from report import Number
+
+
+@report.output
+def marginal_effects(words: report.Words, *, model: report.Model) -> report.Table:
+    """Average marginal effects on the outcome's own scale, with delta-method errors.
+
+    A variable has one effect, however many squares, logs and interactions it enters. A factor, or a variable
+    that is only 0 or 1, has the change from its first level to each other level.
+
+    Example:
+        outputs:
+          - marginal_effects: participation
+    """
+    effects = report.marginal_effects(model)
+    rows = [_row(effect, effect.row, words) for effect in effects if effect.row]
+    if not rows:
+        raise report.NotApplicable(report.Phrase("estimators.declined.no_effects"))
+    level = report.format_number(Number(model.confidence, "percent"))
+    header = [
+        *(words(f"estimators.margins.{key}") for key in ("variable", "change", "effect", "std_error")),
+        model.inference.symbol,
+        words("estimators.margins.p_value"),
+        words("estimators.margins.interval", level=level),
+    ]
+    notes = [_meaning(model, words), words("estimators.margins.delta")]
+    if model.sample.weights:
+        notes.append(words("estimators.margins.weighted"))
+    if hidden := [effect.name for effect in effects if effect.row is None]:
+        notes.append(words("estimators.margins.left_out", names=hidden))
+    title = words("estimators.margins.title", model=model.label)
+    return report.Table(header, rows, title, notes, stub_columns=2)
+
+
+def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.Words) -> list[report.Cell]:
+    variable = effect.variable
+    if effect.level and effect.reference:
+        change = words("estimators.margins.step", reference=effect.reference.name, level=effect.level.name)
+    else:
+        change = words(f"estimators.margins.{'slope_unit' if variable.unit else 'slope'}", unit=variable.unit)
+    return [
+        words.text(variable.label),
+        change,
+        Number(row.estimate, stars=report.stars(row.p_value)),
+        Number(row.std_error),
+        Number(row.statistic),
+        Number(row.p_value, "p_value"),
+        report.Interval(row.conf_low, row.conf_high),
+    ]
+
+
+def _meaning(model: report.Model, words: report.Words) -> str:
+    outcome, link = model.sample.outcome, model.fit.link
+    if levels := model.sample.levels.get(outcome):
+        event = words("estimators.margins.outcome_level", outcome=outcome.label, level=levels[1].name)
+        return words("estimators.margins.on_probability", outcome=event)
+    is_probability = outcome.type == "logical" or (link and link.name in ("logit", "probit"))
+    return words(
+        f"estimators.margins.on_{'probability' if is_probability else 'mean'}", outcome=outcome.label
+    )

@@ -1,0 +1,194 @@
+"""Average marginal effects: what a change in one variable does to the mean, through all of its terms."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from report.data.index import HIDDEN
+from report.data.variables import Level, Variable
+from report.errors import NotApplicable
+from report.modeling import blocks as block_sizes
+from report.modeling.blocks import Array
+from report.modeling.design import level_codes, matrix
+from report.modeling.model import Model
+from report.modeling.sample import Sample
+from report.modeling.underlying import Underlying, underlying
+from report.phrases import Phrase
+from report.results import Coefficient
+
+_COMPLEX_STEP = 1e-100
+#: A complex step finds the slope of √x at 0 as 1e50.
+_INFINITE = 1e40
+#: Second derivatives, which only the standard errors need, are central differences, good to about 1e-10.
+_DIFFERENCE = 1e-5
+_NO_PARAMETERS = np.empty(0)
+
+
+@dataclass(frozen=True)
+class MarginalEffect:
+    """The change from `reference` to `level` or, without them, the slope per unit of `variable`.
+
+    `row` is None where a dropped term or a fixed effect hides part of the effect.
+    """
+
+    variable: Variable
+    level: Level | None = None
+    reference: Level | None = None
+    row: Coefficient | None = None
+
+    @property
+    def name(self) -> str:
+        return self.variable.name + (self.level.name if self.level else "")
+
+
+def marginal_effects(model: Model) -> tuple[MarginalEffect, ...]:
+    """Averaged over the sample with its weights; errors by the delta method, under the model's covariance."""
+    sample, inputs = model.sample, underlying(model.sample)
+    levels = {place: _levels(sample, inputs, place) for place in inputs.variables}
+    wanted = [
+        (place, MarginalEffect(variable, level, levels[place][0] if level else None))
+        for place, variable in inputs.variables.items()
+        for level in levels[place][1:] or (None,)
+    ]
+    totals, weight = np.zeros((len(wanted), 1 + len(model.coef))), 0.0
+    absorbed = {name for effect in sample.selection.plan.effects for v in effect for name in v.columns}
+    hidden = np.array([effect.variable.name in absorbed for _, effect in wanted], dtype=bool)
+    dropped = [column for column, term in enumerate(sample.terms) if term in model.dropped_terms]
+    for rows in _rows(model, inputs, levels):
+        weight += float(rows.weights.sum())
+        for number, (total, change) in enumerate(rows.changes(wanted)):
+            totals[number] += total
+            hidden[number] |= change[:, dropped].any()
+    averages = totals / weight
+    found = model.inference.rows([effect.name for _, effect in wanted], averages[:, 0], averages[:, 1:])
+    return tuple(
+        replace(effect, row=None if is_hidden else row)
+        for (_, effect), row, is_hidden in zip(wanted, found, hidden, strict=True)
+    )
+
+
+def _levels(sample: Sample, inputs: Underlying, place: int) -> tuple[Level, ...]:
+    """A factor's, or those of a number that is only 0 or 1. None for a variable that has a slope."""
+    for predictor in sample.predictors:
+        if predictor.is_factor and place in inputs.reads[predictor]:
+            return sample.levels[predictor]
+    variable = inputs.variables[place]
+    values = sample.select(_as_number(variable.expr, variable).alias(f"{HIDDEN}value"))
+    if values.select(pl.all().is_in([0.0, 1.0]).all()).collect().item():
+        return variable.levels([False, True] if variable.type == "logical" else [0.0, 1.0])
+    return ()
+
+
+def _as_number(expr: pl.Expr, variable: Variable | None) -> pl.Expr:
+    return expr.dt.epoch("ms") / 86_400_000 if variable and variable.type == "date" else expr.cast(pl.Float64)
+
+
+def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]) -> Iterator["_Rows"]:
+    sample, exprs = model.sample, []
+    for place, expr in enumerate(inputs.columns):
+        variable = inputs.variables.get(place)
+        is_coded = variable and levels[place] and not isinstance(levels[place][0].value, int | float)
+        exprs.append(level_codes(expr, levels[place]) * 1.0 if is_coded else _as_number(expr, variable))
+    exprs.append(sample.weights.expr.cast(pl.Float64) if sample.weights else pl.lit(1.0))
+    frame = sample.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
+    for batch in frame.collect_batches(chunk_size=block_sizes.block_rows(len(sample.terms) + len(exprs))):
+        if batch.height:
+            *columns, weights = (column.to_numpy() for column in batch)
+            yield _Rows(model, inputs, levels, columns, weights)
+
+
+@dataclass(frozen=True)
+class _Rows:
+    """A run of the sample's rows. In `columns`, levels that are not numbers are held as their places."""
+
+    model: Model
+    inputs: Underlying
+    levels: dict[int, tuple[Level, ...]]
+    columns: list[Array]
+    weights: Array
+
+    def changes(self, wanted: Sequence[tuple[int, MarginalEffect]]) -> Iterator[tuple[Array, Array]]:
+        """For each effect, the weighted total of [effect, its gradient], and the change that it makes in X."""
+        values = self._predictors(self.columns)
+        X = self._matrix(values)
+        for place, effect in wanted:
+            if effect.level and effect.reference:
+                high, low = (self._at_level(place, level) for level in (effect.level, effect.reference))
+                yield self._total_mean(high) - self._total_mean(low), high - low
+            else:
+                change = self._derivative(place, values)
+                yield (self._along_curve if self.model.sample.curve else self._along_index)(X, change), change
+
+    def _predictors(self, columns: Sequence[Array]) -> dict[Variable, Array]:
+        values = {}
+        for predictor, function in self.inputs.functions.items():
+            value = function.value(_NO_PARAMETERS, columns)
+            levels = self.model.sample.levels.get(predictor)
+            if levels and isinstance(levels[0].value, int | float):
+                order = np.argsort(numbers := np.array([level.value for level in levels], dtype=float))
+                value = order[np.searchsorted(numbers[order], value)]
+            values[predictor] = value
+        return values
+
+    def _matrix(self, values: dict[Variable, Array]) -> Array:
+        return matrix(self.model.sample.terms, values, self.model.sample.levels, len(self.weights))
+
+    def _with(self, place: int, column: Any) -> list[Array]:
+        return [*self.columns[:place], column, *self.columns[place + 1 :]]
+
+    def _at_level(self, place: int, level: Level) -> Array:
+        number = level.value if isinstance(level.value, int | float) else self.levels[place].index(level)
+        return self._matrix(self._predictors(self._with(place, np.float64(number))))
+
+    def _derivative(self, place: int, values: dict[Variable, Array]) -> Array:
+        """Of X, by the product rule over each term's parts."""
+        sample, nudged = self.model.sample, self._with(place, self.columns[place] + 1j * _COMPLEX_STEP)
+        change = np.zeros((len(self.weights), len(sample.terms)), order="F")
+        for predictor, function in self.inputs.functions.items():
+            if place in self.inputs.reads[predictor]:
+                with np.errstate(all="ignore"):
+                    slope = np.imag(function.function(_NO_PARAMETERS, nudged)) / _COMPLEX_STEP
+                if not (np.abs(slope) < _INFINITE).all():
+                    name = self.inputs.variables[place].name
+                    raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=name))
+                own = [
+                    at for at, t in enumerate(sample.terms) if any(p.variable is predictor for p in t.parts)
+                ]
+                terms = [sample.terms[at] for at in own]
+                change[:, own] += matrix(terms, values | {predictor: slope}, sample.levels, len(change))
+        return change
+
+    def _total_mean(self, X: Array) -> Array:
+        link, index = self.model.fit.link, self.model.index(X)
+        mean, slope = (link.inverse(index), link.slope(index)) if link else (index, 1.0)
+        return np.append(self.weights @ mean, (self.weights * slope) @ self.model.regressors(X))
+
+    def _along_index(self, X: Array, change: Array) -> Array:
+        model, link = self.model, self.model.fit.link
+        rise, gradient = model.index(change), model.regressors(change)
+        if link is None:
+            return np.append(self.weights @ rise, self.weights @ gradient)
+        index = model.index(X)
+        slope = self.weights * link.slope(index)
+        bend = (link.slope(index + _DIFFERENCE) - link.slope(index - _DIFFERENCE)) / (2 * _DIFFERENCE)
+        return np.append(slope @ rise, slope @ gradient + (self.weights * bend * rise) @ model.regressors(X))
+
+    def _along_curve(self, X: Array, change: Array) -> Array:
+        model, curve = self.model, self.model.sample.curve
+        assert curve is not None
+        nudged = X + 1j * _COMPLEX_STEP * change
+
+        def total(coef: Array) -> float:
+            with np.errstate(all="ignore"):
+                rise = np.imag(curve.function.function(coef, nudged)) / _COMPLEX_STEP
+            if not (np.abs(rise) < _INFINITE).all():
+                raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=model.formula))
+            return float((self.weights * rise).sum())
+
+        errors = np.nan_to_num(model.inference.std_errors(np.eye(len(model.coef))))
+        steps = np.diag(_DIFFERENCE * (np.maximum(errors, np.abs(model.coef) / 100) + 1e-300))
+        slopes = [(total(model.coef + step) - total(model.coef - step)) / (2 * step.max()) for step in steps]
+        return np.array([total(model.coef), *slopes])
