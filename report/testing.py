@@ -222,4 +222,4 @@ def _comparable(outcome: object) -> str:
     parts = outcome if isinstance(outcome, list) else [outcome]
     text = repr([part.chart.to_dict().get("datasets") if isinstance(part, Chart) else part for part in parts])
     # The last digits of a sum depend on how threads shared it out.
-    return re.sub(r"\d+\.\d{10,}(e-?\d+)?", lambda number: f"{float(number[0]):.8g}", text)
+    return re.sub(r"-?\d+\.\d+(e[-+]?\d+)?", lambda number: f"{round(float(number[0]), 9) + 0:.8g}", text)

@@ -22,6 +22,7 @@ OPTIONS = {
     "factor": "year",
     "filter": "x > 9",
     "log": "y",
+    "longer": ["period", "firm", "year", "y", "x"],
     "rename": {"x": "income"},
     "nls": {"start": {"a": 1, "b": 1}},
     "cluster": "firm",

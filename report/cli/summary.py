@@ -22,8 +22,11 @@ _STATISTICS = (
         "pseudo_r_squared": "Pseudo R-squared",
         "deviance": "Deviance",
     },
-    {"f": "F", "f_p_value": "p-value", "log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"},
+    {"f": "F", "f_p_value": "p-value", "wald": "Wald chi-squared", "wald_p_value": "p-value"},
+    {"log_likelihood": "Log-likelihood", "aic": "AIC", "bic": "BIC"},
 )
+#: Any statistic that is neither here nor above is an estimator's own, and is printed under its key.
+_LEFT_OUT = frozenset({"n_dropped", "ss_total", "ss_model", "ss_residual"})
 
 
 def summary(results: Results) -> str:
@@ -109,15 +112,18 @@ def _coefficients(corner: str, coefficients: Sequence[Coefficient]) -> list[str]
 
 
 def _statistics(model: ModelResults) -> Iterator[str]:
-    for labels in _STATISTICS:
+    known = _LEFT_OUT.union(*_STATISTICS)
+    for labels in (*_STATISTICS, {key: key for key in model.stats if key not in known}):
         if "r_squared" in labels and model.stats.get("r_squared_centered") is not None:
             labels = labels | {"r_squared": "Uncentred R-squared"}
         values = {key: value for key in labels if (value := model.stats.get(key)) is not None}
-        shown = {"f_p_value": _p_value, "n": _count, "df_residual": _count}
         if values:
-            yield "   ".join(
-                f"{labels[key]}: {shown.get(key, _number)(value)}" for key, value in values.items()
-            )
+            yield "   ".join(f"{labels[key]}: {_statistic(key, value)}" for key, value in values.items())
+
+
+def _statistic(key: str, value: float) -> str:
+    is_count = isinstance(value, int) or key in ("n", "df_residual")
+    return _p_value(value) if key.endswith("p_value") else _count(value) if is_count else _number(value)
 
 
 def _tests(tests: Sequence[TestOutcome]) -> list[str]:

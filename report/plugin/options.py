@@ -77,9 +77,9 @@ def _value(step: Step, option: Option, node: Node, folder: Path) -> Any:
     ):
         # pydantic would take `true` for 1.
         node = Node(node.spelling, node.location, node.spelling)
-    return validate(
-        option.annotation, Node(node.items, node.location) if option.takes_list else node, subject
-    )
+    if option.takes_list or (node.spelling and option.takes_no_scalar and not option.takes_mapping):
+        node = Node(node.items, node.location)
+    return validate(option.annotation, node, subject)
 
 
 def _missing(step: Step, option: Option, accepted: Mapping[str, Option]) -> ReportError:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from report.spec.model import Step
 
 DROP_IN_FOLDER = Path("plugins")
+_SURELY_A_TYPO = 0.8
 
 
 @dataclass(frozen=True)
@@ -136,7 +138,7 @@ class Registry:
                     cause, f"Put `@report.{kind}` on the line above `def {name}` in {file.path}."
                 )
         remedy = suggest(name, self.names(kind), f"{kind}s")
-        if not remedy.endswith("?"):
+        if not difflib.get_close_matches(name, self.names(kind), cutoff=_SURELY_A_TYPO):
             remedy += " Your own are found in plugins/ under the working directory, or by `--plugins PATH`."
         return ReportError(cause, remedy)
 

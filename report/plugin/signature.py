@@ -16,6 +16,8 @@ from report.spec.model import DatasetSpec
 from report.spec.validation import alternatives
 
 ModelName = Annotated[str, Role.MODEL]
+_LISTS = (list, tuple, set, frozenset, Sequence)
+_MAPPINGS = (dict, Mapping)
 
 
 @dataclass(frozen=True)
@@ -41,11 +43,15 @@ class Option:
 
     @property
     def takes_list(self) -> bool:
-        return self._is_always(list, tuple, set, frozenset, Sequence)
+        return self._is_always(*_LISTS)
+
+    @property
+    def takes_no_scalar(self) -> bool:
+        return self._is_always(*_LISTS, *_MAPPINGS)
 
     @property
     def takes_mapping(self) -> bool:
-        return self._is_always(dict, Mapping)
+        return self._is_always(*_MAPPINGS)
 
     @property
     def takes_dataset(self) -> bool:

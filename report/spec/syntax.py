@@ -19,6 +19,14 @@ def explain_syntax(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> tuple[i
     # A line that is not read as a key runs on into the next one.
     if above is not None and (slip := _miswritten_key(fit_to_show(lines[above]))):
         return above, *slip
+    if (
+        "mapping values" in problem
+        and error.problem_mark
+        and ": " in lines[stop][: error.problem_mark.column]
+    ):
+        quoted = slips.with_value_quoted(fit_to_show(lines[stop]))
+        cause = "the value holds `: `, which YAML reads as the start of another key"
+        return stop, cause, f"Put the value in quotes: {quoted}"
     is_open = any(word in context for word in ("flow", "quoted", "simple key"))
     for row in (start, stop) if is_open else (stop,):
         if slip := _in_line(fit_to_show(lines[row]), context, problem):
@@ -58,11 +66,12 @@ def _below_a_value(key: str, value: str) -> Slip:
     if key == "dataset" or ("~" in value and key != "formula"):
         name = "path" if key == "dataset" else "formula"
         return cause, f"Leave `{key}:` alone on its line, and indent `{name}: {value}` below it."
-    return cause, f"Line it up with `{key}`. A step with several options has them all below its name."
+    remedy = f"Line it up with `{key}`. A step with several options has them all below its name."
+    return cause, f"{remedy} If this line continues a text, write `{key}: |` and indent the text below it."
 
 
 def _in_line(line: str, context: str, problem: str) -> Slip | None:
-    key, value = key_and_value(line)
+    value = key_and_value(line)[1]
     indent = line[: len(line) - len(line.lstrip())]
     quote_it = f"Put the value in quotes: {slips.with_value_quoted(line)}"
     if "\t" in indent or line.lstrip().startswith("-\t"):
@@ -83,8 +92,6 @@ def _in_line(line: str, context: str, problem: str) -> Slip | None:
         return f"after `{value[:1]}` the text starts on the next line", f"Indent it below. Or: {quote_it}"
     if value.startswith(("`", "@", "%", "*", "&", "!", "? ", "- ", ",")) or value in ("-", "?"):
         return f"a YAML value cannot start with {value[0]}", quote_it
-    if key and "mapping values" in problem and (": " in value or value.endswith(":")):
-        return "the value holds `: `, which YAML reads as the start of another key", quote_it
     if "block" in context and re.match(r"""("[^"]*"|'[^']*'|\[[^\]]*\])\s*[^\s#:,\]]""", value):
         return "the value goes on after its closing quote or bracket", quote_it
     return None

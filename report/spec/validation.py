@@ -154,7 +154,7 @@ def _locate(details: ErrorDetails, node: Node) -> _Fault:
 
 def _is_text_read_as_number(fault: _Fault) -> bool:
     wants_text = fault.details["type"] in ("string_type", "path_type", "literal_error")
-    return wants_text and isinstance(fault.node.content, int | float)
+    return wants_text and bool(fault.node.spelling) and not isinstance(fault.node.content, str)
 
 
 def _wanted(fault: _Fault) -> str | None:

@@ -43,6 +43,9 @@ def computed(*, columns: dict[str, report.Expression]): ...
 def bare(): ...
 
 @report.transform
+def keyed(*, by: list[str] | dict[str, str], how: str = ""): ...
+
+@report.transform
 def joined(*, dataset: report.DatasetSpec, by: list[report.ColumnName] | None = None): ...
 
 @report.transform
@@ -102,6 +105,8 @@ def bind(registry):
         ("computed: {columns: a + b}", "columns", {"columns": "a + b"}),
         ("started: {start: {b: 1}}", "start", {"b": 1.0}),
         ("started: {b: 1}", "start", {"b": 1.0}),
+        ("keyed: a", "by", ["a"]),
+        ("keyed: {by: {a: b}}", "by", {"a": "b"}),
         ("shown", "models", None),
         ("shown: 2020", "models", ["2020"]),
     ],

@@ -84,8 +84,8 @@ def test_the_tutorials_plugin_runs_as_printed(tmp_path, monkeypatch, write_spec)
         Path(name).write_text(code, encoding="utf-8")
     (models,) = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)
     tests = report.build(write_spec(CONSUMPTION + models), formats=["json"]).models["keynes"].tests
-    # Six of the ten residuals are positive: P(X ≥ 6) = 386 / 1024.
-    assert [test.p_value for test in tests] == pytest.approx([772 / 1024, 386 / 1024])
+    # In R, seven of the ten residuals are positive, and P(X ≥ 7) = 176 / 1024.
+    assert [test.p_value for test in tests] == pytest.approx([352 / 1024, 176 / 1024])
     runpy.run_path("plugins/test_sign_test.py")["test_sign_test_meets_the_contract"]()
 
 

@@ -118,10 +118,10 @@ def test_scalars_follow_yaml_1_2(text, value):
 
 
 def test_a_number_where_text_belongs_is_kept_as_typed(load):
-    spec = load("date: 2024.10\ndataset: {path: 007, labels: {1990: 1e3}, missing: -9.90, sheet: 2}")
+    spec = load("date: 2024.10\ndataset: {path: 007, labels: {1990: 1e3}, missing: [-9.90, NULL], sheet: 2}")
     dataset = spec.dataset
     assert (spec.date, dataset.path, dataset.labels) == ("2024.10", "007", {"1990": "1e3"})
-    assert (dataset.missing, dataset.sheet) == (("-9.90",), 2)
+    assert (dataset.missing, dataset.sheet) == (("-9.90", "NULL"), 2)
 
 
 def test_a_mappings_own_keys_win_over_merged_ones_wherever_they_stand(load):

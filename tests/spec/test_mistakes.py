@@ -36,6 +36,8 @@ MISTAKES = {
     "unquoted braces": (DATA + "outputs:\n  - text: {{ m.stats.n }}", 3, "Put the text in quotes"),
     "unquoted braces and more": (DATA + "outputs:\n  - text: {{ m.stats.n }} rows", 3, "text: |"),
     "colon in a title": ("title: Part 1: income\n" + DATA, 1, 'title: "Part 1: income"'),
+    "colon late in a paragraph": (DATA + f"outputs:\n  - text: {'word ' * 99}thus: b", 3, "holds `: `"),
+    "colon on a text's next line": (DATA + "outputs:\n  - text: One\n      and thus: two", 4, "`text: |`"),
     "backtick first": (DATA + "models:\n  m: `a b` ~ x", 3, 'm: "`a b` ~ x"'),
     "bold first": (DATA + "outputs:\n  - text: **Note** this", 3, '- text: "**Note** this"'),
     "quote first": (DATA + "transforms:\n  - filter: 'a' == x", 3, "- filter: \"'a' == x\""),
