@@ -43,6 +43,11 @@ class Lineage:
     unit: str = ""
     operations: tuple[Operation, ...] = ()
 
+    @property
+    def full_label(self) -> Text:
+        """The label with the operations applied: `log Income, lag 1`."""
+        return _label(self)
+
 
 @dataclass(frozen=True)
 class Level:

@@ -27,6 +27,7 @@ class Covariance:
     basis: Array | None = None
     notes: Sequence[Text] = ()
     is_classical: bool = False
+    name: str = ""  # The plugin's, filled in by the build.
 
     @property
     def vcov(self) -> Array:

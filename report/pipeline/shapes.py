@@ -69,7 +69,7 @@ def checked_covariance(covariance: object, fit: Fit, bound: Bound) -> Covariance
     if not isinstance(covariance, Covariance):
         raise _wrong(bound, type(covariance).__name__, "Return `sandwich.around(meat, label)`, or a matrix.")
     matrix = _array(covariance.matrix, "matrix", fit.vcov.shape, bound)
-    return replace(covariance, matrix=matrix, label=covariance.label or bound.name)
+    return replace(covariance, matrix=matrix, label=covariance.label or bound.name, name=bound.name)
 
 
 def checked_test(result: object, bound: Bound) -> TestResult:
