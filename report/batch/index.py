@@ -9,11 +9,11 @@ from urllib.parse import quote
 from report.batch.entry import STATUSES, Batch, Entry, Estimate
 from report.batch.estimates import estimates_csv
 from report.batch.index_chart import estimate_chart
-from report.batch.tasks import warm_press
 from report.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
 from report.errors import Problems, ReportError
 from report.formatting import format_number
 from report.phrases import Markdown, Phrase, Words, escape_markdown
+from report.render.press import Press
 from report.store.publish import publish
 
 INDEX = "index.html"
@@ -23,8 +23,13 @@ _INTERCEPT = "(Intercept)"
 _CHANGES_SHOWN = 4
 
 
-def write_index(batch: Batch, stem: str) -> None:
-    page = warm_press().render(_Page(batch).document(), "index", ["html"]).files[INDEX]
+def index_press() -> Press:
+    """Charts are drawn in another process, so that a scheduler neither holds that engine nor dies with it."""
+    return Press(["html"], helper=True)
+
+
+def write_index(batch: Batch, stem: str, press: Press) -> None:
+    page = press.render(_Page(batch).document(), "index", ["html"]).files[INDEX]
     publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
 
 

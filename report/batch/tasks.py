@@ -42,10 +42,10 @@ def perform(task: Task) -> Entry | Split:
     _enter(task.directory)
     if task.part is not None:
         part = pickle.loads(task.part)
-        return entry_of(task.place, make(task.request, task.start, part.spec, warm_press(), part.data))
+        return entry_of(task.place, make(task.request, task.start, part.spec, _press(), part.data))
     spec = read_spec(task.request)
     if spec.for_each is None:
-        return entry_of(task.place, make(task.request, task.start, spec, warm_press()))
+        return entry_of(task.place, make(task.request, task.start, spec, _press()))
 
     from report.pipeline.parts import split
 
@@ -54,7 +54,7 @@ def perform(task: Task) -> Entry | Split:
 
 
 @cache
-def warm_press() -> Press:
+def _press() -> Press:
     from report.render.press import Press
 
     return Press((), helper=False)

@@ -39,7 +39,7 @@ class Lines:
     def __call__(self, entry: Entry, done: int, total: int) -> None:
         if done == 1:
             self._first_with.clear()
-        name = entry.place.name
+        name = entry.place.name.replace("\n", " ")
         line = f"[{done}/{total}] {name}: {_WORDS(f'batch.status.{entry.status}')}"
         if entry.trouble:
             first = self._first_with.setdefault(entry.trouble, name)

@@ -7,6 +7,7 @@ import pytest
 
 from report import ReportError
 from report.batch.executors import Workers
+from report.render.press import Press
 
 PLUGINS = """
 import os, time
@@ -85,4 +86,5 @@ def inline(monkeypatch):
                 future.set_result(error)
             return future
 
+    monkeypatch.setattr("report.batch.runner.index_press", lambda: Press(["html"], helper=False))
     monkeypatch.setattr("report.batch.executors._local", lambda *_: nullcontext(Workers(Inline(), None)))
