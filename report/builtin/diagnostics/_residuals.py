@@ -1,0 +1,50 @@
+"""Residuals as the diagnostics examine them, and what a model must be like for that to mean something."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+
+import numpy as np
+
+import report
+
+#: With no more rows than this for each fixed effect, the residuals no longer resemble the errors.
+_ROWS_PER_EFFECT = 5
+
+
+def sentences(notes: Sequence[report.Text]) -> report.Text:
+    """Several notes as one."""
+    return (
+        reduce(lambda a, b: report.Phrase("diagnostics.sentences", first=a, second=b), notes) if notes else ""
+    )
+
+
+def has_fixed_effects(model: report.Model) -> bool:
+    """The one mean that a demeaned model absorbs is an intercept, and does not count."""
+    return any(groups.count > 1 for groups in model.sample.effects)
+
+
+def regressors(model: report.Model, block: report.FittedBlock) -> report.Array:
+    """The block's X, after a column of ones if the model has absorbed its constant."""
+    return report.side_by_side(np.ones_like(block.y), block.X) if model.sample.effects else block.X
+
+
+def weighted_residuals(model: report.Model) -> report.Array:
+    return np.concatenate([block.source.weighted(block.residuals) for block in model.blocks()])
+
+
+def standardized(model: report.Model) -> Iterator[tuple[report.FittedBlock, report.Array]]:
+    """Each block with √w·e / s, rescaled so that a small fixed-effect group does not show a small variance."""
+    absorbed = model.fit.absorbed if has_fixed_effects(model) else None
+    if absorbed and model.sample.n <= _ROWS_PER_EFFECT * absorbed.parameters:
+        raise report.NotApplicable(report.Phrase("diagnostics.small_groups", rows=_ROWS_PER_EFFECT))
+    sigma = model.fit.stats.get("sigma") or 1.0
+    for block in model.blocks():
+        residuals = block.source.weighted(block.residuals) / sigma
+        for groups, sizes in zip(absorbed.groups, absorbed.weights, strict=True) if absorbed else ():
+            share = (1.0 if block.weights is None else block.weights) / sizes[groups.codes[block.rows]]
+            residuals /= np.sqrt(np.where(share < 1, 1 - share, 1))
+        yield block, residuals
+
+
+def weight_notes(model: report.Model) -> list[report.Text]:
+    return [report.Phrase("diagnostics.weighted")] if model.sample.weights else []
