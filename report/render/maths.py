@@ -91,7 +91,8 @@ def _place(use: ET.Element, symbol: ET.Element) -> None:
     scale = float(use.attrib["height"]) / height
     x, y = float(use.attrib["x"]) - left * scale, float(use.attrib["y"]) - top * scale
     colour = {"fill": use.attrib["fill"]} if "fill" in use.attrib else {}
-    outline = symbol[0].attrib["d"] if len(symbol) else ""
+    # A tall bracket or a long brace is a group of parts.
+    outline = " ".join(part.attrib["d"] for part in symbol.iter("path"))
     use.tag = "path"
     use.attrib = {"d": outline, "transform": f"matrix({scale:.4g} 0 0 {scale:.4g} {x:.1f} {y:.1f})"} | colour
 
