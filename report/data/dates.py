@@ -243,5 +243,6 @@ def _no_date(text: pl.Series, readings: list[_Reading]) -> ReportError:
     return ReportError(
         f"`{misfits[0]}` in `{text.name}` is not a date of the same kind as "
         f"`{text.filter(best.values.is_not_null())[0]}`",
-        "Correct it, or keep only the rows of one frequency.",
+        "Correct it. If the file mixes frequencies, `filter` for one, then `rename` this column, "
+        "and give `time` the new name.",
     )

@@ -44,14 +44,20 @@ def test_a_period_is_its_first_day(text):
         (["2020-W01", "2020-W53"], [date(2019, 12, 30), date(2020, 12, 28)]),
         (["2020-S2"], [date(2020, 7, 1)]),
         (["2020-01-01T08:00+05:30"], [datetime(2020, 1, 1, 2, 30)]),
-        (["1/13/2020 12:30 AM", "1/13/2020 1:00 PM"], [datetime(2020, 1, 13, 0, 30), datetime(2020, 1, 13, 13)]),
+        (
+            ["1/13/2020 12:30 AM", "1/13/2020 1:00 PM"],
+            [datetime(2020, 1, 13, 0, 30), datetime(2020, 1, 13, 13)],
+        ),
     ],
 )
 def test_a_column_is_read_as_a_whole(values, expected):
     assert times(*values) == expected
 
 
-@pytest.mark.parametrize("values", [[19952, 19953, 19954, 19961], [1995.2, 1995.3, 1995.4, 1996.1], [199502, 199503, 199504, 199601]])
+@pytest.mark.parametrize(
+    "values",
+    [[19952, 19953, 19954, 19961], [1995.2, 1995.3, 1995.4, 1996.1], [199502, 199503, 199504, 199601]],
+)
 def test_numbers_that_count_to_four_each_year_are_quarters(values):
     assert times(*values) == [date(1995, 4, 1), date(1995, 7, 1), date(1995, 10, 1), date(1996, 1, 1)]
 

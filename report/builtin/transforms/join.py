@@ -12,7 +12,7 @@ def join(
     data: report.Dataset,
     *,
     dataset: report.DatasetSpec,
-    by: list[str] | dict[str, str] | None = None,
+    by: str | list[str] | dict[str, str] | None = None,
     how: Literal["left", "inner", "full"] = "left",
 ) -> report.Dataset:
     """Add the columns of a second dataset to the rows with the same keys.
@@ -27,7 +27,7 @@ def join(
     """
     other = data.read(dataset)
     source = other.origins[0].name
-    pairs = _key_pairs(data, other, by, source)
+    pairs = _key_pairs(data, other, [by] if isinstance(by, str) else by, source)
     keys = list(pairs)
     added = [name for name in other.names if name not in pairs.values()]
     shared = {name: twin for name in added if (twin := data.find(name))}

@@ -21,7 +21,7 @@ from report.data.sources.cells import (
     is_value,
     kind,
 )
-from report.data.sources.header import Header, find_header, is_remark, quoted
+from report.data.sources.header import Header, find_header, is_misprint, is_remark, quoted
 from report.errors import Location, ReportError
 from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec
@@ -46,7 +46,9 @@ def table_of(grid: Grid, spec: DatasetSpec) -> Table:
     header = find_header(grid, spec.header_row)
     batches = partial(_Body(grid, header).batches, spec.rows)
     location = Location(grid.name, header.line or None)
-    return Table(header.names, batches, grid.separator, location, (*grid.notes, *header.notes))
+    return Table(
+        header.names, batches, grid.separator, location, (*grid.notes, *header.notes), missing=header.missing
+    )
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,20 @@ class _Body:
             yield self._checked(held, taken)
 
     def _filled_rows(self, notes: list[Text]) -> Iterator[pl.DataFrame]:
+        """Without blank rows, nor short ones that are comments or headings such as `Addenda:`."""
         blank = pl.all_horizontal(pl.col(*self.columns, EXTRA).is_null())
-        comment = pl.col("0").str.starts_with("#").fill_null(False) & (pl.col(COUNT) < self.needed)
+        is_short = pl.col(COUNT) < self.needed
+        text = pl.concat_str(self.columns, ignore_nulls=True)
+        is_heading = (
+            text.str.contains("^[^0-9]+:$")
+            & ~is_short.shift(-1, fill_value=True)
+            & ~blank.shift(1, fill_value=False)
+        )
+        comment = is_short & (text.str.starts_with("#") | is_heading)
         blanks, comments, ended_blank = 0, 0, False
         for frame in self.grid.batches(len(self.columns), self.header.first_line):
-            is_blank, is_comment = frame.select(blank=blank, comment=comment)
+            has_short = frame.select(is_short.any()).item()
+            is_blank, is_comment = frame.select(blank=blank, comment=comment if has_short else False)
             frame = frame.with_columns(is_blank.shift(1, fill_value=ended_blank).alias(_GAP))
             blanks, comments = blanks + int(is_blank.sum()), comments + int(is_comment.sum())
             ended_blank = is_blank[-1]
@@ -117,13 +128,16 @@ class _Body:
         row = Row(values[LINE], [values[column] or "" for column in self.columns])
         return _Line(row, values[COUNT], values[EXTRA] or "", values[_GAP])
 
+    def _is_even(self, line: _Line) -> bool:
+        return line.count >= self.needed and not line.extra
+
     def _has_measures(self, row: Row) -> bool:
         return any(is_value(row.cell(position)) for position in self.measures)
 
     def _is_data(self, line: _Line) -> bool:
         """Beyond doubt, so that no footnote can lie above it."""
         row, profile = line.row, self.header.profile
-        is_even = line.count >= self.needed and not line.extra
+        is_even = self._is_even(line)
         if is_remark(row) and not (
             is_even and all(row.cells) and len(row.cells) > 2 and profile.holds_data(row)
         ):
@@ -145,17 +159,15 @@ class _Body:
             kind(row.cell(p)) is Kind.MISSING for p in self.measures if row.cell(p) != label
         ):
             return False
-        if profile.first in profile.kinds and label:
-            return kind(label) is Kind.WORD
         is_alone = len(row.filled) == 1
+        if profile.first in profile.kinds and label:
+            is_apart = is_alone or line.after_gap or not self._is_even(line)
+            return kind(label) is Kind.WORD and is_apart and not is_misprint(label)
         is_sentence = is_alone and (
-            len(row.filled[0]) > 50 or re.search("[:：。]", row.filled[0]) is not None
+            len(row.filled[0]) > (25 if line.after_gap else 50)
+            or re.search("[:：。]", row.filled[0]) is not None
         )
-        return (
-            is_sentence
-            or (is_alone and line.count < self.needed)
-            or (line.after_gap and (is_alone or not is_last))
-        )
+        return is_sentence or (is_alone and line.count < self.needed) or (line.after_gap and not is_last)
 
     def _without_footnotes(self, frame: pl.DataFrame, notes: list[Text]) -> pl.DataFrame:
         end = frame.height
@@ -206,7 +218,7 @@ class _Body:
         suspect = pl.col(EXTRA).is_not_null() | (pl.col(COUNT) < self.needed) | self._could_be_header()
         for index in frame.select(pl.arg_where(suspect)).to_series():
             line = self._line(frame, index)
-            is_ragged = bool(line.extra) or line.count < self.needed
+            is_ragged = not self._is_even(line)
             start = index
             while start and self._is_title(self._line(frame, start - 1)):
                 start -= 1

@@ -4,7 +4,7 @@ import datetime
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from itertools import islice, zip_longest
@@ -12,7 +12,7 @@ from itertools import islice, zip_longest
 import polars as pl
 
 from report.data.date_layouts import layouts_of
-from report.data.sources.numerals import SCALES, Decimal, is_missing_mark, numeral
+from report.data.sources.numerals import SCALES, Decimal, is_infinite, is_missing_mark, numeral
 from report.errors import Location, ReportError
 from report.phrases import Text
 
@@ -82,8 +82,9 @@ class Table:
     batches: Callable[[list[Text]], Iterator[Batch]]
     separator: str = ""
     header: Location | None = None
-    notes: Sequence[Text] = field(default_factory=tuple)
+    notes: Sequence[Text] = ()
     decimal: Decimal | None = None
+    missing: tuple[str, ...] = ()
 
 
 @lru_cache(maxsize=8192)
@@ -92,7 +93,7 @@ def kind(cell: str) -> Kind:
     if not cell:
         return Kind.EMPTY
     number = numeral(cell)
-    if number and (not number.unit or number.unit in SCALES or number.punctuation):
+    if is_infinite(cell) or (number and (not number.unit or number.unit in SCALES or number.punctuation)):
         return Kind.NUMBER
     if is_missing_mark(cell):
         return Kind.MISSING

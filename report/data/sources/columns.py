@@ -31,6 +31,7 @@ class Column:
     position: int
     plan: Plan
     missing: tuple[str, ...]
+    header_line: int | None
     better_plan: Plan | None = None
     fault: ReportError | None = None
     is_whole: bool = True
@@ -178,4 +179,9 @@ class Column:
             self.missing_marks.update(dict(marks.value_counts().iter_rows()))
 
     def _refuse(self, batch: Batch, position: int, cause: str, remedy: str) -> None:
-        self.fault = self.fault or batch.error(cause, remedy, batch.cells[LINE][position])
+        line = batch.cells[LINE][position]
+        if line - 1 == self.header_line and not any(
+            map(str.isdigit, batch.cells[str(self.position)][position])
+        ):
+            remedy += f" If this line only describes the columns, add `header_row: {self.header_line}`."
+        self.fault = self.fault or batch.error(cause, remedy, line)

@@ -70,7 +70,9 @@ class TextFile:
 def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     if encoding is None:
         start = next(_read(path, name, _EVIDENCE_BYTES), b"")
-        evidence = _LONG_ASCII.sub(lambda run: (run[0][:8] + b" " + run[0][-8:]).translate(None, _CONTROLS), start)
+        evidence = _LONG_ASCII.sub(
+            lambda run: (run[0][:8] + b" " + run[0][-8:]).translate(None, _CONTROLS), start
+        )
         encoding = chardet.detect(evidence, include_encodings=("ascii", *_ENCODINGS), compat_names=False)[
             "encoding"
         ]

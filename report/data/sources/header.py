@@ -19,7 +19,7 @@ _REMARK = re.compile(
 )
 _ABOUT_COLUMNS = re.compile(
     r"units?|unit of measure|frequency|[单單]位|[没沒]有[单單]位|[频頻]率|指[标標]id|cdid|preunit|source dataset id"
-    r"|(?:next )?release(?: date)?|important notes|series id|multiplier|currency|[-=_]{2,}|.*[:：]",
+    r"|(?:next )?release(?: date)?|important notes|series id|multiplier|currency|.*\((?:labels|codes)\)|[-=_]{2,}|.*[:：]",
     re.IGNORECASE,
 )
 _UNIT = re.compile(
@@ -27,6 +27,10 @@ _UNIT = re.compile(
     r"|eur|gbp|cny|rmb|kg|km|[cm]?m|bn|mn|pct|per ?cent|index|number|persons?|years?|tonn?e?s|dollars|euros?"
     r"|thousands?|[mb]illions?)\b.*",
     re.IGNORECASE,
+)
+#: As in Kenneth French's files: "Missing data are indicated by -99.99 or -999."
+_DECLARED_MISSING = re.compile(
+    r"missing (?:data|values?) (?:are|is) \w+ (?:by|as)(?: (?:or|and|-[\d.,]+))+", re.I
 )
 _CELLS_JUDGED = 4000
 _VALUES = (Kind.NUMBER, Kind.DATE)
@@ -65,15 +69,21 @@ class Header:
     first_line: int
     profile: Profile
     notes: tuple[Text, ...] = ()
+    missing: tuple[str, ...] = ()
 
 
 def is_remark(row: Row) -> bool:
     return bool(row.filled) and _REMARK.match(row.filled[0]) is not None
 
 
+def is_misprint(cell: str) -> bool:
+    """Whether a word, such as `85o.5`, was more likely meant for a number than for a note or a unit."""
+    return re.fullmatch(r"[-+<>$]?\d[!-<>-~]*", cell) is not None
+
+
 def profile_of(rows: Sequence[Row]) -> Profile:
     rows = [row for row in rows if row.filled]
-    several = [row for row in rows if len(row.filled) > 1 and not is_remark(row)]
+    several = [row for row in rows if len(row.filled) > 1 and not is_remark(row) and row.filled[0][-1] != ":"]
     if not (rows := several if len(several) > 1 else rows):
         return Profile(0, 0, {}, 0)
     width = median_high(len(row.cells) for row in rows)
@@ -108,7 +118,9 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     if above:
         notes.append(Phrase("sources.header", line=named.line, count=len(above), text=quoted(above[0])))
     notes += [Phrase("sources.subheading", line=row.line, text=quoted(row)) for row in between]
-    return Header(_fitted(names, data, grid), named.line, first_line, profile, tuple(notes))
+    declared = _DECLARED_MISSING.search(" ".join(cell for row in above for cell in row.filled))
+    missing = re.findall(r"-[\d.]*\d", declared[0]) if declared else ()
+    return Header(_fitted(names, data, grid), named.line, first_line, profile, tuple(notes), tuple(missing))
 
 
 def quoted(row: Row) -> str:
@@ -183,7 +195,9 @@ def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only
     cells = [row.cell(position) for position in profile.kinds if is_value(row.cell(position))]
     if is_only_choice and len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
         return True
-    if not any(is_value(row.cell(position)) for position in profile.measures) or not all(map(looks_like_period, cells)):
+    if not any(is_value(row.cell(position)) for position in profile.measures) or not all(
+        map(looks_like_period, cells)
+    ):
         return False
     starts = [int(cell[:4]) for cell in cells if cell[:4].isdecimal()]
     if len(starts) > 1 and median_low(abs(after - before) for before, after in pairwise(starts)) > 10:
@@ -202,7 +216,7 @@ def _numbers_columns(row: Row) -> bool:
 
 def _is_units(row: Row, profile: Profile) -> bool:
     cells = [row.cell(position) for position in profile.measures if row.cell(position)]
-    return bool(cells) and all(_UNIT.fullmatch(cell) for cell in cells)
+    return bool(cells) and all(_UNIT.fullmatch(cell) and not is_misprint(cell) for cell in cells)
 
 
 def _subheadings(
@@ -211,13 +225,20 @@ def _subheadings(
     """The rows under the names that cannot be data: units, translations, the lower half of the names."""
     for index, row in enumerate(below):
         label = row.cell(profile.first)
-        describes = _ABOUT_COLUMNS.fullmatch(label) and not (is_value(label) or profile.holds_data(row))
-        if describes or _numbers_columns(row):
+        describes = _ABOUT_COLUMNS.fullmatch(label) and (
+            profile.first in profile.kinds or not profile.holds_data(row)
+        )
+        if describes or _numbers_columns(row) or not "".join(row.cells).strip("-"):
             continue
         words = [p for p in profile.kinds if kind(row.cell(p)) not in (Kind.EMPTY, Kind.MISSING)]
         if profile.holds_data(row) or not words or any(kind(row.cell(p)) is Kind.NUMBER for p in words):
             return list(below[:index])
-        if is_given or label in ("", named.cell(profile.first)) or _is_units(row, profile) or (profile.first in words and profile.measures):
+        if (
+            is_given
+            or label in ("", named.cell(profile.first))
+            or _is_units(row, profile)
+            or (profile.first in words and profile.measures)
+        ):
             continue
         if len(words) < max(len(profile.kinds), 2):
             return list(below[:index])
@@ -243,7 +264,9 @@ def _names(named: Row, above: Sequence[Row], between: Sequence[Row], profile: Pr
     for other in (upper, *between[:1]):
         if other and not is_remark(other) and not _is_units(other, profile):
             names = [name or other.cell(position) for position, name in enumerate(names)]
-    return [clean_name(name) for name in names]
+    return [
+        clean_name(name.removeprefix("# ") if not position else name) for position, name in enumerate(names)
+    ]
 
 
 def _joined(upper: Row, lower: Row) -> list[str]:

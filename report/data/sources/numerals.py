@@ -29,11 +29,11 @@ _FLAG = r"(?:[bcdefnprsuz]{1,3}|[EPR]|@[A-Z])"
 _BRACKETED_FLAG = r"(?:\([A-Za-z]\)|\[[a-z]\]|[*†‡]+|[ⓟⓡⓔⓕ])"
 _CURRENCY = r"(?:(?:US|HK|NT|[ACRS])?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|CHF|TWD|[美日欧歐港]?元)"
 _MISSING = re.compile(
-    r"(?i:na|nan|n/a|n\.a\.?|#n/a|#na|<na>|\(na\)|null|none|nd|\\n)|\.{1,4}|…{1,2}|[-—―]{1,3}"
+    r"(?i:na|nan|n/a|n\.a\.?|#n/a|#na|<na>|\(na\)|null|none|nd|\\n)|\.{1,4}|\*{2,5}|…{1,2}|[-—―]{1,3}"
     rf"|: ?(?:{_FLAG}|m)?|\([DNSX]\)|\[[cuxz]\]"
 )
 _NUMBER = re.compile(
-    rf"(?:(?P<lead>{_BRACKETED_FLAG}) ?)?(?P<signs>[-+(]? ?(?P<before>{_CURRENCY})? ?[-+(]?)"
+    rf"(?:(?P<lead>{_BRACKETED_FLAG}|[efpr](?= )) ?)?(?P<signs>[-+(]? ?(?P<before>{_CURRENCY})? ?[-+(]?)"
     r"(?P<span>(?P<digits>\d(?:[\d.,' ]*\d)?(?:\.(?!\w))?|[.,]\d+)(?:[eE][-+]?\d+)?)"
     rf"(?P<early>\))?(?: ?(?P<after>{_CURRENCY}|%))?(?P<close>[-)])?"
     rf"(?: (?!bn)(?P<flag>{_FLAG})| ?(?P<note>{_BRACKETED_FLAG})| ?(?P<unit>[^\W\d][^\d]{{0,11}}|[°‰].?))?",
@@ -66,6 +66,10 @@ def is_missing_mark(cell: str) -> bool:
     return _MISSING.fullmatch(cell.translate(_TO_PLAIN)) is not None
 
 
+def is_infinite(cell: str) -> bool:
+    return cell.lstrip("+-").lower() in ("inf", "infinity")
+
+
 @lru_cache(maxsize=8192)
 def numeral(cell: str) -> Numeral | None:
     """How this cell, or this shape, is a number. None if it is not one."""
@@ -78,7 +82,13 @@ def numeral(cell: str) -> Numeral | None:
     decimals = tuple(mark for mark in marks if _DIGITS[mark].fullmatch(match["digits"]))
     if not decimals or minuses > 1 or match["signs"].count("(") != closing.count(")"):
         return None
-    found = (*match.group("before", "after", "lead", "flag", "note"), ACCOUNTING if bracketed else None)
+    # A status letter may touch a number with decimals. After a whole number it may be part of a code.
+    touching = match["unit"] if match["unit"] in tuple("eprEPR") and not match["digits"].isdecimal() else None
+    found = (
+        *match.group("before", "after", "lead", "flag", "note"),
+        touching,
+        ACCOUNTING if bracketed else None,
+    )
     return Numeral(
         start=match.start("span"),
         length=len(match["span"]),
@@ -87,7 +97,7 @@ def numeral(cell: str) -> Numeral | None:
         punctuation="".join(mark for mark in marks if mark in match["digits"]),
         currency=match["before"] or (match["after"] or "").strip("%"),
         marks=tuple(filter(None, found)),
-        unit=match["unit"] or "",
+        unit="" if touching else match["unit"] or "",
     )
 
 

@@ -9,7 +9,7 @@ import polars as pl
 
 from report.data.date_layouts import Layout, layouts_of
 from report.data.dates import read_dates, sure_layout
-from report.data.sources.numerals import SCALES, Decimal, Numeral, is_missing_mark, numeral
+from report.data.sources.numerals import SCALES, Decimal, Numeral, is_infinite, is_missing_mark, numeral
 from report.spec.model import ColumnType
 
 TRUTHS = {"true": True, "false": False}
@@ -51,9 +51,19 @@ class Sample:
     @property
     def is_numeric(self) -> bool:
         """Mostly numbers; or many different numbers beside a few words that recur, such as `withheld`."""
-        numbers = [cell for cell in self.cells if (number := numeral(cell)) and not number.unit]
+        numbers = [
+            cell
+            for cell in self.cells
+            if is_infinite(cell) or ((number := numeral(cell)) and not number.unit)
+        ]
         words = len(set(self.cells)) - len(set(numbers))
         return 2 * len(numbers) >= len(self.cells) or len(set(numbers)) > 3 * words
+
+    @property
+    def mixes_periods(self) -> bool:
+        """Years among quarters or months, as in a download of several frequencies."""
+        cells = (*self.cells, *self.odd)
+        return all(map(layouts_of, cells)) and not all(map(numeral, cells))
 
     @property
     def decimal(self) -> Decimal | None:
@@ -103,7 +113,7 @@ class Planner:
             is_code = any(map(_IS_CODE, sample.cells)) and not any(
                 each.punctuation for each in sample.numerals
             )
-            return Plan("text") if is_code else Plan("number", self._decimal(sample))
+            return Plan("text") if is_code or sample.mixes_periods else Plan("number", self._decimal(sample))
         if layout := self._layout(cells, sample):
             return Plan("date", layout=layout)
         quantities = [number for cell in sample.cells if (number := numeral(cell))]

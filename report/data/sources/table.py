@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from itertools import chain
 
 import polars as pl
@@ -21,6 +22,7 @@ from report.spec.model import DatasetSpec
 def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
     """Plans each column from the first batch, and reads again only if a later one overturns a plan."""
     names, faults = distinct_names(table.names, table.header)
+    spec = replace(spec, missing=(*spec.missing, *table.missing))
     notes: list[Text] = []
     batches = table.batches(notes)
     if (first := next(batches, None)) is None:
@@ -34,7 +36,7 @@ def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
     del first
     while True:
         columns = [
-            Column(name, i, plan, spec.missing)
+            Column(name, i, plan, spec.missing, table.header and table.header.line)
             for i, (name, plan) in enumerate(zip(names, plans, strict=True))
         ]
         spool = _read(batches, columns, planner)

@@ -21,7 +21,11 @@ class Handler(BaseHTTPRequestHandler):
         name = self.path.partition("?")[0].rpartition("/")[2]
         parquet = io.BytesIO()
         pl.read_csv(CSV).write_parquet(parquet)
-        body = {"export": parquet.getvalue(), "page.csv": b"<html>Sign in</html>", "bad.csv": CSV + b"5,6,7\n"}
+        body = {
+            "export": parquet.getvalue(),
+            "page.csv": b"<html>Sign in</html>",
+            "bad.csv": CSV + b"5,6,7\n",
+        }
         status = {"gone.csv": 404, "moved.csv": 302}.get(name, 200)
         password = "Basic " + base64.b64encode(f"me:{SECRET}".encode()).decode()
         if name == "private.csv" and self.headers["Authorization"] != password:
@@ -53,7 +57,9 @@ def host():
 
 def fetch(host, name, password=SECRET):
     address = f"http://me:{password}@{host}/{SECRET}/{name}?token={SECRET}"
-    return read_source(DatasetSpec(path=address, location=Location("spec.yaml", 1, f"dataset: {address}")), {})
+    return read_source(
+        DatasetSpec(path=address, location=Location("spec.yaml", 1, f"dataset: {address}")), {}
+    )
 
 
 @pytest.mark.parametrize("name", ["a.csv", "收入 表.csv", "moved.csv", "private.csv", "export"])

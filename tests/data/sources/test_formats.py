@@ -31,8 +31,17 @@ def save_workbook(path, **sheets):
 
 
 def test_a_titled_sheet_keeps_every_digit_and_its_dates(table, tmp_path):
-    rows = [[], [None, "Title"], [None, "day", "x", "code"], [None, date(2020, 1, 2), 1.234567890123e-8, "007"]]
-    rows += [[None, date(2020, 1, 3), "1,200.5", "010"], [None, date(2020, 1, 4), "#N/A", "011"], [None, "Source: us"]]
+    rows = [
+        [],
+        [None, "Title"],
+        [None, "day", "x", "code"],
+        [None, date(2020, 1, 2), 1.234567890123e-8, "007"],
+    ]
+    rows += [
+        [None, date(2020, 1, 3), "1,200.5", "010"],
+        [None, date(2020, 1, 4), "#N/A", "011"],
+        [None, "Source: us"],
+    ]
     save_workbook(tmp_path / "a.xlsx", Data=rows)
     assert table(name="a.xlsx") == {
         "day": [date(2020, 1, day) for day in (2, 3, 4)],
@@ -63,7 +72,13 @@ def test_a_cover_sheet_is_passed_over_and_sheet_chooses_another(read, table, tmp
 
 def test_merged_cells_name_columns_and_label_rows(table, tmp_path):
     book = openpyxl.Workbook()
-    rows = [["Title"], ["area", "year", "income"], [None, None, "town", "farm"], ["A", 2019, 1, 2], [None, 2020, 3, 4]]
+    rows = [
+        ["Title"],
+        ["area", "year", "income"],
+        [None, None, "town", "farm"],
+        ["A", 2019, 1, 2],
+        [None, 2020, 3, 4],
+    ]
     for row in [*rows, ["B", 2019, 5, 6]]:
         book.active.append([None, *row])
     for cells in ("B1:E1", "B2:B3", "C2:C3", "D2:E2", "B4:B5"):
@@ -72,8 +87,8 @@ def test_merged_cells_name_columns_and_label_rows(table, tmp_path):
     assert table(name="a.xlsx") == {
         "area": ["A", "A", "B"],
         "year": [2019, 2020, 2019],
-        "income town": [1, 3, 5],
-        "income farm": [2, 4, 6],
+        "town": [1, 3, 5],
+        "farm": [2, 4, 6],
     }
 
 
@@ -96,7 +111,9 @@ def test_an_opendocument_sheet(table, tmp_path):
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
-        book.writestr("content.xml", f'<office:body><table:table table:name="Data">{sheet}</table:table></office:body>')
+        book.writestr(
+            "content.xml", f'<office:body><table:table table:name="Data">{sheet}</table:table></office:body>'
+        )
     assert table(name="a.ods") == EXPECTED
 
 
@@ -124,7 +141,10 @@ def test_the_usual_shapes_of_json(table, name, content):
 
 
 def test_json_objects_are_flattened_and_late_keys_kept(table):
-    assert table('{"a": {"b": 1}}\n{"a": {"b": 2}, "c": true}', "a.jsonl") == {"a.b": [1, 2], "c": [None, True]}
+    assert table('{"a": {"b": 1}}\n{"a": {"b": 2}, "c": true}', "a.jsonl") == {
+        "a.b": [1, 2],
+        "c": [None, True],
+    }
 
 
 @pytest.mark.parametrize("write", ["write_parquet", "write_ipc", "write_ipc_stream"])
@@ -167,10 +187,17 @@ def test_a_glob_stacks_files_by_column_name(read, table, tmp_path):
         read(name="a*.csv")
 
 
-@pytest.mark.parametrize(("name", "write"), [("a.dta", pyreadstat.write_dta), ("a.sav", pyreadstat.write_sav)])
+@pytest.mark.parametrize(
+    ("name", "write"), [("a.dta", pyreadstat.write_dta), ("a.sav", pyreadstat.write_sav)]
+)
 def test_stata_and_spss_bring_their_labels(read, tmp_path, name, write):
     frame = pl.DataFrame({"wage": [1.5, None], "sex": [0, 1]})
-    write(frame, tmp_path / name, column_labels=["时薪", None], variable_value_labels={"sex": {0: "man", 1: "woman"}})
+    write(
+        frame,
+        tmp_path / name,
+        column_labels=["时薪", None],
+        variable_value_labels={"sex": {0: "man", 1: "woman"}},
+    )
     source = read(name=name)
     assert source.frame.collect().rows() == [(1.5, 0), (None, 1)]
     assert (source.labels, source.value_labels) == ({"wage": "时薪"}, {"sex": {0: "man", 1: "woman"}})
@@ -179,7 +206,10 @@ def test_stata_and_spss_bring_their_labels(read, tmp_path, name, write):
 def test_statas_quarters_and_months_count_from_1960(table, tmp_path):
     frame = pl.DataFrame({"q": [-1, 140], "m": [0, 721]})
     pyreadstat.write_dta(frame, tmp_path / "a.dta", variable_format={"q": "%tq", "m": "%tm"})
-    assert table(name="a.dta") == {"q": [date(1959, 10, 1), date(1995, 1, 1)], "m": [date(1960, 1, 1), date(2020, 2, 1)]}
+    assert table(name="a.dta") == {
+        "q": [date(1959, 10, 1), date(1995, 1, 1)],
+        "m": [date(1960, 1, 1), date(2020, 2, 1)],
+    }
 
 
 def test_sas_transport_brings_its_labels(read, tmp_path):

@@ -79,7 +79,9 @@ def test_the_temporary_files_go_with_the_source(read):
     assert not folder.exists()
 
 
-CELLS = st.sampled_from(["", "1", "a b", " 2 ", '"x,y"', '"q""r"', '5" x', ' "z"', '"a\nb"', '""', '"u" ', '"v"w', "é"])
+CELLS = st.sampled_from(
+    ["", "1", "a b", " 2 ", '"x,y"', '"q""r"', '5" x', ' "z"', '"a\nb"', '""', '"u" ', '"v"w', "é"]
+)
 
 
 @settings(max_examples=300, deadline=None, derandomize=True, database=None)

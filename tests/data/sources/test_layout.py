@@ -29,10 +29,13 @@ SAVED = {
     "full-width commas": CLEAN.replace(",", "，"),
     "one space": CLEAN.replace(",", " "),
     "aligned": "  year    income spent\n" + BODY.replace(",", "    "),
-    "aligned with a ruler": "Table 1 Income and spending\n\nyear  income  spent\n----  ------  -----\n" + BODY.replace(",", "   "),
-    "markdown": "| year | income | spent |\n|---|---|---|\n" + "".join(f"| {row.replace(',', ' | ')} |\n" for row in BODY.split()),
+    "aligned with a ruler": "Table 1 Income and spending\n\nyear  income  spent\n----  ------  -----\n"
+    + BODY.replace(",", "   "),
+    "markdown": "| year | income | spent |\n|---|---|---|\n"
+    + "".join(f"| {row.replace(',', ' | ')} |\n" for row in BODY.split()),
     "german": CLEAN.replace(",", ";").replace(".", ","),
-    "german with commas in the title": "Income, spending, and more\n" + CLEAN.replace(",", ";").replace(".", ","),
+    "german with commas in the title": "Income, spending, and more\n"
+    + CLEAN.replace(",", ";").replace(".", ","),
     "sep line": "sep=;\n" + CLEAN.replace(",", ";"),
     "padded": CLEAN.replace(",", " , "),
     "quoted after spaces": "".join('"' + row.replace(",", '", "') + '"\n' for row in CLEAN.split()),
@@ -50,6 +53,10 @@ SAVED = {
     "groups": "Period,Amounts,\n" + CLEAN,
     "units": HEADER + ",billion $,billion $\n" + BODY,
     "units in brackets": HEADER + "(y),(bn),(bn 1972)\n" + BODY,
+    "dashes for units": HEADER + ",-,-\n" + BODY,
+    "fred-md": HEADER + "Transform:,5,5\n" + BODY,
+    "a heading among the rows": CLEAN.replace("1972", ",Addenda:\n1972"),
+    "commented header": "# My data\n# " + CLEAN.replace(",", "  "),
     "column numbers": HEADER + "(1),(2),(3)\n" + BODY,
     "csmar": HEADER + "年份,收入,支出\n没有单位,元,元\n" + BODY,
     "wind": HEADER + "频率,年,年\n单位,亿元,亿元\n指标ID,M0001,M0002\n" + BODY + "\n数据来源：Wind,,\n",
@@ -88,38 +95,83 @@ def test_encoding_overrides_the_guess(table):
 
 
 def test_what_was_skipped_is_stated(read):
-    notes = " ".join(map(str, read("My title\n" + HEADER + ",$,$\n" + BODY + "\nTotal,1,2\nSource: BEA").notes))
-    for fact in ("on line 2", "My title", "Line 3 describes", "One blank row", "Line 9 is a total", "Line 10, below"):
+    notes = " ".join(
+        map(str, read("My title\n" + HEADER + ",$,$\n" + BODY + "\nTotal,1,2\nSource: BEA").notes)
+    )
+    for fact in (
+        "on line 2",
+        "My title",
+        "Line 3 describes",
+        "One blank row",
+        "Line 9 is a total",
+        "Line 10, below",
+    ):
         assert fact in notes
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("Title\nregion,2019,2020\nA,2001,3\nB,4,5\n", {"region": ["A", "B"], "2019": [2001, 4], "2020": [3, 5]}),
+        (
+            "Title\nregion,2019,2020\nA,2001,3\nB,4,5\n",
+            {"region": ["A", "B"], "2019": [2001, 4], "2020": [3, 5]},
+        ),
         ("region,2020\nA,1.5\nB,2\n", {"region": ["A", "B"], "2020": [1.5, 2]}),
-        ("name,born,died\nA,1901,1950\nB,1920,1980\n", {"name": ["A", "B"], "born": [1901, 1920], "died": [1950, 1980]}),
+        (
+            "name,born,died\nA,1901,1950\nB,1920,1980\n",
+            {"name": ["A", "B"], "born": [1901, 1920], "died": [1950, 1980]},
+        ),
         ("0,1,2\n1.5,2,3\n4,5,9\n", {"0": [1.5, 4], "1": [2, 5], "2": [3, 9]}),
         ('"","x"\n"1",5\n"2",6\n', {"V1": [1, 2], "x": [5, 6]}),
         ('"x" "y"\n"a b" 5 1\n"c" 6 2\n', {"V1": ["a b", "c"], "x": [5, 6], "y": [1, 2]}),
-        ("state      gdp\nNew York   1,234.5\nOhio       567.8\n", {"state": ["New York", "Ohio"], "gdp": [1234.5, 567.8]}),
+        (
+            "state      gdp\nNew York   1,234.5\nOhio       567.8\n",
+            {"state": ["New York", "Ohio"], "gdp": [1234.5, 567.8]},
+        ),
         ("city\nNew York\nOslo\nSan Jose\n", {"city": ["New York", "Oslo", "San Jose"]}),
         ("x\n1\n2\n", {"x": [1, 2]}),
         ("x,y\n1,2\n", {"x": [1], "y": [2]}),
         ("A title\nname,kind\na,b\nc,\n", {"name": ["a", "c"], "kind": ["b", None]}),
         ("tags,x\na|b,1\nc|d,2\n", {"tags": ["a|b", "c|d"], "x": [1, 2]}),
-        ('item,x\n5" nail,1\n"a, ""b""\nc",2\n7" nail,3\n', {"item": ['5" nail', 'a, "b"\nc', '7" nail'], "x": [1, 2, 3]}),
-        ("place,x,y\nA,,\nB,1,2\nC,3,4\nD,,\n", {"place": list("ABCD"), "x": [None, 1, 3, None], "y": [None, 2, 4, None]}),
+        (
+            'item,x\n5" nail,1\n"a, ""b""\nc",2\n7" nail,3\n',
+            {"item": ['5" nail', 'a, "b"\nc', '7" nail'], "x": [1, 2, 3]},
+        ),
+        (
+            "place,x,y\nA,,\nB,1,2\nC,3,4\nD,,\n",
+            {"place": list("ABCD"), "x": [None, 1, 3, None], "y": [None, 2, 4, None]},
+        ),
         ("sex,x\nMen,1\nTotal,3\nMen,2\nTotal,5\n", {"sex": ["Men", "Total"] * 2, "x": [1, 3, 2, 5]}),
-        ("source,x,y\nA,1,2\nB,5,6\nNotes,3,4\n", {"source": ["A", "B", "Notes"], "x": [1, 5, 3], "y": [2, 6, 4]}),
+        (
+            "source,x,y\nA,1,2\nB,5,6\nNotes,3,4\n",
+            {"source": ["A", "B", "Notes"], "x": [1, 5, 3], "y": [2, 6, 4]},
+        ),
+        ("a,x\nA,1\n\nB,2\n\nC,\n", {"a": ["A", "B", "C"], "x": [1, 2, None]}),
+        (",gdp\n1970,2000\n1971,2005\n", {"V1": [1970, 1971], "gdp": [2000, 2005]}),
+        (
+            "Missing data are indicated by -99.99 or -999.\n\n,Food\n192607,-99.99\n192608,2.5\n",
+            {"V1": [192607, 192608], "Food": [None, 2.5]},
+        ),
         ("id,x\n#1,5\n#2,6\n", {"id": ["#1", "#2"], "x": [5, 6]}),
         (
             "地区,收入,,支出,\n,城镇,农村,城镇,农村\n甲,1,2,3,4\n乙,5,6,7,8\n",
-            {"地区": ["甲", "乙"], "收入 城镇": [1, 5], "收入 农村": [2, 6], "支出 城镇": [3, 7], "支出 农村": [4, 8]},
+            {
+                "地区": ["甲", "乙"],
+                "收入 城镇": [1, 5],
+                "收入 农村": [2, 6],
+                "支出 城镇": [3, 7],
+                "支出 农村": [4, 8],
+            },
         ),
         (
             "area,gdp,,jobs,\n,2019,2020,2019,2020\nA,1,2,3,4\nB,5,6,7,8\n",
-            {"area": ["A", "B"], "gdp 2019": [1, 5], "gdp 2020": [2, 6], "jobs 2019": [3, 7], "jobs 2020": [4, 8]},
+            {
+                "area": ["A", "B"],
+                "gdp 2019": [1, 5],
+                "gdp 2020": [2, 6],
+                "jobs 2019": [3, 7],
+                "jobs 2020": [4, 8],
+            },
         ),
         (
             '"Title","GDP"\n"CDID","ABMI"\n"PreUnit","£"\n"Unit","m"\n"Release date","12-05-2020"\n'
@@ -180,6 +232,13 @@ def test_a_repeated_name_is_a_fault_of_those_columns_alone(read):
     faults = read("x,y,x\n1,2,3\n").faults
     assert set(faults) == {"x", "x_3"}
     assert "data.csv:1" in str(faults["x"])
+
+
+@pytest.mark.parametrize(
+    "text", ["x,y\n1,2\n3,4\n5o,6o\n", "x,y\n1,2\n3,4\n5o,\n", "a,x\nA,5o%\nB,1%\nC,3%\n"]
+)
+def test_a_misprinted_row_is_not_skipped_as_a_note(read, text):
+    assert "`5o" in str(read(text).faults["x"])
 
 
 def test_a_leading_total_is_kept_and_pointed_out(read):

@@ -48,7 +48,18 @@ def postgres():
         def run(program, *arguments):
             subprocess.run([programs / program, "-D", "data", *arguments], cwd=folder, user=user, check=True)
 
-        run("initdb", "-U", "me", "--pwfile=password", "-A", "scram-sha-256", "-E", "UTF8", "--no-locale", "-N")
+        run(
+            "initdb",
+            "-U",
+            "me",
+            "--pwfile=password",
+            "-A",
+            "scram-sha-256",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+        )
         run("pg_ctl", "-w", "-l", "log", "-o", f"-h 127.0.0.1 -p {port} -c unix_socket_directories=", "start")
         try:
             address = f"postgresql://me:{SECRET}@127.0.0.1:{port}/postgres"
@@ -70,7 +81,9 @@ def select(request, tmp_path, monkeypatch):
         return on_postgres
     with closing(sqlite3.connect(tmp_path / "my #1.db")) as connection:
         connection.executescript(SETUP)
-    return lambda query, **params: read_source(DatasetSpec(query=query, database="my #1.db", folder=tmp_path), params)
+    return lambda query, **params: read_source(
+        DatasetSpec(query=query, database="my #1.db", folder=tmp_path), params
+    )
 
 
 def test_rows_come_typed(select):
@@ -102,7 +115,9 @@ def test_a_params_quotes_stay_text(select):
         select("select * from sales where region = $p", p="x' or '1' = '1")
 
 
-@pytest.mark.parametrize("query", ["delete from sales returning *", "select 1; commit; delete from sales", "drop table sales"])
+@pytest.mark.parametrize(
+    "query", ["delete from sales returning *", "select 1; commit; delete from sales", "drop table sales"]
+)
 def test_a_query_cannot_write(select, query):
     with pytest.raises(ReportError, match="one SELECT"):
         select(query)
@@ -130,7 +145,11 @@ def test_a_wrong_query_says_what_is_wrong(select, query, words):
 
 @pytest.mark.parametrize(
     ("old", "new", "words"),
-    [("@", "x@", "password was refused"), ("/postgres", "/other", "does not exist"), ("://", " ", "malformed")],
+    [
+        ("@", "x@", "password was refused"),
+        ("/postgres", "/other", "does not exist"),
+        ("://", " ", "malformed"),
+    ],
 )
 def test_a_failed_connection_does_not_show_its_string(postgres, monkeypatch, old, new, words):
     monkeypatch.setenv("SALES_DATABASE", postgres.replace(old, new))
