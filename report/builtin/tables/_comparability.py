@@ -1,0 +1,60 @@
+"""What differs among models that are set side by side, and so what must not be compared."""
+
+from collections.abc import Hashable, Sequence
+
+import report
+from report.builtin.tables._statistics import STATISTICS
+from report.builtin.tables._terms import meaning
+
+FLAG = "†"
+
+
+def outcomes_differ(models: Sequence[report.Model]) -> bool:
+    return len({_outcome(model.sample) for model in models}) > 1
+
+
+def samples_differ(models: Sequence[report.Model]) -> bool:
+    first, *others = (model.sample for model in models)
+    if any(sample.n != first.n for sample in others):
+        return True
+    if all(not sample.lost and sample.data.frame is first.data.frame for sample in (first, *others)):
+        return False
+    rows = first.row_numbers()
+    return any(not sample.row_numbers().equals(rows) for sample in others)
+
+
+def cautions(
+    models: Sequence[report.Model], statistics: Sequence[str], words: report.Words
+) -> tuple[set[str], list[str]]:
+    """The statistics to flag, and the notes that say why."""
+    reasons = {
+        "outcomes": outcomes_differ(models),
+        "samples": samples_differ(models),
+        "weights": len({model.sample.weights and model.sample.weights.name for model in models}) > 1,
+    }
+    differing = [words(f"tables.compare.{key}") for key, differs in reasons.items() if differs]
+    likelihoods = {key for key in statistics if key in STATISTICS and STATISTICS[key].is_likelihood}
+    flagged, notes = set(), []
+    if differing:
+        flagged = likelihoods | {key for key in statistics if "r_squared" in key or key.startswith("ss_")}
+        flagged |= {"sigma"} & set(statistics)
+        key = "differ_flagged" if flagged else "differ"
+        notes.append(words(f"tables.compare.{key}", flag=FLAG, what=differing))
+    elif likelihoods and len({_is_discrete(m) for m in models if m.stats.get("log_likelihood")}) > 1:
+        flagged = likelihoods
+        notes.append(words("tables.compare.likelihoods", flag=FLAG))
+    if "r_squared_uncentered" in statistics:
+        notes.append(words("tables.note.uncentered"))
+    if "pseudo_r_squared" in statistics and "r_squared" in statistics:
+        notes.append(words("tables.compare.pseudo"))
+    return flagged, notes
+
+
+def _outcome(sample: report.Sample) -> Hashable:
+    # Demeaning by groups changes what there is to explain; taking out one mean does not.
+    by_groups = any(operation.by for operation in sample.outcome.lineage.operations)
+    return meaning(sample.outcome, sample, shift_matters=by_groups)
+
+
+def _is_discrete(model: report.Model) -> bool:
+    return model.fit.link is not None

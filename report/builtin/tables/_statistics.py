@@ -1,0 +1,102 @@
+"""The one lookup of a fit's statistics: their order, their digits, and which are shown unasked.
+
+Labels are under `[statistic]` in the locale file. A key that is not here is shown under its own name.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import report
+
+
+@dataclass(frozen=True)
+class Statistic:
+    """`shown`: by default. `is_likelihood`: it compares only across one outcome and one sample."""
+
+    form: report.Number
+    shown: bool = False
+    is_likelihood: bool = False
+
+
+_COUNT, _REAL = report.Number(None, "count"), report.Number(None)
+_SHARE, _TWO_PLACES = report.Number(None, decimals=3), report.Number(None, decimals=2)
+_P_VALUE = report.Number(None, "p_value")
+
+STATISTICS = {
+    "n": Statistic(_COUNT, shown=True),
+    "n_groups": Statistic(_COUNT, shown=True),
+    "n_dropped": Statistic(_COUNT),
+    "df_residual": Statistic(_COUNT),
+    "r_squared": Statistic(_SHARE, shown=True),
+    "adj_r_squared": Statistic(_SHARE, shown=True),
+    "r_squared_within": Statistic(_SHARE, shown=True),
+    "r_squared_uncentered": Statistic(_SHARE, shown=True),
+    "adj_r_squared_uncentered": Statistic(_SHARE),
+    "r_squared_centered": Statistic(_SHARE, shown=True),
+    "pseudo_r_squared": Statistic(_SHARE, shown=True),
+    "sigma": Statistic(_REAL, shown=True),
+    "sigma_unit": Statistic(_REAL, shown=True),
+    "sigma_idiosyncratic": Statistic(_REAL, shown=True),
+    "unit_variance_share": Statistic(_SHARE, shown=True),
+    "theta": Statistic(_SHARE, shown=True),
+    "theta_min": Statistic(_SHARE),
+    "theta_max": Statistic(_SHARE),
+    "rho": Statistic(_SHARE, shown=True),
+    "sigma_innovation": Statistic(_REAL),
+    "durbin_watson": Statistic(_TWO_PLACES, shown=True),
+    "dispersion": Statistic(_REAL, shown=True),
+    "ss_model": Statistic(_REAL),
+    "ss_residual": Statistic(_REAL),
+    "ss_total": Statistic(_REAL),
+    "deviance": Statistic(_TWO_PLACES, is_likelihood=True),
+    "null_deviance": Statistic(_TWO_PLACES, is_likelihood=True),
+    "log_likelihood": Statistic(_TWO_PLACES, is_likelihood=True),
+    "aic": Statistic(_TWO_PLACES, is_likelihood=True),
+    "bic": Statistic(_TWO_PLACES, is_likelihood=True),
+    "f": Statistic(_TWO_PLACES),
+    "f_p_value": Statistic(_P_VALUE),
+    "wald": Statistic(_TWO_PLACES),
+    "wald_p_value": Statistic(_P_VALUE),
+    "iterations": Statistic(_COUNT),
+}
+_WITHOUT_R_SQUARED = ("log_likelihood", "aic")
+_KINDS = {
+    "r_squared": ("r_squared", "r_squared_uncentered", "r_squared_centered"),
+    "adj_r_squared": ("adj_r_squared", "adj_r_squared_uncentered"),
+}
+
+
+def statistics_of(model: report.Model) -> dict[str, float]:
+    """Those that are defined. An uncentred R² has its own key, so it never shares a centred one's row."""
+    uncentred = _KINDS if "r_squared_centered" in model.stats else ()
+    return {
+        f"{key}_uncentered" if key in uncentred else key: value
+        for key, value in model.stats.items()
+        if value is not None
+    }
+
+
+def chosen_statistics(models: Sequence[report.Model], asked: Sequence[str] | None) -> list[str]:
+    found = dict.fromkeys(key for model in models for key in statistics_of(model))
+    if asked is None:
+        extra = _WITHOUT_R_SQUARED if any(model.stats.get("r_squared") is None for model in models) else ()
+        known = [key for key, each in STATISTICS.items() if key in found and (each.shown or key in extra)]
+        return known + [key for key in found if key not in STATISTICS]
+    for key in asked:
+        if key not in STATISTICS and not any(key in model.stats for model in models):
+            raise report.ReportError(
+                f"there is no statistic `{key}`", report.suggest(key, found, "statistics")
+            )
+    return list(dict.fromkeys(kind for key in asked for kind in _KINDS.get(key, (key,)) if kind in found))
+
+
+def statistic_label(key: str, words: report.Words) -> str:
+    return words(f"tables.statistic.{key}") if key in STATISTICS else key
+
+
+def statistic_cell(key: str, value: float | None) -> report.Cell:
+    if value is None:
+        return None
+    if key in STATISTICS:
+        return replace(STATISTICS[key].form, value=value)
+    return report.Number(value, "count" if isinstance(value, int) else "real")

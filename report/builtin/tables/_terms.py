@@ -1,0 +1,161 @@
+"""The rows of a table or chart of coefficients: terms that mean the same are one row."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+import report
+from report.builtin.tables._labels import with_unit
+
+
+@dataclass(frozen=True)
+class TermRow:
+    """`estimates` is keyed by the model's place. `names` are what a spec may call the row."""
+
+    term: report.Term
+    label: str
+    names: frozenset[str]
+    estimates: Mapping[int, report.Coefficient]
+
+
+def meaning(variable: report.Variable, sample: report.Sample, *, shift_matters: bool = False) -> Hashable:
+    """The same for `log(x)` and `log_x`, and for `x` and a demeaned `x` whose mean the model absorbs."""
+    lineage = variable.lineage
+    operations = lineage.operations
+    while operations and operations[0].name == "demean" and not shift_matters:
+        if not (sample.from_demeaning or (sample.has_constant and not operations[0].by)):
+            break
+        operations = operations[1:]
+    # Two models' own transforms may give one name to different things.
+    column = sample.data.columns.get(lineage.base)
+    return lineage.base, operations, column and column.recipe and column.recipe.node
+
+
+def term_rows(models: Sequence[report.Model], words: report.Words) -> list[TermRow]:
+    rows: dict[Hashable, TermRow] = {}
+    for place, model in enumerate(models):
+        for key, term, estimate in zip(_keys(model), model.terms, model.coefficients, strict=True):
+            row = rows.get(key)
+            if row is None or _operations(term) < _operations(row.term):
+                row = replace(row or TermRow(term, "", frozenset(), {}), term=term, label=_label(term, words))
+            rows[key] = replace(
+                row, names=row.names | _names(term), estimates={**row.estimates, place: estimate}
+            )
+    repeats = Counter(row.label for row in rows.values())
+    return [_told_apart(row, words) if repeats[row.label] > 1 else row for row in rows.values()]
+
+
+def estimate_rows(models: Sequence[report.Model]) -> list[TermRow]:
+    """The functions of coefficients that the models' `estimates` name."""
+    found: dict[str, dict[int, report.Coefficient]] = {}
+    for place, model in enumerate(models):
+        for estimate in model.estimates:
+            found.setdefault(estimate.term, {})[place] = estimate
+    return [TermRow(report.Term(name, name), name, frozenset([name]), each) for name, each in found.items()]
+
+
+def chosen_rows(
+    rows: Sequence[TermRow],
+    keep: Sequence[str] | None,
+    drop: Sequence[str] | None = None,
+    rename: Mapping[str, str] | None = None,
+) -> list[TermRow]:
+    """In the order of `keep`. A column's name stands for every term made from it, unless it is a term."""
+    dropped = {place for name in drop or () for place in _matches(name, rows)}
+    places = range(len(rows)) if keep is None else [place for name in keep for place in _matches(name, rows)]
+    labels = {}
+    for name, label in (rename or {}).items():
+        first, *others = _matches(name, rows)
+        if others:
+            raise report.ReportError(
+                f"`{name}` stands for several terms, so it cannot be renamed",
+                f"Rename each, such as `{rows[first].term.name}`, or give the column a label in the dataset.",
+            )
+        labels[first] = label
+    return [
+        replace(rows[place], label=labels.get(place, rows[place].label))
+        for place in dict.fromkeys(places)
+        if place not in dropped
+    ]
+
+
+def as_ratio(estimate: report.Coefficient) -> report.Coefficient:
+    """exp(coefficient), with its interval, and its error by the delta method."""
+    values = (estimate.estimate, estimate.conf_low, estimate.conf_high)
+    with np.errstate(over="ignore"):
+        ratio, low, high = (None if value is None else float(np.exp(value)) for value in values)
+    assert ratio is not None
+    error = None if estimate.std_error is None else ratio * estimate.std_error
+    return replace(estimate, estimate=ratio, std_error=error, conf_low=low, conf_high=high)
+
+
+def reference_note(rows: Sequence[TermRow], words: report.Words) -> list[str]:
+    references = dict.fromkeys(
+        words("tables.note.reference_of", level=part.reference.name, of=part.variable.label)
+        for row in rows
+        for part in row.term.parts
+        if part.reference and part.variable.type != "logical"
+    )
+    return (
+        [words("tables.note.references", levels=list(references), count=len(references))]
+        if references
+        else []
+    )
+
+
+def _keys(model: report.Model) -> Iterator[Hashable]:
+    uses = Counter(part.variable.lineage.base for term in model.terms for part in term.parts)
+    taken: set[Hashable] = set()
+    for term in model.terms:
+        key: Hashable = frozenset(
+            (
+                meaning(p.variable, model.sample, shift_matters=uses[p.variable.lineage.base] > 1),
+                p.level and p.level.name,
+                p.reference and p.reference.name,
+            )
+            for p in term.parts
+        )
+        key = term.name if not term.parts or key in taken else key
+        taken.add(key)
+        yield key
+
+
+def _operations(term: report.Term) -> int:
+    return sum(len(part.variable.lineage.operations) for part in term.parts)
+
+
+def _label(term: report.Term, words: report.Words) -> str:
+    is_plain = len(term.parts) == 1 and term.parts[0].level is None
+    return with_unit(term.label, term.parts[0].variable.unit if is_plain else "", words)
+
+
+def _told_apart(row: TermRow, words: report.Words) -> TermRow:
+    references = [part.reference.name for part in row.term.parts if part.reference]
+    aside = words("tables.against", level=references) if references else row.term.name
+    return (
+        row if aside == row.label else replace(row, label=words("tables.aside", text=row.label, aside=aside))
+    )
+
+
+def _names(term: report.Term) -> frozenset[str]:
+    return frozenset([term.name, "intercept"] if term.name == report.INTERCEPT else [term.name])
+
+
+def _matches(name: str, rows: Sequence[TermRow]) -> list[int]:
+    def spelled(text: str) -> str:
+        return "".join(text.split()).replace("`", "")
+
+    def makers(row: TermRow) -> list[str]:
+        variables = [part.variable for part in row.term.parts]
+        return [
+            ":".join(v.name for v in variables),
+            *(name for v in variables for name in (v.name, *v.columns)),
+        ]
+
+    for names_of in (lambda row: row.names, makers):
+        if found := [i for i, row in enumerate(rows) if spelled(name) in map(spelled, names_of(row))]:
+            return found
+    known = [row.term.name for row in rows]
+    raise report.ReportError(f"there is no term `{name}`", report.suggest(name, known, "terms"))

@@ -1,0 +1,126 @@
+from collections.abc import Iterator, Sequence
+from typing import Annotated
+
+from pydantic import Field
+from scipy import special
+
+import report
+from report.builtin.tables._labels import labelled, titled
+from report.builtin.tables._notes import distribution_text, interval_heading, model_notes, stars_note
+from report.builtin.tables._statistics import (
+    chosen_statistics,
+    statistic_cell,
+    statistic_label,
+    statistics_of,
+)
+from report.builtin.tables._terms import (
+    TermRow,
+    as_ratio,
+    chosen_rows,
+    estimate_rows,
+    reference_note,
+    term_rows,
+)
+
+
+@report.output
+def coefficients(
+    words: report.Words,
+    *,
+    model: report.Model,
+    keep: list[str] | None = None,
+    drop: list[str] | None = None,
+    rename: dict[str, str] | None = None,
+    statistics: list[str] | None = None,
+    stars: bool = False,
+    digits: Annotated[int, Field(ge=1, le=15)] | None = None,
+    ratios: bool = True,
+) -> report.Table:
+    """One model's coefficients, with their errors, tests and intervals, its `estimates`, and its fit.
+
+    `keep` and `drop` name terms, or columns that stand for all of their terms; `rename` gives a term
+    another label. `statistics` chooses the rows at the foot, by their names in results.json.
+    `digits` counts significant digits. A logit also shows odds ratios and a Poisson model rate ratios,
+    unless `ratios` is false.
+
+    Example:
+        coefficients: {model: keynes, statistics: [n, r_squared, aic]}
+    """
+    every = [*term_rows([model], words), *estimate_rows([model])]
+    chosen = chosen_rows(every, keep, drop, rename)
+    ratio = model.fit.link.ratio if ratios and model.fit.link else None
+    interval = interval_heading(model.confidence, words)
+    header = ["", *(words(f"tables.{key}") for key in ("estimate", "std_error")), model.inference.symbol]
+    header += [words("tables.p_value"), interval, *([_capital(words.text(ratio)), interval] if ratio else [])]
+    derived = {estimate.term for estimate in model.estimates}
+    terms = [row for row in chosen if row.term.parts or row.term.name not in derived]
+    functions = [row for row in chosen if row not in terms]
+    sections = [
+        [_cells(row, digits, starred=stars, with_ratio=bool(ratio)) for row in terms],
+        [_cells(row, digits, starred=stars, with_ratio=False) for row in functions],
+        list(_fit_rows(model, statistics, words)),
+    ]
+    rows = [
+        report.Row([*cells, *[None] * (len(header) - len(cells))], rule_above=place == 0)
+        for section in sections
+        for place, cells in enumerate(section)
+    ]
+    notes = [*model_notes(model, words), *reference_note(terms, words)]
+    if effects := [groups for groups in model.sample.effects if groups.name]:
+        sizes = [words("tables.note.effect", label=each.label, count=each.count) for each in effects]
+        notes.append(words("tables.note.effects", effects=sizes))
+    if hidden := len(every) - len(chosen):
+        notes.append(words("tables.note.hidden", count=hidden))
+    notes += [words("tables.note.delta")] if functions else []
+    notes += [words("tables.note.uncentered")] if "r_squared_centered" in model.stats else []
+    notes += [*map(words.text, model.notes), *([stars_note(words)] if stars else [])]
+    outcome = words("tables.outcome", outcome=labelled(model.sample.outcome, words))
+    title = titled("tables.coefficients.title", model, words)
+    return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)])
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[report.Cell]:
+    estimate = row.estimates[0]
+    cells: list[report.Cell] = [
+        row.label,
+        report.Number(estimate.estimate, digits=digits, stars=report.stars(estimate.p_value) * starred),
+        report.Number(estimate.std_error, digits=digits),
+        report.Number(estimate.statistic, decimals=2),
+        report.Number(estimate.p_value, "p_value"),
+        report.Interval(estimate.conf_low, estimate.conf_high, digits or 3),
+    ]
+    if with_ratio and row.term.parts:
+        ratio = as_ratio(estimate)
+        cells.append(report.Number(ratio.estimate, digits=digits))
+        cells.append(report.Interval(ratio.conf_low, ratio.conf_high, digits or 3))
+    return cells
+
+
+def _fit_rows(
+    model: report.Model, asked: Sequence[str] | None, words: report.Words
+) -> Iterator[list[report.Cell]]:
+    values, keys = statistics_of(model), chosen_statistics([model], asked)
+    if asked is None:
+        keys += [key for key in ("f", "wald") if key in values]
+    for key in keys:
+        label, cell = statistic_label(key, words), statistic_cell(key, values[key])
+        if key in ("f", "wald") and (test := model.overall_test):
+            label = words("tables.coefficients.overall", test=distribution_text(test.distribution, test.df))
+            yield [label, cell, None, None, report.Number(test.p_value, "p_value")]
+        else:
+            yield [label, cell]
+        if key == "sigma" and model.fit.is_least_squares and model.covariance.is_classical and values[key]:
+            variance = values[key] ** 2
+            interval = _variance_interval(variance, model.df_residual, model.confidence)
+            yield [words("tables.coefficients.variance"), report.Number(variance), None, None, None, interval]
+
+
+def _variance_interval(variance: float, df: int, confidence: float) -> report.Interval:
+    """With normal errors, df · s²/σ² is χ² on df degrees of freedom."""
+    tail = (1 - confidence) / 2
+    low, high = (df * variance / float(special.chdtri(df, share)) for share in (tail, 1 - tail))
+    return report.Interval(low, high, 3)

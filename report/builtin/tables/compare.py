@@ -1,0 +1,213 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+import report
+from report.builtin.tables._comparability import FLAG, cautions
+from report.builtin.tables._labels import labelled, percent
+from report.builtin.tables._notes import method, rows_chosen, stars_note
+from report.builtin.tables._statistics import (
+    chosen_statistics,
+    statistic_cell,
+    statistic_label,
+    statistics_of,
+)
+from report.builtin.tables._terms import (
+    TermRow,
+    as_ratio,
+    chosen_rows,
+    estimate_rows,
+    reference_note,
+    term_rows,
+)
+
+Below = Literal["se", "interval", "t", "p", "none"]
+
+
+@dataclass(frozen=True)
+class _Style:
+    below: Below
+    stars: bool
+    digits: int
+
+
+@report.output
+def compare(
+    words: report.Words,
+    *,
+    models: list[report.Model],
+    below: Below = "se",
+    statistics: list[str] | None = None,
+    stars: bool = True,
+    digits: Annotated[int, Field(ge=1, le=15)] = 3,
+    keep: list[str] | None = None,
+    drop: list[str] | None = None,
+    rename: dict[str, str] | None = None,
+    tests: bool | list[str] | str = False,
+    estimates: bool | list[str] | str = True,
+    ratios: bool = False,
+) -> report.Table:
+    """Models side by side, one to a column, as journals print them.
+
+    `below` is what stands under each estimate. `statistics` chooses the rows at the foot, by their names
+    in results.json. `digits` counts significant digits. `keep` and `drop` name terms, or columns that stand
+    for all of their terms; `rename` gives a term another label. `tests` and `estimates` add rows: all of
+    them, or those whose ids or names are listed. `ratios` shows odds or rate ratios for the models that
+    have them. A statistic that cannot be compared across these models is flagged.
+
+    Example:
+        compare: {models: [keynes, elasticity], below: interval, tests: [breusch_pagan]}
+    """
+    if not models:
+        raise report.NotApplicable("its list of models is empty", "Name the models to compare.")
+    style, count = _Style(below, stars, digits), len(models)
+    every = sorted(term_rows(models, words), key=lambda row: row.term.name == report.INTERCEPT)
+    functions = estimate_rows(models) if estimates else []
+    if not isinstance(estimates, bool):
+        functions = chosen_rows(functions, _listed(estimates))
+    names = {row.term.name for row in functions}
+    terms = chosen_rows(every, keep, drop, {k: v for k, v in (rename or {}).items() if k not in names})
+    functions = chosen_rows(functions, None, None, {k: v for k, v in (rename or {}).items() if k in names})
+    ratio_names = [model.fit.link.ratio if ratios and model.fit.link else None for model in models]
+    keys = chosen_statistics(models, statistics)
+    flagged, warnings = cautions(models, keys, words)
+    sections = [
+        [line for row in terms for line in _estimate_rows(_with_ratios(row, ratio_names), count, style)],
+        [line for row in functions for line in _estimate_rows(row, count, style)],
+        [*_effect_rows(models, words), *_statistic_rows(models, keys, flagged, words)],
+        list(_test_rows(models, tests, words)),
+    ]
+    rows = [replace(row, rule_above=place == 0) for section in sections for place, row in enumerate(section)]
+    notes = [
+        *_by_model("method", [method(model, words) for model in models], words),
+        *_by_model("ratios", [words.text(name or "") for name in ratio_names], words),
+        *([] if below == "none" else [words(f"tables.below.{below}", level=percent(models[0].confidence))]),
+        *_by_model("covariance", [words.text(model.covariance.label) for model in models], words),
+        *_by_model("sample", [_sample(model.sample, words) for model in models], words),
+        *reference_note(terms, words),
+        *([words("tables.note.hidden", count=len(every) - len(terms))] if len(terms) < len(every) else []),
+        *_own_notes(models, words),
+        *warnings,
+        *([stars_note(words)] if stars else []),
+    ]
+    header = ["", *(f"({place}) {label}" for place, label in enumerate(_headings(models), start=1))]
+    outcomes = groupby(labelled(model.sample.outcome, words) for model in models)
+    spanners = [("", 1), *((outcome, len(list(run))) for outcome, run in outcomes)]
+    return report.Table(header, rows, words("tables.compare.title"), notes, spanners)
+
+
+def _listed(names: list[str] | str) -> list[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _headings(models: Sequence[report.Model]) -> list[str]:
+    one_family = len({model.family for model in models}) == 1
+    return [model.group if one_family and model.group else model.label for model in models]
+
+
+def _sample(sample: report.Sample, words: report.Words) -> str:
+    size = words("tables.note.observations", count=sample.n)
+    return rows_chosen(sample, words) or size
+
+
+def _with_ratios(row: TermRow, ratios: Sequence[report.Text | None]) -> TermRow:
+    return replace(row, estimates={i: as_ratio(e) if ratios[i] else e for i, e in row.estimates.items()})
+
+
+def _estimate_rows(row: TermRow, count: int, style: _Style) -> Iterator[report.Row]:
+    found = [row.estimates.get(place) for place in range(count)]
+    cells = [
+        each
+        and report.Number(each.estimate, digits=style.digits, stars=report.stars(each.p_value) * style.stars)
+        for each in found
+    ]
+    yield report.Row([row.label, *cells])
+    if style.below != "none":
+        yield report.Row(["", *(each and _beneath(each, style) for each in found)], attached=True)
+
+
+def _beneath(estimate: report.Coefficient, style: _Style) -> report.Cell:
+    match style.below:
+        case "interval":
+            return report.Interval(estimate.conf_low, estimate.conf_high, style.digits)
+        case "t":
+            return report.Number(estimate.statistic, decimals=2, parenthesized=True)
+        case "p":
+            return report.Number(estimate.p_value, "p_value", parenthesized=True)
+    return report.Number(estimate.std_error, digits=style.digits, parenthesized=True)
+
+
+def _effect_rows(models: Sequence[report.Model], words: report.Words) -> Iterator[report.Row]:
+    labels = {each.name: each.label for model in models for each in model.sample.effects if each.name}
+    for name, label in labels.items():
+        cells = (words("tables.yes" if _controls_for(model, name) else "tables.no") for model in models)
+        yield report.Row([words("tables.compare.effect", label=label), *cells])
+
+
+def _controls_for(model: report.Model, name: str) -> bool:
+    """Whether it has these effects, absorbed or as dummies."""
+    dummies = (t.parts[0].variable for t in model.terms if len(t.parts) == 1 and t.parts[0].level)
+    return any(each.name == name for each in model.sample.effects) or any(
+        name in (variable.name, variable.lineage.base) for variable in dummies
+    )
+
+
+def _statistic_rows(
+    models: Sequence[report.Model], keys: Sequence[str], flagged: set[str], words: report.Words
+) -> Iterator[report.Row]:
+    values = [statistics_of(model) for model in models]
+    for key in keys:
+        label = statistic_label(key, words) + (f" {FLAG}" if key in flagged else "")
+        yield report.Row([label, *(statistic_cell(key, each.get(key)) for each in values)])
+
+
+def _test_rows(
+    models: Sequence[report.Model], asked: bool | list[str] | str, words: report.Words
+) -> Iterator[report.Row]:
+    ids = dict.fromkeys(test.id for model in models for test in model.tests)
+    for wanted in (list(ids) if asked else []) if isinstance(asked, bool) else _listed(asked):
+        if wanted not in ids:
+            raise report.ReportError(
+                f"none of these models has the test `{wanted}`",
+                f"{report.suggest(wanted, ids, 'tests')} A test must be listed under its model's `tests`.",
+            )
+        # Two hypotheses may share an id, and are still different tests.
+        found: dict[str, dict[int, report.TestOutcome]] = {}
+        for place, model in enumerate(models):
+            for test in (test for test in model.tests if test.id == wanted):
+                stated = words("tables.aside", text=test.title, aside=test.null)
+                found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
+        for label, by_place in found.items():
+            tests = [by_place.get(place) for place in range(len(models))]
+            yield report.Row([label, *(test and report.Number(test.statistic, decimals=2) for test in tests)])
+            p_values = (test and report.Number(test.p_value, "p_value") for test in tests)
+            yield report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)
+
+
+def _columns(values: Sequence[str]) -> dict[str, list[str]]:
+    """Each distinct text, and the numbers of the columns that it is true of."""
+    found: dict[str, list[str]] = {}
+    for place, value in enumerate(values, start=1):
+        if value:
+            found.setdefault(value, []).append(f"({place})")
+    return found
+
+
+def _by_model(key: str, values: Sequence[str], words: report.Words) -> list[str]:
+    parts = [
+        value
+        if len(columns) == len(values)
+        else words("tables.compare.in_columns", value=value, columns=columns)
+        for value, columns in _columns(values).items()
+    ]
+    return [words(f"tables.note.{key}", value=words("tables.semicolon").join(parts))] if parts else []
+
+
+def _own_notes(models: Sequence[report.Model], words: report.Words) -> Iterator[str]:
+    notes = [list(map(words.text, model.notes)) for model in models]
+    for note in dict.fromkeys(note for each in notes for note in each):
+        columns = _columns([note * (note in each) for each in notes])[note]
+        yield note if len(columns) == len(models) else words("tables.compare.own", columns=columns, note=note)

@@ -1,0 +1,57 @@
+from typing import Annotated
+
+import polars as pl
+from pydantic import Field
+
+import report
+from report.builtin.tables._labels import chosen_columns, labelled
+
+_SHOWN_UNASKED = 12
+_MOST_DECIMALS = 6
+
+
+@report.output
+def data(
+    data: report.Dataset,
+    results: report.Results,
+    words: report.Words,
+    *,
+    columns: list[report.ColumnName] | None = None,
+    rows: Annotated[int, Field(ge=1, le=10_000)] = 25,
+) -> report.Table:
+    """The data themselves, after the transforms, beside their unit and time.
+
+    Without `columns`, it takes the first twelve that the report uses. `rows` is the most rows to print.
+
+    Example:
+        data: {columns: [income, consumption], rows: 10}
+    """
+    index = [name for name in (data.unit, data.time) if name]
+    found = [each for each in chosen_columns(columns, data, results) if each.name not in index]
+    variables = [*map(data.column, index), *(found if columns else found[:_SHOWN_UNASKED])]
+    if not variables:
+        raise report.NotApplicable("the report uses no column", "Name the columns to show.")
+    frame = data.frame.head(rows).select(each.columns[0] for each in variables).collect()
+    cells = [_cells(values, variable, data) for values, variable in zip(frame, variables, strict=True)]
+    notes = [words("tables.data.some_rows", shown=frame.height, total=data.rows)] if data.rows > rows else []
+    if (shown := len(variables) - len(index)) < len(found):
+        notes.append(words("tables.some_columns", shown=shown, total=len(found)))
+    notes += [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
+    header = [labelled(variable, words) for variable in variables]
+    body = list(zip(*cells, strict=True))
+    return report.Table(header, body, words("tables.data.title"), notes, stub_columns=len(index))
+
+
+def _cells(values: pl.Series, variable: report.Variable, data: report.Dataset) -> list[report.Cell]:
+    if values.name == data.time:
+        return [report.Number(None) if value is None else data.period_text(value) for value in values]
+    if variable.type != "number" or variable.is_factor or values.name == data.unit:
+        names = {level.value: level.name for level in variable.levels(values.drop_nulls().unique())}
+        return [names.get(value, report.Number(None)) for value in values]
+    if values.dtype.is_integer():
+        return [report.Number(value, "exact") for value in values]
+    # Typed numbers keep the decimals that they were typed with; computed ones are rounded.
+    known = values.drop_nulls().to_list()
+    places = (d for d in range(_MOST_DECIMALS + 1) if all(round(value, d) == value for value in known))
+    decimals = next(places, None)
+    return [report.Number(value, decimals=decimals) for value in values]

@@ -1,0 +1,106 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+import report
+from report.builtin.tables._labels import labelled, percent, titled, with_unit
+from report.builtin.tables._notes import model_notes
+from report.builtin.tables._scales import is_logged, undone
+
+_FLAG = "†"
+_MOST_INPUT_COLUMNS = 3
+
+
+@report.output
+def predictions(words: report.Words, *, model: report.Model) -> list[report.Table]:
+    """A model's `predict` points, with an interval for the mean and one for a new observation.
+
+    A point outside the sample's range is flagged. A log outcome gets a second table, in levels: the
+    median, and the mean by Duan's smearing estimate.
+
+    Example:
+        predictions: keynes
+    """
+    if not model.predictions:
+        raise report.NotApplicable("it predicts nothing", "Add `predict: [{COLUMN: VALUE}]` to the model.")
+    points, outcome = model.predictions, model.sample.outcome
+    columns: dict[str, Sequence[report.Cell]] = {
+        "fit": [report.Number(each.fit) for each in points],
+        "mean_interval": [report.Interval(each.conf_low, each.conf_high) for each in points],
+    }
+    notes = []
+    if any(each.pred_low is not None for each in points):
+        columns["new_interval"] = [report.Interval(each.pred_low, each.pred_high) for each in points]
+        notes.append(words("tables.predictions.intervals"))
+    if any(each.conf_low is None for each in points):
+        notes.append(words("tables.predictions.no_interval"))
+    notes += model_notes(model, words)
+    tables = [_table(model, "title", labelled(outcome, words), columns, notes, words)]
+    return [*tables, _in_levels(model, words)] if is_logged(outcome) and not model.fit.link else tables
+
+
+def _in_levels(model: report.Model, words: report.Words) -> report.Table:
+    lineage = model.sample.outcome.lineage
+    logs = [
+        (each.fit, each.conf_low, each.conf_high, each.pred_low, each.pred_high) for each in model.predictions
+    ]
+    levels = undone(lineage.operations, np.array(logs, dtype=float))
+    columns: dict[str, Sequence[report.Cell]] = {
+        "median": [report.Number(row[0]) for row in levels.tolist()],
+        "median_interval": [report.Interval(*row[1:3]) for row in levels.tolist()],
+    }
+    notes = [words("tables.predictions.median_note")]
+    if model.sample.weights:
+        notes.append(words("tables.predictions.no_mean"))
+    else:
+        # log(1 + y) is undone by an exponential too, less this shift.
+        shift = 1 - undone(lineage.operations, np.zeros(1))[0]
+        factor = sum((undone(lineage.operations, b.residuals) + shift).sum() for b in model.blocks())
+        factor /= model.sample.n
+        columns["mean"] = [report.Number(mean) for mean in ((levels[:, 0] + shift) * factor - shift).tolist()]
+        notes.append(words("tables.predictions.smearing", factor=report.format_number(factor)))
+    if np.isfinite(levels[:, 3]).any():
+        columns["new_interval"] = [report.Interval(*row[3:]) for row in levels.tolist()]
+    return _table(model, "levels_title", with_unit(lineage.label, lineage.unit, words), columns, notes, words)
+
+
+def _table(
+    model: report.Model,
+    title: str,
+    outcome: str,
+    columns: dict[str, Sequence[report.Cell]],
+    notes: list[str],
+    words: report.Words,
+) -> report.Table:
+    stub_header, stubs = _inputs(model, words)
+    header = [words(f"tables.predictions.{key}", level=percent(model.confidence)) for key in columns]
+    rows = [[*stub, *cells] for stub, *cells in zip(stubs, *columns.values(), strict=True)]
+    if any(each.outside_range for each in model.predictions):
+        notes = [words("tables.predictions.outside", flag=_FLAG), *notes]
+    caption = titled(f"tables.predictions.{title}", model, words)
+    spanners = [("", len(stub_header)), (outcome, len(header))]
+    return report.Table([*stub_header, *header], rows, caption, notes, spanners, len(stub_header))
+
+
+def _inputs(model: report.Model, words: report.Words) -> tuple[list[str], list[list[str]]]:
+    """A column for each input, or one for them all when they are many."""
+    data = model.sample.data
+    names = list(dict.fromkeys(name for each in model.predictions for name in each.at))
+    found = {name: data.find(name) for name in names}
+    labels = {name: (column and data.label_of(column)) or name for name, column in found.items()}
+    values = [
+        {name: _value(value) + f" {_FLAG}" * (name in each.outside_range) for name, value in each.at.items()}
+        for each in model.predictions
+    ]
+    if 0 < len(names) <= _MOST_INPUT_COLUMNS:
+        header = [with_unit(labels[name], data.unit_of(c) if c else "", words) for name, c in found.items()]
+        return header, [[each.get(name, "") for name in names] for each in values]
+    comma = words("tables.comma")
+    stated = [comma.join(f"{labels[name]} = {value}" for name, value in each.items()) for each in values]
+    return [words("tables.predictions.at")], [[text] for text in stated]
+
+
+def _value(value: object) -> str:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return str(value)
+    return report.format_number(report.Number(value, "exact"))

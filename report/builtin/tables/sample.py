@@ -1,0 +1,40 @@
+from collections.abc import Iterator, Sequence
+
+import report
+
+
+@report.output
+def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: report.Words) -> report.Table:
+    """Where the rows came from, what was inferred in reading them, and every row left out, by reason.
+
+    A report that loses rows gets this table even if it does not ask for it.
+
+    Example:
+        outputs:
+          - sample
+    """
+    rows = list(_section(words("tables.sample.data"), data.lost, "kept", data.rows, words))
+    notes = [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
+    origins = (origin for each in (data, *(m.sample.data for m in fitted_models)) for origin in each.origins)
+    notes.append(words("tables.sample.read_from", names=list(dict.fromkeys(each.name for each in origins))))
+    notes += map(words.text, data.notes)
+    for model in fitted_models:
+        own = model.sample.data
+        lost = (*own.lost[len(data.lost) :], *model.sample.lost)
+        rows += _section(model.label, lost, "used", model.sample.n, words)
+        notes += (
+            words("model.group", label=model.label, group=note) for note in own.notes[len(data.notes) :]
+        )
+    if any(len(model.sample.lost) > 1 for model in fitted_models):
+        notes.append(words("tables.sample.first_reason"))
+    header = ["", "", words("tables.sample.rows")]
+    return report.Table(header, rows, words("tables.sample.title"), notes, stub_columns=2)
+
+
+def _section(
+    name: str, lost: Sequence[report.Lost], remainder: str, count: int, words: report.Words
+) -> Iterator[report.Row]:
+    lines = [(words("tables.sample.lost", reason=each.reason), each.rows) for each in lost]
+    for place, (text, rows) in enumerate([*lines, (words(f"tables.sample.{remainder}"), count)]):
+        cells = ["" if place else name, text, report.Number(rows, "count")]
+        yield report.Row(cells, rule_above=not place)

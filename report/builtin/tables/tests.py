@@ -1,0 +1,53 @@
+import report
+from report.builtin.tables._labels import percent, titled
+from report.builtin.tables._notes import distribution_text, sample_note
+
+
+@report.output
+def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = None) -> report.Table:
+    """A model's tests: each null hypothesis, its statistic and p-value, and the verdict in words.
+
+    The level is 1 − `confidence`. `keep` lists the ids or names of the tests to show.
+
+    Example:
+        tests: {model: keynes, keep: [breusch_pagan]}
+    """
+    if not model.tests:
+        raise report.NotApplicable("it has no tests", "List some under the model's `tests`.")
+    shown = model.tests if keep is None else [test for name in keep for test in _named(name, model)]
+    level = round(1 - model.confidence, 10)
+    verdicts = [_verdict(test, level) for test in shown]
+    rows: list[list[report.Cell]] = [
+        [
+            test.title,
+            test.null[:1].upper() + test.null[1:] if test.name != "hypothesis" else test.null,
+            distribution_text(test.distribution, test.df),
+            report.Number(test.statistic),
+            report.Number(test.p_value, "p_value"),
+            words(f"tables.tests.{verdict}"),
+        ]
+        for test, verdict in zip(shown, verdicts, strict=True)
+    ]
+    header = [words("tables.tests.test"), words("tables.tests.null"), words("tables.tests.statistic")]
+    header += [
+        words("tables.tests.value"),
+        words("tables.p_value"),
+        words("tables.tests.at", level=percent(level)),
+    ]
+    notes = [words("tables.tests.caution")] if "not_rejected" in verdicts else []
+    notes += dict.fromkeys(
+        words("model.group", label=test.title, group=test.note) for test in shown if test.note
+    )
+    notes += [words("tables.tests.covariance", value=model.covariance.label), sample_note(model, words)]
+    return report.Table(header, rows, titled("tables.tests.title", model, words), notes)
+
+
+def _named(name: str, model: report.Model) -> list[report.TestOutcome]:
+    if found := [test for test in model.tests if name in (test.id, test.name)]:
+        return found
+    remedy = report.suggest(name, (test.id for test in model.tests), "tests")
+    raise report.ReportError(f"`{model.name}` has no test `{name}`", remedy)
+
+
+def _verdict(test: report.TestOutcome, level: float) -> str:
+    return "no_verdict" if test.p_value is None else "rejected" if test.p_value < level else "not_rejected"

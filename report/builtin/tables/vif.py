@@ -1,0 +1,64 @@
+from collections.abc import Sequence
+
+import numpy as np
+
+import report
+from report.builtin.tables._labels import titled
+from report.builtin.tables._notes import sample_note
+
+
+@report.output
+def vif(words: report.Words, *, model: report.Model) -> report.Table:
+    """Variance inflation factors: how much each regressor's overlap with the others widens its error.
+
+    A factor's dummies are taken together, by the generalized VIF of Fox and Monette (1992), as in R's car.
+
+    Example:
+        vif: wages
+    """
+    slopes = [place for place, term in enumerate(model.terms) if term.parts]
+    groups: dict[tuple[report.Variable, ...], list[int]] = {}
+    for column, place in enumerate(slopes):
+        groups.setdefault(tuple(part.variable for part in model.terms[place].parts), []).append(column)
+    if len(groups) < 2:
+        raise report.NotApplicable("it has fewer than two regressors, so none can overlap")
+    factors = _inflation(model.fit, slopes, list(groups.values()))
+    generalized = any(len(columns) > 1 for columns in groups.values())
+    rows = [
+        [
+            " × ".join(words.text(variable.label) for variable in variables),
+            report.Number(factor, decimals=2),
+            *([len(columns)] if generalized else []),
+            report.Number(factor ** (0.5 / len(columns)), decimals=2),
+        ]
+        for (variables, columns), factor in zip(groups.items(), factors, strict=True)
+    ]
+    header = [
+        "",
+        *(["GVIF", words("tables.vif.df")] if generalized else ["VIF"]),
+        words("tables.vif.widening"),
+    ]
+    notes = [words("tables.vif.note"), *([words("tables.vif.generalized")] if generalized else [])]
+    notes += [] if model.sample.has_constant else [words("tables.vif.uncentered")]
+    notes += [words("tables.vif.within")] if any(each.name for each in model.sample.effects) else []
+    title = titled("tables.vif.title", model, words)
+    return report.Table(header, rows, title, [*notes, sample_note(model, words)])
+
+
+def _inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequence[int]]) -> list[float]:
+    """det(V[g, g]) · det(V⁻¹[g, g]) for the slopes' classical covariance V.
+
+    It works on roots of V and V⁻¹, which keeps its digits just where the regressors are nearly collinear.
+    """
+    try:
+        root = np.linalg.cholesky(fit.vcov if fit.bread is None else fit.bread)
+    except np.linalg.LinAlgError:
+        raise report.NotApplicable("its covariance is singular") from None
+    root = (root if fit.basis is None else fit.basis @ root)[list(slopes)]
+    triangle = np.linalg.qr(root.T / np.linalg.norm(root, axis=1), mode="r")
+    inverse = np.linalg.inv(triangle).T
+
+    def log_volume(columns: report.Array) -> float:
+        return float(np.log(np.square(np.diag(np.linalg.qr(columns, mode="r")))).sum())
+
+    return [float(np.exp(log_volume(triangle[:, group]) + log_volume(inverse[:, group]))) for group in groups]
