@@ -27,9 +27,17 @@ from report.spec.steps import read_step
 _SERIES, _PANEL = "time: period", "time: year, unit: firm"
 #: Each case's keys for the dataset, for the model `m` under test, and for a model `other` to set beside it.
 CASES = {
-    "one regressor": (_SERIES, "formula: y ~ x", "formula: y ~ 1"),
+    "one regressor": (
+        _SERIES,
+        "formula: y ~ x, predict: {x: 12}, estimates: {twice: 2 * x}",
+        "formula: y ~ 1",
+    ),
     "a factor, with no time": ("", "formula: y ~ x + z + group, se: hc1", "formula: y ~ x"),
-    "weights": (_SERIES, "formula: y ~ x + z, weights: w", "formula: y ~ x, weights: w"),
+    "weights": (
+        _SERIES,
+        "formula: y ~ x + z, weights: w, predict: {x: 12, z: 0}",
+        "formula: y ~ x, weights: w",
+    ),
     "missing values and a collinear term": (_SERIES, "formula: y ~ x + gappy + I(2 * x)", "formula: y ~ x"),
     "no intercept": (_SERIES, "formula: y ~ 0 + x", "formula: y ~ x"),
     "no regressor": (_SERIES, "formula: y ~ 1", "formula: y ~ x"),
@@ -143,7 +151,7 @@ def fitted_case(dataset: str, model: str, other: str) -> Findings:
         example_data().write_parquet(Path(folder, "example.parquet"))
         lines = [
             f"dataset: {{path: example.parquet, {dataset}}}",
-            f"models: {{m: {{tests: [], {model}}}, other: {{tests: [], {other}}}}}",
+            f"models: {{m: {{{model}}}, other: {{tests: [], {other}}}}}",
         ]
         Path(folder, "example.yaml").write_text("\n".join(lines), encoding="utf-8")
         return find(load_spec(Path(folder, "example.yaml")), Registry(built_in_files()))
@@ -176,7 +184,7 @@ def _run(plugin: Plugin, step: Step, findings: Findings, formula: str) -> object
         return find(replace(spec, transforms=(step,), models=()), registry, findings.data).results.dataset
     if formula or plugin.kind in ("estimator", "covariance"):
         model, other = spec.models
-        model = replace(model, formula=Written(formula)) if formula else model
+        model = replace(model, formula=Written(formula), predict=(), estimates={}) if formula else model
         if plugin.kind == "estimator":
             model = replace(model, estimator=step, se=Step("classical"))
         elif plugin.kind == "covariance":

@@ -22,7 +22,7 @@ OPTIONS = {
     "factor": "year",
     "filter": "x > 9",
     "log": "y",
-    "longer": ["period", "firm", "year", "y", "x"],
+    "longer": ["period", "firm", "year", "group", "y", "x"],
     "rename": {"x": "income"},
     "nls": {"start": {"a": 1, "b": 1}},
     "cluster": "firm",
@@ -62,7 +62,8 @@ def fitted(estimator, covariance):
     formula = CURVE if estimator == "nls" else f"{OUTCOMES.get(estimator, 'y')} ~ x + z"
     steps = {"estimator": {estimator: OPTIONS.get(estimator)}, "se": {covariance: OPTIONS.get(covariance)}}
     dataset = "time: year, unit: firm" if estimator == "random_effects" else "time: period"
-    model = json.dumps({"formula": formula, **steps})[1:-1]
+    at = {"z": 0} if estimator == "nls" else {"x": 12, "z": 0}
+    model = json.dumps({"formula": formula, "predict": at, **steps})[1:-1]
     return fitted_case(dataset, model, f"formula: {formula.split()[0]} ~ 1")
 
 
