@@ -110,6 +110,8 @@ class Dataset:
         remedy = suggest(name, self.columns, "columns")
         if name in self.params:
             remedy = f"For the param, write ${name}."
+        elif "," in name and all(self.find(part) for part in name.split(",")):
+            remedy = f"A list goes in brackets: [{name}]."
         elif spaced := [each for each in self.columns if each.startswith(name) and quoted(each) != each]:
             remedy = f"Did you mean {quoted(spaced[0])}? Such a name goes in backticks."
         elif remedy.startswith("Did you mean"):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import difflib
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -11,10 +10,11 @@ from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING
 
-from report.errors import ReportError, located, suggest
+from report.errors import ReportError, located
 from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
 from report.plugin.marks import MARK, Kind
-from report.plugin.plugin import PLACES, Plugin
+from report.plugin.plugin import Plugin
+from report.plugin.unknown import unknown_step
 
 if TYPE_CHECKING:
     from report.plugin.bound import Bound
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
     from report.spec.model import Step
 
 DROP_IN_FOLDER = Path("plugins")
-_SURELY_A_TYPO = 0.8
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class Registry:
             if len(found) > 1:
                 raise _clash(*found[:2])
             if not found:
-                raise broken[0] if broken else self._unknown(kind, name)
+                raise broken[0] if broken else unknown_step(kind, name, self.plugins(), self.files)
             self._found[kind, name] = found[0]
         return self._found[kind, name]
 
@@ -123,24 +122,6 @@ class Registry:
         if plugin.file.module:
             return signature_of(plugin, self.function(plugin))
         return declared_signature(plugin.definition.parameters)
-
-    def _unknown(self, kind: Kind, name: str) -> ReportError:
-        cause = f"there is no {kind} `{name}`"
-        for plugin in self.plugins():
-            if plugin.name == name:
-                return ReportError(
-                    cause, f"Write it under `{PLACES[plugin.kind]}:`, with the {plugin.kind}s."
-                )
-        unmarked = re.compile(rb"^def %b\(" % re.escape(name.encode("utf-8", "replace")), re.MULTILINE)
-        for file in self.files:
-            if not file.built_in and unmarked.search(file.source):
-                return ReportError(
-                    cause, f"Put `@report.{kind}` on the line above `def {name}` in {file.path}."
-                )
-        remedy = suggest(name, self.names(kind), f"{kind}s")
-        if not difflib.get_close_matches(name, self.names(kind), cutoff=_SURELY_A_TYPO):
-            remedy += " Your own are found in plugins/ under the working directory, or by `--plugins PATH`."
-        return ReportError(cause, remedy)
 
 
 def _survey(files: Iterable[PluginFile]) -> tuple[list[Plugin], list[ReportError]]:

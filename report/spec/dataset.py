@@ -13,6 +13,9 @@ from report.spec.validation import validate
 
 def read_dataset(node: Node, folder: Path) -> DatasetSpec:
     """`dataset: FILE` is short for `dataset: {path: FILE}`."""
+    if isinstance(node.content, list):
+        remedy = "Name one file, or stack several by a glob such as `data/*.csv`, or add one by `join`."
+        raise ReportError("`dataset` is one source, not a list", remedy, node.location)
     if node.spelling:
         node = Node({"path": node}, node.location)
     shape: DatasetShape = validate(DatasetShape, node, "`dataset`")

@@ -1,5 +1,6 @@
 """A spec file, read into a frozen `Spec`, or into all of its faults at once."""
 
+import os
 from collections.abc import Callable, Mapping
 from datetime import date
 from pathlib import Path
@@ -11,6 +12,7 @@ from report.spec.dataset import read_dataset
 from report.spec.model import ModelSpec, Param, PredictAt, Spec, Step, Written
 from report.spec.reading import parse_yaml, read_yaml
 from report.spec.shapes import DatasetShape, ModelShape, ParamValue, SpecShape
+from report.spec.slips import fit_to_show
 from report.spec.steps import read_step, step_nodes
 from report.spec.tree import Node, parse_scalar
 from report.spec.validation import in_line_order, validate
@@ -50,6 +52,7 @@ def load_spec(
     transforms = _steps(root, "transforms", faults)
     models = [_model(name, node, faults) for name, node in given.get("models", Node(None)).entries.items()]
     outputs = _steps(root, "outputs", faults)
+    css, logo = (faults.attempt(_existing_file, given.get(key), folder) for key in ("css", "logo"))
     today = run_date or date.today()
     params = faults.attempt(_params, shape.params, root, overrides, today) if shape else None
     if misread or faults.errors or shape is None or dataset is None or params is None:
@@ -64,8 +67,8 @@ def load_spec(
         date=shape.date,
         language=shape.language,
         paper=shape.paper,
-        css=folder / shape.css if shape.css else None,
-        logo=folder / shape.logo if shape.logo else None,
+        css=css,
+        logo=logo,
         formats=tuple(dict.fromkeys(shape.formats)),
         confidence=shape.confidence,
         params=params,
@@ -83,6 +86,16 @@ def _given(node: Node) -> dict[str, Node]:
 
 def _written(text: str | None, node: Node, key: str) -> Written | None:
     return None if text is None else Written(text, node.at(key))
+
+
+def _existing_file(node: Node | None, folder: Path) -> Path | None:
+    if node is None or not node.spelling:
+        return None
+    # Not Path.is_file, which raises for a name that is too long.
+    if not os.path.isfile(folder / node.spelling):  # noqa: PTH113
+        cause = f"there is no file `{fit_to_show(node.spelling)}`"
+        raise ReportError(cause, "Give the path of a file, relative to the spec.", node.location)
+    return folder / node.spelling
 
 
 def _misplaced_keys(root: Node) -> list[ReportError]:

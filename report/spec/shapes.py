@@ -41,6 +41,12 @@ def _scalar(value: Any) -> Any:
     return value
 
 
+def _point(value: Any) -> Any:
+    if isinstance(value, list):
+        raise ValueError("a point has one value for each column", "Write `predict: [{x: 1}, {x: 2}]`.")
+    return _scalar(value)
+
+
 def _param(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(map(_scalar, value))
@@ -66,7 +72,7 @@ def _one_column(value: Any) -> Any:
     return value
 
 
-ScalarValue = Annotated[Any, AfterValidator(_scalar), WithJsonSchema({"type": _SCALAR_TYPES})]
+PointValue = Annotated[Any, AfterValidator(_point), WithJsonSchema({"type": _SCALAR_TYPES})]
 ParamValue = Annotated[
     Any, AfterValidator(_param), WithJsonSchema({"type": [*_SCALAR_TYPES, "array", "null"]})
 ]
@@ -136,11 +142,17 @@ class ModelShape(Shape):
     transforms: Any = Field(None, description="Transforms for this model only.")
     tests: Any = Field(None, description="Left out, tests that suit the model run. `[]` runs none.")
     estimates: dict[str, str] = Field({}, description="Named functions of the coefficients.")
-    predict: OneOrMore[dict[str, ScalarValue]] = Field([], description="Values of the data's columns.")
+    predict: OneOrMore[dict[str, PointValue]] = Field([], description="Values of the data's columns.")
 
 
 class SpecShape(Shape):
     """A report."""
+
+    remedies: ClassVar = {
+        **dict.fromkeys(("data", "file"), "Did you mean `dataset`?"),
+        **dict.fromkeys(("alpha", "level"), "Did you mean `confidence`?"),
+        "plugins": "A spec cannot name code to run. Put the files in plugins/, or pass `--plugins PATH`.",
+    }
 
     title: str = Field("", description="The report's title.")
     subtitle: str = Field("", description="A line below the title.")

@@ -106,30 +106,29 @@ def _cut_at_comma(text: str) -> Slip:
     )
 
 
-def _is_prose(keys: Sequence[str]) -> bool:
+def is_prose(keys: Sequence[str]) -> bool:
     names = [key for key in keys if key != ITEM]
     return not (_PROSE_KEYS.isdisjoint(names[-1:]) and _PROSE_MAPPINGS.isdisjoint(names[-2:-1]))
 
 
 def meant_as_key(text: str, keys: Sequence[str]) -> Slip | None:
     """An unquoted value that is a line such as `formula：y ~ x`."""
-    is_suspect = re.match(r"[a-z_]+：|(path|formula|query):", text) and not _is_prose(keys)
+    is_suspect = re.match(r"[a-z_]+：|(path|formula|query):", text) and not is_prose(keys)
     return explain_key(text) if is_suspect else None
 
 
 def in_unquoted(text: str, after: str, keys: Sequence[str], *, in_flow: bool) -> Slip | None:
     """A slip that YAML accepts in silence. `after` is the rest of the line, and `keys` lead to the value."""
-    is_prose = _is_prose(keys)
-    if text.startswith(("\u3000", "\xa0")) and not is_prose:
+    if text.startswith(("\u3000", "\xa0")) and not is_prose(keys):
         return WIDE_SPACE
     if in_flow and after.lstrip().startswith(",") and _is_left_open(text):
         return _cut_at_comma(text)
     if after.lstrip().startswith("#"):
         is_tight = re.match(r" #\S" if text else r" ##", after)
-        if _is_left_open(text) or (is_tight and is_prose) or after.startswith(" #N/A"):
+        if _is_left_open(text) or (is_tight and is_prose(keys)) or after.startswith(" #N/A"):
             cause = "the value is cut at ` #`, where YAML starts a comment"
             return cause, f"Put it in quotes: {_quoted((text + after).strip())}. Start a comment with `  # `."
-    if is_prose or KEY in keys:
+    if is_prose(keys) or KEY in keys:
         return None
     is_wrapped = text[:1] + text[-1:] in ("“”", "‘’", "【】", "［］", "｛｝")
     if is_wrapped or (in_flow and keys[-1] == ITEM and re.search("[，、]", _QUOTED.sub("", text[:WIDTH]))):

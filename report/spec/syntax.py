@@ -24,9 +24,7 @@ def explain_syntax(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> tuple[i
         and error.problem_mark
         and ": " in lines[stop][: error.problem_mark.column]
     ):
-        quoted = slips.with_value_quoted(fit_to_show(lines[stop]))
-        cause = "the value holds `: `, which YAML reads as the start of another key"
-        return stop, cause, f"Put the value in quotes: {quoted}"
+        return stop, *_second_colon(fit_to_show(lines[stop]))
     is_open = any(word in context for word in ("flow", "quoted", "simple key"))
     for row in (start, stop) if is_open else (stop,):
         if slip := _in_line(fit_to_show(lines[row]), context, problem):
@@ -44,6 +42,14 @@ def explain_syntax(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> tuple[i
 
 def _miswritten_key(line: str) -> Slip | None:
     return slips.explain_key(line.strip().removeprefix("- "))
+
+
+def _second_colon(line: str) -> Slip:
+    key, value = key_and_value(line)
+    cause = "the value holds `: `, which YAML reads as the start of another key"
+    if re.match(r"[a-z_0-9]+: ", value) and not slips.is_prose([key]):
+        return cause, f"Type `{key}: {{{value}}}`, or indent `{value}` on the next line."
+    return cause, f"Put the value in quotes: {slips.with_value_quoted(line)}"
 
 
 def _no_colon(text: str) -> Slip:

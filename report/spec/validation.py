@@ -205,6 +205,8 @@ def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str,
     if "a mapping" in wanted and (slip := explain_key(node.spelling)):
         return slip
     cause = f"{subject} must be {' or '.join(wanted)}, but it is {describe(node)}"
+    if wanted == ["a mapping"] and (assigned := re.fullmatch(r"(\w+) *(?:=|<-) *([^=].*)", node.spelling)):
+        return cause, f"Write `{assigned[1]}: {fit_to_show(assigned[2])}`, indented on the next line."
     return cause, _HOW_TO_WRITE.get(wanted[0], f"Write {wanted[0]}.")
 
 

@@ -136,6 +136,11 @@ def test_a_drop_in_cannot_replace_a_built_in():
         ("transform", "demaen", "Did you mean `demean`?"),
         ("output", "demean", "under `transforms:`"),
         ("test", "unmarked", "Put `@report.test` on the line above"),
+        ("test", "bptest", "Did you mean `breusch_pagan`?"),
+        ("estimator", "2SLS", "in the formula"),
+        ("covariance", "cluster(firm)", "Write `se: {cluster: firm}`."),
+        ("transform", "log income", "Write `- log: income`."),
+        ("output", "Some words for you.", "`- text: ...`"),
         ("test", "os.system", "--plugins"),
     ],
 )

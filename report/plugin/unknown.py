@@ -1,0 +1,64 @@
+"""What to say of a step that no plugin provides."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+from report.errors import ReportError, suggest
+from report.plugin.files import PluginFile
+from report.plugin.marks import Kind
+from report.plugin.plugin import PLACES, Plugin
+
+_SURELY_A_TYPO = 0.8
+#: Names from R, Stata and textbooks, and ours for the same thing.
+_OURS = {
+    **dict.fromkeys(("lm", "reg", "regress", "wls"), "ols"),
+    **dict.fromkeys(("bp", "bptest", "hettest"), "breusch_pagan"),
+    **dict.fromkeys(("bg", "bgtest", "bgodfrey"), "breusch_godfrey"),
+    **dict.fromkeys(("dw", "dwtest", "dwatson"), "durbin_watson"),
+    **dict.fromkeys(("mutate", "gen", "generate"), "derive"),
+    **dict.fromkeys(("wald", "linearhypothesis"), "hypothesis"),
+    "jb": "jarque_bera",
+    "ovtest": "reset",
+    "dfuller": "adf",
+    "hac": "newey_west",
+    "iid": "classical",
+    "ln": "log",
+    "re": "random_effects",
+}
+_IN_THE_FORMULA = {
+    **dict.fromkeys(("iv", "2sls", "tsls", "ivreg"), "Put instruments in the formula: `y ~ x | endog ~ z`."),
+    **dict.fromkeys(("fe", "within", "fixed_effects"), "Put fixed effects in the formula: `y ~ x | firm`."),
+}
+
+
+def unknown_step(
+    kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[PluginFile]
+) -> ReportError:
+    return ReportError(f"there is no {kind} `{name}`", _remedy(kind, name, plugins, files))
+
+
+def _remedy(kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[PluginFile]) -> str:
+    names, folded = [plugin.name for plugin in plugins if plugin.kind == kind], name.casefold()
+    for plugin in plugins:
+        if plugin.name == name:
+            return f"It is one of the {plugin.kind}s: write it under `{PLACES[plugin.kind]}:`."
+    unmarked = re.compile(rb"^def %b\(" % re.escape(name.encode("utf-8", "replace")), re.MULTILINE)
+    for file in files:
+        if not file.built_in and unmarked.search(file.source):
+            return f"Put `@report.{kind}` on the line above `def {name}` in {file.path}."
+    if (call := re.fullmatch(r"(\w+)(?:\((.+)\)| (.+))", name)) and call[1] in names:
+        step = f"{call[1]}: {call[2] or call[3]}"
+        return (
+            f"Write `{PLACES[kind]}: {{{step}}}`."
+            if kind in ("estimator", "covariance")
+            else f"Write `- {step}`."
+        )
+    if kind == "estimator" and folded in _IN_THE_FORMULA:
+        return _IN_THE_FORMULA[folded]
+    if _OURS.get(folded) in names or difflib.get_close_matches(folded, names, cutoff=_SURELY_A_TYPO):
+        return suggest(_OURS[folded] if _OURS.get(folded) in names else name, names)
+    if kind == "output" and name.count(" ") > 1:
+        return "Words for the reader go in a `text` step: `- text: ...`."
+    where = "Your own are found in plugins/ under the working directory, or by `--plugins PATH`."
+    return f"{suggest(name, names, f'{kind}s')} {where}"
