@@ -81,6 +81,8 @@ def explain_tag(line: str) -> Slip:
 
 def explain_key(text: str) -> Slip | None:
     """Why text that was meant as `key: value` was read as one word, if it looks so."""
+    if re.match(r"\w+:[\u3000\xa0]", text):
+        return WIDE_SPACE
     if not (found := _KEY_AND_COLON.fullmatch(fit_to_show(text))):
         return None
     remedy = f"Type `{found[1]}: {found[3]}".rstrip() + "`."

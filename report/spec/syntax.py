@@ -41,6 +41,8 @@ def explain_syntax(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> tuple[i
 
 
 def _miswritten_key(line: str) -> Slip | None:
+    if re.match(r" *-?[\u3000\xa0]", line):
+        return slips.WIDE_SPACE
     return slips.explain_key(line.strip().removeprefix("- "))
 
 
@@ -82,8 +84,8 @@ def _in_line(line: str, context: str, problem: str) -> Slip | None:
     quote_it = f"Put the value in quotes: {slips.with_value_quoted(line)}"
     if "\t" in indent or line.lstrip().startswith("-\t"):
         return "this line is indented with a tab, which YAML does not allow", "Use two spaces for each level."
-    if indent.strip(" ") or re.match(r"\s*(-|\w+:)[\u3000\xa0]", line):
-        return slips.WIDE_SPACE
+    if line.startswith("```"):
+        return "this is the fence of a Markdown code block", "Remove this line, and the closing one."
     if slip := _miswritten_key(line):
         return slip
     if re.match(r"\s*-[^\s-]", line):
