@@ -14,7 +14,8 @@ from report.render.theme import chart_config
 _ALTAIR_DEFAULT_VIEW = {"continuousWidth": 300, "continuousHeight": 300}
 _SCALED_CHANNELS = ("x", "y", "color", "fill", "stroke", "size", "opacity")
 _ZONELESS_TIME = re.compile(r'("\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?)"')
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Characters that XML cannot hold abort the chart engine. JSON escapes them, twice in an expression.
+_NOT_IN_XML = re.compile(r"\\+u00[01][0-9a-f]|\\[bf]|[\ud800-\udfff\ufffe\uffff]|(\\.)")
 _GEOMETRY = ("d", "transform", "x", "y", "x2", "y2", "width", "height")
 _LONG_FRACTION = re.compile(r"(\.\d\d)\d+(?![\de])")
 _UNUSED = ("class", "role", "aria-roledescription", "aria-hidden", "aria-label", "pointer-events", "version")
@@ -39,7 +40,7 @@ def specify(chart: Chart, language: Language) -> str:
                 "Give the chart its data as a data frame or as values, and use no image marks.",
             )
         temporal |= _use_utc(part)
-    text = json.dumps(spec, default=str)
+    text = _NOT_IN_XML.sub(lambda found: found[1] or " ", json.dumps(spec, ensure_ascii=False, default=str))
     # JavaScript reads a time without a zone as local time.
     return _ZONELESS_TIME.sub(r'\1Z"', text) if temporal else text
 
@@ -54,7 +55,7 @@ def draw(spec: str, title: str) -> str:
         )
     except ValueError as error:
         raise _undrawable(title, error) from error
-    root = ET.fromstring(_NOT_IN_XML.sub("", drawn).replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
+    root = ET.fromstring(drawn.replace(' xmlns="http://www.w3.org/2000/svg"', "", 1))
     _simplify(root)
     text = ET.tostring(root, encoding="unicode")
     # Vega counts its ids on from chart to chart; a report must not depend on what was drawn before it.

@@ -107,8 +107,10 @@ def _adapt(root: ET.Element) -> None:
         elif node.tag == "mover" and node[1].text in ("^", "~"):
             wide = node[1].get("stretchy") != "false" and node.get("accent") != "true"
             node[1].text = {"^": "\u0302" if wide else "ˆ", "~": "\u0303" if wide else "˜"}[node[1].text]
-        elif node.tag == "mtable" and node.get("columnspacing", "").startswith("0em"):
-            node.set("columnspacing", "0em 0.3em")
+        elif node.tag == "mtable":
+            is_aligned = node.get("columnspacing", "").startswith("0em")
+            node.set("columnspacing", "0em 1.5em" if is_aligned else "0.9em")
+            node.set("rowspacing", "0.6em" if is_aligned else "0.45em")
         elif node.tag == "mi" and node.get("mathvariant") == "bold" and text.isascii():
             node.tag = "mtext"  # As an identifier it would slant.
         elif node.tag == "mtext" and not text:

@@ -29,6 +29,10 @@ def test_chinese_labels_are_given_their_room():
     assert width("收入" * 6) - width("收入") == pytest.approx(10 * 12, abs=3)  # An em each, at 12 pixels.
 
 
+def test_control_characters_in_a_label_become_spaces(scatter):
+    assert ">a  b \\b</text>" in draw(specify(scatter("a\x1b\x08b\uffff\\b"), "en"), "")
+
+
 def test_a_chart_that_names_a_file_is_refused():
     with pytest.raises(ReportError, match="would load a file or an address"):
         specify(Chart(alt.Chart("rows.csv").mark_point()), "en")
