@@ -89,7 +89,7 @@ def _dataset_options(data: Dataset, panel: _Panel, *, describes_all: bool) -> It
     if data.spec.rows:
         yield f"  rows: {data.spec.rows}    # another table starts after these"
     if panel.time:
-        yield f"  time: {_yaml(panel.time)}    # puts the rows in order, for lags and tests of autocorrelation"
+        yield f"  time: {_yaml(panel.time)}    # orders the rows, for lags and autocorrelation"
     if panel.unit:
         yield f"  unit: {_yaml(panel.unit)}    # each has its own series: a panel"
     yield f"  # labels: {{{_yaml(data.names[-1])}: The name that readers see}}"
@@ -112,13 +112,9 @@ def _panel(data: Dataset, frame: pl.DataFrame) -> _Panel:
     units = [name for name, dtype in frame.schema.items() if dtype == pl.String or dtype.is_integer()][:8]
     for unit, time in product([None, *units], times):
         keys = frame.select(*dict.fromkeys(filter(None, (time, unit))))
-        recurs = (
-            unit is None
-            or 2 * frame[unit].n_unique()
-            <= frame.height
-            <= frame[unit].n_unique() * frame[time].n_unique()
-            <= 3 * frame.height
-        )
+        units_found = frame[unit].n_unique() if unit else 1
+        # A unit recurs, and most units are seen in most periods.
+        recurs = 2 * units_found <= frame.height and units_found * frame[time].n_unique() <= 3 * frame.height
         if recurs and keys.drop_nulls().n_unique() == frame.height and _is_time(data, time):
             return _Panel(time, unit)
     return _Panel()
@@ -151,7 +147,7 @@ def _model(frame: pl.DataFrame, panel: _Panel) -> Iterator[str]:
         return
     formula = " ~ ".join(map(quoted, measures))
     yield from ("# transforms:", f"#   - log: [{_yaml(measures[1])}]", "", "models:", "  first:")
-    yield "    # Only the first two columns of numbers. Put your own outcome on the left, and join regressors with +."
+    yield "    # Just the first two numeric columns. Put your outcome on the left; join regressors with +."
     yield f"    formula: {formula if '`' not in formula and _BARE.fullmatch(measures[0]) else _yaml(formula)}"
     yield f"    # se: {{cluster: {_yaml(panel.unit)}}}" if panel.unit else "    # se: robust"
     yield ""

@@ -24,6 +24,11 @@ _CLOCK = (
 )
 
 
+#: Spares most words the compiling of every pattern.
+_COULD_BE_DATE = re.compile(rf"\d{{3}}|\d\D+\d|\d ?年|^(?:{'|'.join(MONTHS)})\D*\d")
+_PACKED_DATE = re.compile(r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:[0-3]\d)?")
+
+
 @dataclass(frozen=True)
 class Layout:
     """`pattern` matches lower-case text. `date_format` is set where another layout may match too."""
@@ -88,12 +93,12 @@ def _compiled(layout: Layout) -> re.Pattern[str]:
 @lru_cache(maxsize=4096)
 def layouts_of(text: str) -> tuple[Layout, ...]:
     """The layouts that this text has the look of, whether or not it names a real day."""
-    if len(text) > 40 or not re.search(r"\d\d", text):
-        return ()
     lowered = unicodedata.normalize("NFKC", text).lower()
+    if len(text) > 40 or not _COULD_BE_DATE.search(lowered):
+        return ()
     return tuple(layout for layout in LAYOUTS if _compiled(layout).match(lowered))
 
 
 def looks_like_period(name: str) -> bool:
     """Whether a column's name is a year, a period or a date."""
-    return bool(layouts_of(name)) or re.fullmatch(r"(?:19|20)\d\d(?:0[1-9]|1[012])(?:[0-3]\d)?", name) is not None
+    return bool(layouts_of(name) or _PACKED_DATE.fullmatch(name))

@@ -136,18 +136,14 @@ def _period(names: Collection[str]) -> pl.Expr:
 
 def _date(year: pl.Expr, month: pl.Expr, day: pl.Expr) -> pl.Expr:
     # Through text, because `pl.date` raises on 30 February where this gives null.
-    return (
-        (year * 10_000 + month.cast(pl.Int64) * 100 + day)
-        .cast(pl.String)
-        .str.to_date("%Y%m%d", strict=False)
-        .pipe(lambda date: pl.when(month.is_between(1, 12)).then(date))
-    )
+    digits = (year * 10_000 + month.cast(pl.Int64) * 100 + day).cast(pl.String)
+    return pl.when(month.is_between(1, 12)).then(digits.str.to_date("%Y%m%d", strict=False))
 
 
 def _with_clock(parts: pl.DataFrame) -> pl.Series:
     """Dates if every time is midnight; otherwise times, in UTC where an offset is written."""
-    hour = pl.when(pl.col("noon").is_null()).then(_number("hour"))
-    hour = hour.otherwise(_number("hour") % 12 + (pl.col("noon") == "pm") * 12)
+    of_twelve = _number("hour") % 12 + (pl.col("noon") == "pm") * 12
+    hour = pl.when(pl.col("noon").is_null()).then(_number("hour")).otherwise(of_twelve)
     seconds = (hour * 3600 + _number("minute") * 60).fill_null(0) + pl.col("second").cast(float).fill_null(0)
     offset = pl.col("offset").str.replace(":", "").str.pad_end(5, "0").cast(pl.Int64).fill_null(0)
     ahead = offset.sign() * (offset.abs() // 100 * 3600 + offset.abs() % 100 * 60)
@@ -193,10 +189,9 @@ def _numbers_as_time(values: pl.Series, date_format: str | None) -> pl.Series:
         if year.has_nulls() or not year.is_between(1600, 2200).all():
             continue
         part = (values % year_scale * part_scale).cast(pl.Float64).round(2)
-        if (part % 1 == 0).all() and (
-            dates := _packed_dates(year, part.cast(pl.Int64), year_scale * part_scale)
-        ) is not None:
-            return dates.alias(values.name)
+        room = year_scale * part_scale
+        if (part % 1 == 0).all() and (packed := _packed_dates(year, part.cast(pl.Int64), room)) is not None:
+            return packed.alias(values.name)
     return values
 
 

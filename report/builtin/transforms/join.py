@@ -88,7 +88,7 @@ def _comparable(
             return left.cast(common_time), right.cast(common_time)
     raise report.ReportError(
         f"the key `{key}` holds {_kind(own)} here but {_kind(theirs)} in `{source}`",
-        f"Make them alike with `types: {{{key}: number}}` under a `dataset`, or derive a key such as year(date).",
+        f"Make them alike with `types: {{{key}: number}}`, or derive a key such as year(date).",
     )
 
 

@@ -59,9 +59,7 @@ def _stacked(data: report.Dataset, keep: Sequence[str] | None, variables_from: s
     others = [name for name in data.names if name not in (*(keep or ()), variables_from)]
     text = [name for name in others if not data.schema[name].is_numeric()]
     numbers = [name for name in others if name not in text]
-    if keep is None:
-        others = [name for name in others if report.looks_like_period(name)]
-    elif numbers and all(map(report.looks_like_period, numbers)):
+    if keep is None or (numbers and all(map(report.looks_like_period, numbers))):
         others = [name for name in others if report.looks_like_period(name)]
     if not others:
         raise report.ReportError(
@@ -77,7 +75,7 @@ def _stacked(data: report.Dataset, keep: Sequence[str] | None, variables_from: s
 
 def _periods(names: list[str], data: report.Dataset) -> pl.Series | None:
     """None unless every name is a period. Those that read two ways are left for `time` to settle."""
-    if not all(report.looks_like_period(name) or name.isdecimal() and name[0] != "0" for name in names):
+    if not all(report.looks_like_period(name) or (name.isdecimal() and name[0] != "0") for name in names):
         return None
     try:
         return report.as_time(pl.Series(names), data.spec.date_format)

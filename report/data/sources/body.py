@@ -21,7 +21,8 @@ from report.data.sources.cells import (
     is_value,
     kind,
 )
-from report.data.sources.header import Header, find_header, is_misprint, is_remark, quoted
+from report.data.sources.header import Header, find_header
+from report.data.sources.rows import is_misprint, is_remark, quoted
 from report.errors import Location, ReportError
 from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec
@@ -142,13 +143,12 @@ class _Body:
             is_even and all(row.cells) and len(row.cells) > 2 and profile.holds_data(row)
         ):
             return False
+        if self.measures and not is_even:
+            return profile.holds_data(row) and is_value(row.cell(self.measures[-1]))
         if self.measures:
-            return self._has_measures(row) and (
-                is_even or profile.holds_data(row) and is_value(row.cell(self.measures[-1]))
-            )
-        return is_even and (
-            len(row.filled) > 1 or profile.holds_data(row) or (len(row.cells) == 1 and not line.after_gap)
-        )
+            return self._has_measures(row)
+        is_lone_column = len(row.cells) == 1 and not line.after_gap
+        return is_even and (len(row.filled) > 1 or profile.holds_data(row) or is_lone_column)
 
     def _opens_footnotes(self, line: _Line, is_last: bool) -> bool:
         row, profile = line.row, self.header.profile
@@ -238,11 +238,8 @@ class _Body:
         after_title = pl.col(_GAP) | cell.shift(1, fill_value="").is_null()
         if not self.measures:
             return same_name
-        return same_name | (
-            after_title
-            & cell.cast(pl.Float64, strict=False).is_null()
-            & cell.str.contains("[^\\x00-@]").and_(~cell.is_in(["NA", "null"]))
-        )
+        is_unread = cell.cast(pl.Float64, strict=False).is_null() & ~cell.is_in(["NA", "null"])
+        return same_name | (after_title & is_unread & cell.str.contains("[^\\x00-@]"))
 
     def _is_title(self, line: _Line) -> bool:
         return len(line.row.filled) == 1 and len(line.row.cells) > 1 and kind(line.row.filled[0]) is Kind.WORD
@@ -254,8 +251,8 @@ class _Body:
     def _second_table(self, line: _Line, rows: int) -> ReportError:
         error = SecondTable(
             "another table seems to start here",
-            f"Add `rows: {rows}` under `dataset` to read the first table alone. If the rows below belong to it, "
-            "remove this line from the file.",
+            f"Add `rows: {rows}` under `dataset` to read the first table alone. If the rows below belong "
+            "to it, remove this line from the file.",
             Location(self.grid.name, line.row.line, quoted(line.row)),
         )
         error.rows = rows

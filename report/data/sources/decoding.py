@@ -16,7 +16,7 @@ from report.errors import Location, ReportError
 BLOCK_BYTES = 12 << 20
 _EVIDENCE_BYTES = 4 << 20
 #: Each further candidate makes chardet worse at these on short files.
-_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "gb18030", "big5hkscs", "cp1252")
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252"
 #: Digits say nothing of an encoding, and among many of them chardet takes Windows-1252 for Big5.
 _LONG_ASCII = re.compile(rb"[\x01-\x7f]{24}[\x00-\x7f]*")
 _CONTROLS = bytes(range(32))
@@ -62,7 +62,7 @@ class TextFile:
 
     def _chunks(self) -> Iterator[bytes]:
         chunks = _read(self.path, self.name, BLOCK_BYTES)
-        if self.encoding in ("utf-8", "ascii"):
+        if self.encoding == "utf-8":
             return chunks
         return (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
 
@@ -70,10 +70,8 @@ class TextFile:
 def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     if encoding is None:
         start = next(_read(path, name, _EVIDENCE_BYTES), b"")
-        evidence = _LONG_ASCII.sub(
-            lambda run: (run[0][:8] + b" " + run[0][-8:]).translate(None, _CONTROLS), start
-        )
-        encoding = chardet.detect(evidence, include_encodings=("ascii", *_ENCODINGS), compat_names=False)[
+        evidence = _LONG_ASCII.sub(_ends, start)
+        encoding = chardet.detect(evidence, include_encodings=_ENCODINGS.split(), compat_names=False)[
             "encoding"
         ]
     if encoding is None:
@@ -91,6 +89,13 @@ def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
         ) from None
     canonical = codecs.lookup(encoding).name
     return TextFile(path, name, "utf-8" if canonical in ("ascii", "utf-8-sig") else canonical)
+
+
+def _ends(run: re.Match[bytes]) -> bytes:
+    """The few letters of a run of ASCII that stand beside other characters."""
+    first = run[0][:8] + b" " if run.start() else b""
+    last = run[0][-8:] if run.end() < len(run.string) else b""
+    return (first + last).translate(None, _CONTROLS)
 
 
 def _read(path: Path, name: str, size: int) -> Iterator[bytes]:

@@ -123,26 +123,28 @@ def _check_quotes(lines: list[str], separator: Separator) -> None:
 
 def _rectangle(block: bytes, separator: str, width: int) -> pl.DataFrame | None:
     """The block's cells, if every line is one full row, so that polars can split it on all cores."""
-    has_quotes = b'"' in block
-    if has_quotes and (
-        b' "' in block.replace(b' "' + separator.encode(), b"") or b'\t"' in block and separator != "\t"
-    ):
-        return None
+    has_quotes, mark = b'"' in block, separator.encode()
     try:
         frame = pl.read_csv(block, has_header=False, separator=separator, infer_schema=False)
     except pl.exceptions.PolarsError:
         return None
     count = frame.width
-    if count < width or (has_quotes and frame.height != block.count(b"\n")):
+    if count < max(width, 2) or (has_quotes and not _is_line_for_line(frame, block)):
         return None
-    if frame[:, -1].has_nulls() or count == 1:
+    if frame[:, -1].has_nulls():
         # polars pads a short row without a word, so the separators must add up.
         inside = frame.select(pl.sum_horizontal(pl.all().str.count_matches(separator, literal=True).sum()))
-        if count == 1 or block.count(separator.encode()) - inside.item() != frame.height * (count - 1):
+        if block.count(mark) - inside.item() != frame.height * (count - 1):
             return None
     frame.columns = [str(position) for position in range(count)]
     beyond = frame.columns[width:]
     extra = pl.concat_str(beyond, separator=" ", ignore_nulls=True) if beyond else pl.lit(None, pl.String)
     frame = frame.select(*frame.columns[:width], extra.alias(EXTRA), pl.lit(count, pl.Int64).alias(COUNT))
-    padded = any(mark in block for mark in (b" ", b"\t", b"\0", b"\x1a") if mark != separator.encode())
-    return trim(frame) if padded or has_quotes or beyond or not block.isascii() else frame
+    is_padded = any(padding in block for padding in (b" ", b"\t", b"\0", b"\x1a") if padding != mark)
+    return trim(frame) if is_padded or has_quotes or beyond or not block.isascii() else frame
+
+
+def _is_line_for_line(frame: pl.DataFrame, block: bytes) -> bool:
+    """Whether each line gave one row, with no quotation mark left in a cell to be read another way."""
+    quotes = frame.select(pl.any_horizontal(pl.all().str.contains('"', literal=True).any()))
+    return frame.height == block.count(b"\n") and not quotes.item()

@@ -1,63 +1,29 @@
 """Finds a table's column names among the titles, group names and units above its data."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median_high, median_low
+from statistics import median_low
 
 from report.data.date_layouts import looks_like_period
-from report.data.sources.cells import Grid, Kind, Row, clean_name, is_value, kind, shorten
+from report.data.sources.cells import Grid, Kind, Row, clean_name, is_value, kind
+from report.data.sources.rows import (
+    Profile,
+    describes_columns,
+    is_remark,
+    is_units,
+    numbers_columns,
+    profile_of,
+    quoted,
+)
 from report.errors import Location, ReportError
 from report.phrases import Phrase, Text
 
-_REMARK = re.compile(
-    r"# |#$|```|©|sep=|\*+ ?\w+ |(?:data )?(?:sources?|(?:foot)?notes?|last updated?(?: date)?|exported|copyright"
-    r"|quelle|stand|[备備附]?[注註]释?|[说說]明|(?:数据|资料|資料)?[来來]源)\s*(?:[:：]|$)",
-    re.IGNORECASE,
-)
-_ABOUT_COLUMNS = re.compile(
-    r"units?|unit of measure|frequency|[单單]位|[没沒]有[单單]位|[频頻]率|指[标標]id|cdid|preunit|source dataset id"
-    r"|(?:next )?release(?: date)?|important notes|series id|multiplier|currency|.*\((?:labels|codes)\)|[-=_]{2,}|.*[:：]",
-    re.IGNORECASE,
-)
-_UNIT = re.compile(
-    r"[(\[（].*[)\]）]|.*(?:[%$€£¥‰°]|= ?100).*|.{0,4}[元人吨噸个個户戶米里件次岁歲]|[-=_]{2,}|(?:in )?(?:units?|usd"
-    r"|eur|gbp|cny|rmb|kg|km|[cm]?m|bn|mn|pct|per ?cent|index|number|persons?|years?|tonn?e?s|dollars|euros?"
-    r"|thousands?|[mb]illions?)\b.*",
-    re.IGNORECASE,
-)
 #: As in Kenneth French's files: "Missing data are indicated by -99.99 or -999."
 _DECLARED_MISSING = re.compile(
     r"missing (?:data|values?) (?:are|is) \w+ (?:by|as)(?: (?:or|and|-[\d.,]+))+", re.I
 )
-_CELLS_JUDGED = 4000
-_VALUES = (Kind.NUMBER, Kind.DATE)
-
-
-@dataclass(frozen=True)
-class Profile:
-    """What the rows of data are like: the first column in use, and the columns of numbers or dates."""
-
-    first: int
-    width: int
-    kinds: Mapping[int, Kind]
-    usual_filled: int
-
-    @property
-    def measures(self) -> list[int]:
-        return [position for position in self.kinds if position != self.first]
-
-    def holds_data(self, row: Row) -> bool:
-        found = [(kind(row.cell(position)), wanted) for position, wanted in self.kinds.items()]
-        fitting = sum(actual is wanted for actual, wanted in found)
-        clashing = sum(actual not in (wanted, Kind.EMPTY, Kind.MISSING) for actual, wanted in found)
-        return fitting >= max(clashing, 1)
-
-    def coverage(self, cells: Sequence[str]) -> int:
-        """How many columns of values these cells would tell apart as names."""
-        return len({cells[position] for position in self.kinds if position < len(cells)} - {""})
 
 
 @dataclass(frozen=True)
@@ -70,33 +36,6 @@ class Header:
     profile: Profile
     notes: tuple[Text, ...] = ()
     missing: tuple[str, ...] = ()
-
-
-def is_remark(row: Row) -> bool:
-    return bool(row.filled) and _REMARK.match(row.filled[0]) is not None
-
-
-def is_misprint(cell: str) -> bool:
-    """Whether a word, such as `85o.5`, was more likely meant for a number than for a note or a unit."""
-    return re.fullmatch(r"[-+<>$]?\d[!-<>-~]*", cell) is not None
-
-
-def profile_of(rows: Sequence[Row]) -> Profile:
-    rows = [row for row in rows if row.filled]
-    several = [row for row in rows if len(row.filled) > 1 and not is_remark(row) and row.filled[0][-1] != ":"]
-    if not (rows := several if len(several) > 1 else rows):
-        return Profile(0, 0, {}, 0)
-    width = median_high(len(row.cells) for row in rows)
-    rows = rows[:: max(1, min(len(rows) // 20, len(rows) * width // _CELLS_JUDGED))]
-    kinds, used = {}, []
-    for position in range(width):
-        counts = Counter(kind(row.cell(position)) for row in rows)
-        commonest = max(_VALUES, key=counts.__getitem__)
-        if counts[commonest] and 2 * counts[Kind.WORD] <= len(rows) - counts[Kind.EMPTY]:
-            kinds[position] = commonest
-        if counts[Kind.EMPTY] < len(rows):
-            used.append(position)
-    return Profile(min(used, default=0), width, kinds, median_high(len(row.filled) for row in rows))
 
 
 def find_header(grid: Grid, header_row: int | None) -> Header:
@@ -121,10 +60,6 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     declared = _DECLARED_MISSING.search(" ".join(cell for row in above for cell in row.filled))
     missing = re.findall(r"-[\d.]*\d", declared[0]) if declared else ()
     return Header(_fitted(names, data, grid), named.line, first_line, profile, tuple(notes), tuple(missing))
-
-
-def quoted(row: Row) -> str:
-    return shorten(", ".join(row.filled))
 
 
 def _given_row(grid: Grid, line: int) -> Row:
@@ -161,10 +96,10 @@ def _best_row(grid: Grid, rows: Sequence[Row], profile: Profile) -> Row:
 
     def merit(row: Row) -> tuple[int, ...]:
         return (
-            not _is_units(row, profile) or row is candidates[0],
+            not is_units(row, profile) or row is candidates[0],
             profile.coverage(row.cells),
             not any(row.cells[profile.width :]),
-            not is_remark(row) and not _ABOUT_COLUMNS.fullmatch(row.filled[0]),
+            not is_remark(row) and not describes_columns(row.filled[0]),
             sum(line < row.line for line in blank_lines),
             len(row.filled),
         )
@@ -180,18 +115,18 @@ def _could_name(row: Row, profile: Profile) -> bool:
 def _first_data(rows: Sequence[Row], profile: Profile) -> int:
     """The first row that is surely data, which a line such as `Base year, 1972` among the titles is not."""
     for index, row in enumerate(rows):
-        if not profile.holds_data(row) or _numbers_columns(row) or is_remark(row):
+        if not profile.holds_data(row) or numbers_columns(row) or is_remark(row):
             continue
         label = row.cell(profile.first)
         is_full = len(row.filled) >= profile.usual_filled or all(map(row.cell, profile.kinds))
         is_mislabelled = kind(label) is Kind.WORD and profile.first in profile.kinds
-        if is_full and not is_mislabelled and not _ABOUT_COLUMNS.fullmatch(label):
+        if is_full and not is_mislabelled and not describes_columns(label):
             return index
     return next((index for index, row in enumerate(rows) if profile.holds_data(row)), len(rows))
 
 
 def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only_choice: bool) -> bool:
-    """Whether this row of numbers is a header: a run of years, or 0, 1, 2 where nothing else names the columns."""
+    """Whether this row of numbers is a header: a run of years, or 0, 1, 2 for want of other names."""
     cells = [row.cell(position) for position in profile.kinds if is_value(row.cell(position))]
     if is_only_choice and len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
         return True
@@ -208,27 +143,16 @@ def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only
     return not all(looks_like_period(other.cell(first)) for other in following if is_value(other.cell(first)))
 
 
-def _numbers_columns(row: Row) -> bool:
-    """(1), (2), (3) under a yearbook's names are not negative numbers."""
-    numbered = [cell.strip("()（）") for cell in row.filled if cell[0] in "(（"]
-    return len(numbered) > 1 and numbered == [str(number + 1) for number in range(len(numbered))]
-
-
-def _is_units(row: Row, profile: Profile) -> bool:
-    cells = [row.cell(position) for position in profile.measures if row.cell(position)]
-    return bool(cells) and all(_UNIT.fullmatch(cell) and not is_misprint(cell) for cell in cells)
-
-
 def _subheadings(
     grid: Grid, named: Row, below: Sequence[Row], profile: Profile, *, is_given: bool
 ) -> list[Row]:
     """The rows under the names that cannot be data: units, translations, the lower half of the names."""
     for index, row in enumerate(below):
         label = row.cell(profile.first)
-        describes = _ABOUT_COLUMNS.fullmatch(label) and (
+        describes = describes_columns(label) and (
             profile.first in profile.kinds or not profile.holds_data(row)
         )
-        if describes or _numbers_columns(row) or not "".join(row.cells).strip("-"):
+        if describes or numbers_columns(row) or not "".join(row.cells).strip("-"):
             continue
         words = [p for p in profile.kinds if kind(row.cell(p)) not in (Kind.EMPTY, Kind.MISSING)]
         if profile.holds_data(row) or not words or any(kind(row.cell(p)) is Kind.NUMBER for p in words):
@@ -236,7 +160,7 @@ def _subheadings(
         if (
             is_given
             or label in ("", named.cell(profile.first))
-            or _is_units(row, profile)
+            or is_units(row, profile)
             or (profile.first in words and profile.measures)
         ):
             continue
@@ -262,7 +186,7 @@ def _names(named: Row, above: Sequence[Row], between: Sequence[Row], profile: Pr
             names = joined
     # A name merged down two rows stands in the upper one.
     for other in (upper, *between[:1]):
-        if other and not is_remark(other) and not _is_units(other, profile):
+        if other and not is_remark(other) and not is_units(other, profile):
             names = [name or other.cell(position) for position, name in enumerate(names)]
     return [
         clean_name(name.removeprefix("# ") if not position else name) for position, name in enumerate(names)
@@ -279,20 +203,22 @@ def _joined(upper: Row, lower: Row) -> list[str]:
 
 
 def _fitted(names: list[str], data: Sequence[Row], grid: Grid) -> list[str]:
-    """Without the blanks of trailing separators, and with a blank for the row names that R leaves unnamed."""
+    """Without the blanks of trailing separators, and with one for R's row names."""
     if not grid.separator:
         return names
-    labels = [row.cells[0] for row in data]
-    is_numbered = labels == [str(number + 1) for number in range(len(labels))]
-    if data and all(len(row.cells) == len(names) + 1 for row in data) and any(row.cells[-1] for row in data):
-        if (
-            grid.separator.isspace()
-            and len(set(labels)) == len(labels)
-            and not any(map(is_value, labels))
-            or is_numbered
-        ):
-            return ["", *names]
+    if _has_row_names(data, len(names), grid.separator):
+        return ["", *names]
     even = [row for row in data if len(row.cells) <= len(names)]
     while len(names) > 1 and not names[-1] and not any(row.cell(len(names) - 1) for row in even):
         names = names[:-1]
     return names
+
+
+def _has_row_names(data: Sequence[Row], names: int, separator: str) -> bool:
+    """R's `write.table` starts each row, but not the header, with the row's number or its name."""
+    if not all(len(row.cells) == names + 1 for row in data) or not any(row.cells[-1] for row in data):
+        return False
+    labels = [row.cells[0] for row in data]
+    if labels == [str(number + 1) for number in range(len(labels))]:
+        return True
+    return separator.isspace() and len(set(labels)) == len(labels) and not any(map(is_value, labels))

@@ -25,6 +25,7 @@ _PLAIN = dict(
     )
 )
 _TO_PLAIN = str.maketrans(_PLAIN)
+_TO_NINES = str.maketrans(_PLAIN | dict.fromkeys("0123456789０１２３４５６７８９", "9"))
 _FLAG = r"(?:[bcdefnprsuz]{1,3}|[EPR]|@[A-Z])"
 _BRACKETED_FLAG = r"(?:\([A-Za-z]\)|\[[a-z]\]|[*†‡]+|[ⓟⓡⓔⓕ])"
 _CURRENCY = r"(?:(?:US|HK|NT|[ACRS])?\$|[€£¥₹₩₽]|USD|EUR|GBP|CNY|RMB|JPY|CHF|TWD|[美日欧歐港]?元)"
@@ -46,7 +47,7 @@ _DIGITS = {
 
 @dataclass(frozen=True)
 class Numeral:
-    """Where a cell's digits lie, the decimal marks under which they make a number, and what surrounds them."""
+    """Where a cell's digits lie, the decimal marks that they can be read with, and what surrounds them."""
 
     start: int
     length: int
@@ -63,17 +64,24 @@ class Numeral:
 
 
 def is_missing_mark(cell: str) -> bool:
-    return _MISSING.fullmatch(cell.translate(_TO_PLAIN)) is not None
+    return not cell[-1:].isdigit() and _MISSING.fullmatch(cell.translate(_TO_PLAIN)) is not None
 
 
 def is_infinite(cell: str) -> bool:
     return cell.lstrip("+-").lower() in ("inf", "infinity")
 
 
-@lru_cache(maxsize=8192)
 def numeral(cell: str) -> Numeral | None:
     """How this cell, or this shape, is a number. None if it is not one."""
-    match = _NUMBER.fullmatch(cell.translate(_TO_PLAIN)) if len(cell) < 400 else None
+    nines = cell.translate(_TO_NINES)
+    if (first := nines.find("9")) < 0 or len(cell) > 400:
+        return None
+    return _numeral(nines.replace("9", "0", 1) if cell[first] in "0０" else nines)
+
+
+@lru_cache(maxsize=8192)
+def _numeral(shape: str) -> Numeral | None:
+    match = _NUMBER.fullmatch(shape)
     if match is None:
         return None
     bracketed, closing = "(" in match["signs"], (match["early"] or "") + (match["close"] or "")

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import polars as pl
 
@@ -19,7 +20,7 @@ LOOSE_TRUTHS |= {"1": True, "0": False, "是": True, "否": False}
 #: Leading zeros, or more digits than a number can hold exactly.
 CODE = r"^(?:0[0-9]+|[0-9]{17,}|9[0-9]{15})$"
 _IS_CODE = re.compile(CODE).match
-_SAMPLE = 200
+_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -44,11 +45,11 @@ class Sample:
     cells: Sequence[str]
     odd: Sequence[str]
 
-    @property
+    @cached_property
     def numerals(self) -> list[Numeral]:
         return [number for cell in (*self.cells, *self.odd) if (number := numeral(cell))]
 
-    @property
+    @cached_property
     def is_numeric(self) -> bool:
         """Mostly numbers; or many different numbers beside a few words that recur, such as `withheld`."""
         numbers = [
@@ -59,13 +60,13 @@ class Sample:
         words = len(set(self.cells)) - len(set(numbers))
         return 2 * len(numbers) >= len(self.cells) or len(set(numbers)) > 3 * words
 
-    @property
+    @cached_property
     def mixes_periods(self) -> bool:
         """Years among quarters or months, as in a download of several frequencies."""
         cells = (*self.cells, *self.odd)
-        return all(map(layouts_of, cells)) and not all(map(numeral, cells))
+        return not all(map(numeral, cells)) and all(map(layouts_of, cells))
 
-    @property
+    @cached_property
     def decimal(self) -> Decimal | None:
         """The mark that most of its cells that read one way call for."""
         votes = Counter(each.decimals[0] for each in self.numerals if len(each.decimals) == 1)
@@ -79,7 +80,7 @@ def sample_of(cells: pl.Series, missing: Sequence[str]) -> Sample:
             [cell for cell in cells.to_list() if cell not in missing and not is_missing_mark(cell)], ()
         )
     odd = cells.filter(cells.cast(pl.Float64, strict=False).fill_nan(None).is_null())
-    distinct = odd.head(50 * _SAMPLE).unique(maintain_order=True).head(_SAMPLE).to_list()
+    distinct = list(dict.fromkeys(odd.head(50 * _SAMPLE).to_list()))[:_SAMPLE]
     if marks := [*missing, *filter(is_missing_mark, distinct)]:
         cells = cells.filter(~cells.is_in(marks))
     spread = cells.sample(min(_SAMPLE, len(cells)), seed=0).to_list()

@@ -94,7 +94,8 @@ def _stacked(tables: Sequence[Table]) -> Table:
     for table in tables:
         if sorted(table.names) != sorted(names):
             raise ReportError(
-                f"this file's columns ({', '.join(table.names)}) differ from the first file's ({', '.join(names)})",
+                f"this file's columns ({', '.join(table.names)}) "
+                f"differ from the first file's ({', '.join(names)})",
                 "Narrow `path` to files with the same columns.",
                 table.header,
             )

@@ -11,7 +11,6 @@ from report.errors import Location, ReportError
 from report.phrases import Text
 
 _SHAPES = 'Save a list of records, such as [{"year": 1970, "income": 751.6}], or one record on each line.'
-_DECODER = json.JSONDecoder()
 
 
 def json_table(file: TextFile, limit: int | None) -> Table:
@@ -44,32 +43,27 @@ def _records(file: TextFile) -> Iterator[dict[str, Any]]:
 
 
 def _documents(file: TextFile) -> Iterator[Any]:
-    """One document for each line, or one for the whole file if its first line is not complete."""
+    """One document for each line, or one for the whole file if its first line is not a document."""
     lines = (line for block in file.blocks() for line in block.decode().split("\n")[:-1])
-    is_first = True
-    for number, line in enumerate(lines, 1):
-        if not line.strip():
-            continue
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    for index, (number, line) in enumerate(filled):
         try:
-            if is_first and not _is_document(line):
-                line = "\n".join([line, *lines])
-            yield _DECODER.decode(line)
-        except ValueError as error:
-            raise ReportError(
-                f"this is not valid JSON: {getattr(error, 'msg', error)}",
-                "Correct the file, or save it again.",
-                Location(file.name, number + getattr(error, "lineno", 1) - 1),
-            ) from None
-        is_first = False
+            yield _decode(line, number, file)
+        except ReportError:
+            if index:
+                raise
+            yield _decode("\n".join([line, *lines]), number, file)
 
 
-def _is_document(line: str) -> bool:
-    line = line.strip()
-    return (
-        line[0] + line[-1] in ("{}", "[]")
-        and line.count("[") <= line.count("]")
-        or line[0] + line[-1] == "{}"
-    )
+def _decode(text: str, line: int, file: TextFile) -> Any:
+    try:
+        return json.loads(text)
+    except ValueError as error:
+        raise ReportError(
+            f"this is not valid JSON: {getattr(error, 'msg', error)}",
+            "Correct the file, or save it again.",
+            Location(file.name, line + getattr(error, "lineno", 1) - 1),
+        ) from None
 
 
 def _table_in(document: Any, file: TextFile) -> Sequence[Any]:

@@ -45,7 +45,7 @@ class Separator:
 
 
 def find_separator(start: bytes, given: str | None) -> Separator:
-    """The given separator, the one on Excel's `sep=` line, or the one that yields most values in even rows."""
+    """The given separator, the one on Excel's `sep=` line, or the one that yields the most values."""
     if given:
         if '"' in given or "\n" in given or "\r" in given:
             raise ReportError(

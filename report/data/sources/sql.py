@@ -124,7 +124,7 @@ def _connection_string(variable: str) -> str:
     if not re.fullmatch(r"\w+", variable):
         raise ReportError(
             "`database_env` takes the name of an environment variable, not its value",
-            "Set a variable such as DATABASE_URL to the connection string, and write `database_env: DATABASE_URL`.",
+            "Put the string in a variable such as DATABASE_URL, and write `database_env: DATABASE_URL`.",
         )
     if not (value := os.environ.get(variable, "").strip()):
         raise ReportError(
@@ -151,7 +151,7 @@ def _postgres(connection_string: str, query: str, values: list[Any]) -> Iterator
             reason = "the connection string is malformed"
         raise ReportError(
             "PostgreSQL could not be reached" + (f": {reason}" if reason else ""),
-            "Check the variable that `database_env` names. Its form is postgresql://user:password@host/database.",
+            "Check the variable that `database_env` names: postgresql://user:password@host/database.",
         ) from None
     with closing(connection):
         connection.read_only = True

@@ -1,5 +1,6 @@
 """Reads Stata, SPSS and SAS files, with their variable labels and value labels."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from report.data.sources.typed import conformed_source
 from report.errors import Location, ReportError
 from report.spec.model import DatasetSpec
 
-_READERS = {
+_READERS: dict[str, Callable[..., tuple[Any, Any]]] = {
     ".dta": pyreadstat.read_dta,
     ".sav": pyreadstat.read_sav,
     ".zsav": pyreadstat.read_sav,
@@ -64,7 +65,7 @@ def _read(path: Path, name: str, encoding: str | None) -> tuple[pl.DataFrame, An
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
         raise ReportError(
             f"the file cannot be read as {suffix}: {error}",
-            "Check that it is complete. If it is old and its text is not Western, add `encoding: gbk` or the like.",
+            "Check that it is complete. If it is old and in Chinese, add `encoding: gbk` or `big5`.",
             Location(name),
         ) from None
     return frame, about

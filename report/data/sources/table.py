@@ -34,9 +34,10 @@ def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
     planner, plans = _first_plans(first, names, table, spec)
     batches = chain([first], batches)
     del first
+    header_line = table.header.line if table.header else None
     while True:
         columns = [
-            Column(name, i, plan, spec.missing, table.header and table.header.line)
+            Column(name, i, plan, spec.missing, header_line)
             for i, (name, plan) in enumerate(zip(names, plans, strict=True))
         ]
         spool = _read(batches, columns, planner)

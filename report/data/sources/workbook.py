@@ -20,8 +20,8 @@ from python_calamine import (
 )
 
 from report.data.sources.cells import HEAD_ROWS, Grid, as_text, frames_of, trimmed_row
-from report.data.sources.header import profile_of
 from report.data.sources.inferences import listed
+from report.data.sources.rows import profile_of
 from report.errors import Location, ReportError, suggest
 from report.phrases import Phrase
 
@@ -97,7 +97,9 @@ def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         above: list[str] = []
-        for index, cells in enumerate(sheet.iter_rows(preserve_errors=True) if sheet.start else ()):
+        if sheet.start is None:
+            return
+        for index, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
             texts = [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
             for position in merged.get(index, ()):
                 texts[position] = above[position]
