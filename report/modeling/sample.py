@@ -135,10 +135,11 @@ class Sample:
             for row in rows.iter_rows(named=True)
         ]
 
-    def timeline(self) -> pl.DataFrame:
+    def timeline(self, rows: pl.Expr | None = None) -> pl.DataFrame:
         """Each row's `time`, its `period` and its `unit` (0 for a single series), for what depends on order.
 
         Consecutive periods differ by 1. Without `time` this declines; a repeated period does too.
+        `rows` is a condition that chooses other rows of the data than the sample's.
         """
         data = self.data
         if data.time is None:
@@ -154,7 +155,8 @@ class Sample:
             unit.alias(f"{HIDDEN}3"),
         ]
         unknown = (pl.col(data.unit).is_null() if data.unit else pl.lit(False)) | pl.col(PERIOD).is_null()
-        line = self.select(*names, unknown.alias(f"{HIDDEN}4")).collect()
+        chosen = self.selection if rows is None else replace(self.selection, keep=rows)
+        line = chosen.select(*names, unknown.alias(f"{HIDDEN}4")).collect()
         line.columns = ["time", "period", "unit", "unknown"]
         if count := line["unknown"].sum():
             raise NotApplicable(

@@ -1,0 +1,103 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+import report
+from report.builtin.diagnostics._added import added_name, require_linear, wald_of_added
+
+
+@report.test
+def nested(model: report.Model, *, smaller: report.Model) -> report.TestResult:
+    """Wald's test, under this model's covariance, of the restrictions that turn it into a `smaller` model.
+
+    Both must have the same rows, outcome, weights and estimator. The smaller one may drop terms, or combine
+    them, as in `I(x + z)`. With classical errors it may drop fixed effects too.
+
+    Example:
+        tests:
+          - nested: short
+    """
+    for each in (model, smaller):
+        require_linear(each)
+    _require_same_data(model, smaller)
+    _require_same_method(model, smaller)
+    rewritten = _rewritten(model, smaller)
+    if len(rewritten.coef) != len(model.coef) or not _has_effects_of(model, smaller):
+        swap = smaller.df_residual < model.df_residual
+        raise report.NotApplicable(
+            report.Phrase("diagnostics.nested.not_nested", smaller=smaller.name),
+            f"Put the test under `{smaller.name}`, the larger model." if swap else "Compare them by AIC.",
+        )
+    if _has_effects_of(smaller, model):
+        same = report.Phrase("diagnostics.nested.same", smaller=smaller.name)
+        result = wald_of_added(rewritten, [term.name for term in model.terms], same)
+    else:
+        result = _from_sums_of_squares(model, smaller)
+    return replace(
+        result,
+        title=report.Phrase("diagnostics.nested.title"),
+        null=report.Phrase("diagnostics.nested.null", model=smaller.label),
+    )
+
+
+def _require_same_data(model: report.Model, smaller: report.Model) -> None:
+    n, other = model.sample.n, smaller.sample.n
+    remedy = 'Give both the same `subset`, such as `subset: "!is.na(x)"` for a column that one of them lacks.'
+    if n != other:
+        counts = {"larger": model.name, "smaller": smaller.name, "n": n, "other": other}
+        raise report.NotApplicable(report.Phrase("diagnostics.nested.counts", **counts), remedy)
+    if not model.sample.row_numbers().equals(smaller.sample.row_numbers()):
+        raise report.NotApplicable(report.Phrase("diagnostics.nested.rows", n=n), remedy)
+    for part, name in (("y", "outcome"), ("weights", "weights")):
+        if not np.allclose(model.whole(part), smaller.whole(part), rtol=1e-13, atol=0):
+            raise report.NotApplicable(
+                report.Phrase(f"diagnostics.nested.{name}"), "Give both the same, or use `hypothesis`."
+            )
+
+
+def _require_same_method(model: report.Model, smaller: report.Model) -> None:
+    instrumented = {term.name: term.endogenous for term in model.terms}
+    alike = all(instrumented.get(term.name, term.endogenous) == term.endogenous for term in smaller.terms)
+    if model.estimator != smaller.estimator or not alike:
+        raise report.NotApplicable(
+            report.Phrase("diagnostics.nested.estimator"), "Give both the same estimator and instruments."
+        )
+
+
+def _rewritten(model: report.Model, smaller: report.Model) -> report.Model:
+    """The model with the smaller one's columns first. Those of its own that survive are what it adds."""
+    X = smaller.whole("X")
+    first = [replace(term, name=added_name(place)) for place, term in enumerate(smaller.terms)]
+    if smaller.sample.effects and not model.sample.effects:
+        X, first = report.side_by_side(np.ones(len(X)), X), [report.Term(added_name("constant"), ""), *first]
+
+    def blocks() -> Iterator[report.Block]:
+        for block in model.sample.blocks():
+            yield replace(block, X=report.side_by_side(X[block.rows], block.X))
+
+    return model.refit([*first, *model.sample.terms], blocks, model.sample.instruments)
+
+
+def _has_effects_of(model: report.Model, other: report.Model) -> bool:
+    """Whether the model absorbs every grouping that the other does, or a finer one."""
+    return all(
+        any(own.is_nested_in(groups) for own in model.sample.effects)
+        or (groups.count == 1 and model.sample.intercept)
+        for groups in other.sample.effects
+    )
+
+
+def _from_sums_of_squares(model: report.Model, smaller: report.Model) -> report.TestResult:
+    """Absorbed effects have no covariance, but Wald's classical F needs none."""
+    if not (model.fit.is_least_squares and model.covariance.is_classical):
+        raise report.NotApplicable(
+            report.Phrase("diagnostics.nested.effects"), "Give both models the same fixed effects."
+        )
+    if model.is_perfect:
+        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    df = (smaller.df_residual - model.df_residual, model.df_residual)
+    if df[0] < 1:
+        raise report.NotApplicable(report.Phrase("diagnostics.nested.same", smaller=smaller.name))
+    free, restricted = (each.stats["ss_residual"] or 0.0 for each in (model, smaller))
+    return report.f_test(max(restricted - free, 0) / df[0] / (free / df[1]), df)
