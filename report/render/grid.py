@@ -197,7 +197,15 @@ def _under_spanners(columns: Sequence[Column]) -> list[Column]:
 
 def _shown(text: str) -> str:
     """Roughly what Markdown and mathematics come to on the page."""
-    return re.sub(r"\\[a-zA-Z]+|[{}^_]", "", plain(inline(text))) if isinstance(text, Markdown) else text
+    if not isinstance(text, Markdown):
+        return text
+    return "".join(
+        _as_one_word(token.content) if token.tag == "math" else plain([token]) for token in inline(text)
+    )
+
+
+def _as_one_word(tex: str) -> str:
+    return re.sub(r"[{}^_\s]", "", re.sub(r"\\[a-zA-Z]+", "x", tex).replace("=", "=="))
 
 
 def _aligned(entries: Sequence[Entry], aligns: Sequence[bool]) -> list[Entry]:

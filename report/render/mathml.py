@@ -35,6 +35,7 @@ _UNESCAPES = {escape: character for character, escape in TEX_ESCAPES.items()} | 
 _ESCAPE = re.compile(r"\\[a-zA-Z]+(?:\{\})?|\\.|[%&#_^$]")
 _LONGEST = 100_000
 _DEEPEST = 12  # The typesetter's time doubles with each level.
+_WIDE_GAPS = ("1em", "2em")
 
 RELATIONS = (*"=≈<>≤≥≠∼≡⇒⟹→⇔⟺",)
 SIGNS = (*"+−±∓",)
@@ -96,19 +97,22 @@ def pieces(root: ET.Element, longest: int) -> list[list[ET.Element]]:
     return parts
 
 
-def is_sign_of_number(before: ET.Element | None) -> bool:
-    """Whether a plus or minus after this node is a sign rather than an operation."""
-    return (
-        before is None or before.tag == "mspace" or (before.text or "") in (*RELATIONS, *SIGNS, *"([{,;×⋅·/")
-    )
+def is_sign_of_number(before: list[ET.Element]) -> bool:
+    """Whether a plus or minus after these nodes is a sign rather than an operation."""
+    for node in reversed(before):
+        if node.get("width") in _WIDE_GAPS:
+            break
+        if node.tag != "mspace" and not (node.text or "").isspace():
+            return node.text in (*RELATIONS, *SIGNS, *"([{,;×⋅·/")
+    return True
 
 
 def _cut(nodes: list[ET.Element], operators: tuple[str, ...]) -> list[list[ET.Element]]:
     parts: list[list[ET.Element]] = [[]]
     depth = 0
     for before, node in zip([None, *nodes], nodes, strict=False):
-        after_gap = before is not None and before.get("width") in ("1em", "2em") and node.tag != "mspace"
-        at_operator = node.tag == "mo" and node.text in operators and not is_sign_of_number(before)
+        after_gap = before is not None and before.get("width") in _WIDE_GAPS and node.tag != "mspace"
+        at_operator = node.tag == "mo" and node.text in operators and not is_sign_of_number(parts[-1])
         if depth == 0 and (after_gap or at_operator):
             parts.append([])
         parts[-1].append(node)

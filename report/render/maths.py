@@ -123,8 +123,12 @@ def _adapt(root: ET.Element) -> None:
 
 def _space_operators(row: list[ET.Element]) -> None:
     """As TeX does: none round the sign of a number, and full spaces even at the start of a piece."""
-    for before, node in zip([None, *row], row, strict=False):
+    for index, (before, node) in enumerate(zip([None, *row], row, strict=False)):
         if node.tag == "mo" and node.text in (*SIGNS, *RELATIONS):
-            is_sign = node.text in SIGNS and is_sign_of_number(before)
+            is_sign = node.text in SIGNS and is_sign_of_number(row[:index])
             space = "0em" if is_sign else "0.22em" if node.text in SIGNS else "0.28em"
             node.attrib |= {"lspace": space, "rspace": space}
+        elif node.tag == "mo" and node.text in ("×", "⋅", "·"):
+            node.attrib |= {"lspace": "0.22em", "rspace": "0.22em"}
+        elif node.tag != "mo" and before is not None and before.tag == "mo" and (before.text or "").isalpha():
+            before.set("rspace", "0em" if node.tag == "mrow" else "0.17em")  # `det H`, but `se(b)`.

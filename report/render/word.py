@@ -102,6 +102,7 @@ class _Writer:
         for position, part in enumerate(opening, start=1):
             entries[0]._p.insert(position, run := element("r"))
             run.append(part)
+        entries[-1].paragraph_format.space_after = Pt(_INDENT)
         entries[-1].add_run()._r.append(element("fldChar", fldCharType="end"))
 
     def _block(self, block: Block) -> None:

@@ -139,9 +139,10 @@ def _node(node: ET.Element) -> str:
             return _run(node.text or "", "<m:nor/>")
         case "mi" | "mn" | "mo":
             text = node.text or ""
-            if text in _NOT_OPERATORS:
+            variant = node.get("mathvariant", "normal" if len(text) > 1 else "")
+            if text in _NOT_OPERATORS or (variant == "normal" and text.isalpha()):
                 return _run(text, "<m:nor/>")
-            style = _STYLES.get(node.get("mathvariant", "normal" if len(text) > 1 else ""))
+            style = _STYLES.get(variant)
             return _run(text, _value("sty", style) if style else "")
     return _row(list(node))
 

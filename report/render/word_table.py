@@ -9,9 +9,10 @@ from docx.shared import Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from report.render.grid import FONT_POINTS, GUTTER, SHORT_ROWS, Entry, Grid, text_width
+from report.render.grid import FONT_POINTS, SHORT_ROWS, Entry, Grid, text_width
 from report.render.word_styles import element
 
+_CELL_MARGIN = 1  # Points. Less than the gutter, so that a wider face still breaks no number.
 _HEAVY, _LIGHT = 8, 4  # Eighths of a point.
 
 
@@ -20,6 +21,9 @@ def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Par
     style = word.styles["Table Text"].style_id
     table = word.add_table(0, len(widths))
     table.autofit = False
+    margins = element("tblCellMar")
+    margins.extend(element(side, w=20 * _CELL_MARGIN, type="dxa") for side in ("left", "right"))
+    table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
     for column, each in zip(table.columns, widths, strict=True):
         column.width = Pt(each)
 
@@ -68,7 +72,7 @@ def _decimal_stop(entry: Entry, width: float, points: float) -> float:
     """Where the point falls when the padded number is centred in its cell."""
     whole = text_width(entry.before + entry.text[: entry.point]) * points
     padded = text_width(entry.before + entry.text + entry.after) * points
-    return whole + max(width - GUTTER * points - padded, 0) / 2
+    return whole + max(width - 2 * _CELL_MARGIN - padded, 0) / 2
 
 
 def _rule(cell: _Cell, **weights: int) -> None:
