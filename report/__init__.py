@@ -22,5 +22,5 @@ else:
         if not name.startswith("_") and importlib.util.find_spec(f"report.{name}") is None:
             public = importlib.import_module("report.public")
             if name in public.__all__:
-                return getattr(public, name)
+                return globals().setdefault(name, getattr(public, name))
         raise AttributeError(f"module 'report' has no attribute {name!r}")
