@@ -33,7 +33,7 @@ class _Panel:
     unit: str | None = None
 
 
-def first_spec(path: str, folder: Path) -> str:
+def first_spec(path: str, title: str, folder: Path) -> str:
     data = _load(DatasetSpec(path=path, folder=folder))
     usable = [name for name, column in data.columns.items() if not column.fault]
     frame = data.frame.select(usable).head(_ROWS_LOOKED_AT).collect()
@@ -42,7 +42,7 @@ def first_spec(path: str, folder: Path) -> str:
     panel = _Panel() if is_wide or data.rows > frame.height else _panel(data, frame)
     lines = chain(
         _introduction(data),
-        [f"title: {_yaml(Path(path).name.partition('.')[0] or 'Report')}"],
+        [f"title: {_yaml(title)}"],
         [
             "# language: zh-Hans    # or zh-Hant, for a report in Chinese",
             "",

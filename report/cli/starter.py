@@ -1,6 +1,7 @@
 """What `report init` writes: the consumption example, or a first spec for the user's own data."""
 
 import os
+import re
 from itertools import count
 from pathlib import Path
 
@@ -18,16 +19,22 @@ def write_starter(data: Path | None, folder: Path) -> list[Path]:
         return _write_example(folder)
     from report.cli.first_spec import first_spec
 
-    try:
-        written = Path(os.path.relpath(data, folder))
-    except ValueError:  # On another drive.
-        written = data.absolute()
-    text = first_spec(written.as_posix(), folder)
-    stem = data.name.partition(".")[0].replace("*", "").replace("?", "") or "report"
+    path = _as_written(data, folder)
+    stem = "data" if "://" in path else re.sub(r"[*?]|\..*", "", data.name) or "data"
+    text = first_spec(path, stem, folder)
     names = (f"{stem}.yaml" if number == 1 else f"{stem}-{number}.yaml" for number in count(1))
     spec = next(folder / name for name in names if not (folder / name).exists())
     _create(spec, text.encode())
     return [spec]
+
+
+def _as_written(data: Path, folder: Path) -> str:
+    if data.parts[:1] in (("http:",), ("https:",)):
+        return data.as_posix().replace("/", "//", 1)  # A Path folds the two slashes into one.
+    try:
+        return Path(os.path.relpath(data, folder)).as_posix()
+    except ValueError:  # On another drive.
+        return data.absolute().as_posix()
 
 
 def _write_example(folder: Path) -> list[Path]:

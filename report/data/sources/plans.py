@@ -20,6 +20,8 @@ LOOSE_TRUTHS |= {"1": True, "0": False, "是": True, "否": False}
 #: Leading zeros, or more digits than a number can hold exactly.
 CODE = r"^(?:0[0-9]+|[0-9]{17,}|9[0-9]{15})$"
 _IS_CODE = re.compile(CODE).match
+_PADDED_POINT = re.compile(r"-?[0-9]+\.[0-9]{2}0").fullmatch
+_BARE_INTEGER = re.compile(r"-?[1-9][0-9]{0,2}").fullmatch
 _SAMPLE = 100
 
 
@@ -131,7 +133,11 @@ class Planner:
         if self.separator == ";":
             return None
         marks = {each.punctuation for each in sample.numerals}
-        # With three decimal places throughout, no cell would be a bare integer.
+        # Decimals padded to three places would be so in every cell, so 950 beside 1.200 may be thousands.
+        cells = sample.cells
+        if "" in marks and any(map(_PADDED_POINT, cells)) and any(map(_BARE_INTEGER, cells)):
+            return None
+        # For the same reason, 950 beside 1,234 is thousands.
         return None if marks == {","} and self.separator not in (",", "") else "."
 
     def _units(self, sample: Sample) -> frozenset[str]:

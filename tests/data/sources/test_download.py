@@ -4,10 +4,13 @@ import base64
 import io
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import polars as pl
 import pytest
 
+import report
+from report.cli.starter import write_starter
 from report.data.sources import download, read_source
 from report.errors import Location, ReportError
 from report.spec.model import DatasetSpec
@@ -86,6 +89,14 @@ def test_a_failure_is_explained_without_the_secrets(host, monkeypatch, name, wor
     with pytest.raises(ReportError, match=words) as caught:
         fetch(host, name, password=SECRET + "x")
     assert SECRET not in str(caught.value)
+
+
+def test_no_file_of_a_build_holds_the_secret(host, tmp_path):
+    (spec,) = write_starter(Path(f"http://me:{SECRET}@{host}/a.csv?token={SECRET}"), tmp_path)
+    report.build(spec, out=tmp_path / "out", formats=["html"])
+    written = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file() and file != spec]
+    assert any(host.encode() in content for content in written)
+    assert not any(SECRET.encode() in content for content in written)
 
 
 def test_a_file_past_the_limit_is_refused(host, monkeypatch):

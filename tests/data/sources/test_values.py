@@ -85,6 +85,12 @@ def test_a_mark_that_reads_two_ways_needs_decimal(read, table, text, separator):
     assert table(file, decimal=other)["x"] == [1234, 1234]
 
 
+def test_points_that_look_like_thousands_need_decimal_in_any_file(read, table):
+    file = column("950", "1.200", "12.345", separator="\t")
+    assert "decimal:" in str(read(file).faults["x"])
+    assert table(file, decimal=",")["x"] == [950, 1200, 12345]
+
+
 def test_another_column_settles_the_decimal_mark(table):
     assert table("a;b\n1.234;0,5\n2.000;1,5\n")["a"] == [1234, 2000]
     assert table("a;b\n1.234;0.5\n2.000;1.5\n")["a"] == [1.234, 2]
