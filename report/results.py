@@ -8,6 +8,7 @@ from functools import cache
 from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
 from report.errors import ReportError
+from report.phrases import Language
 
 FORMAT = 1
 Scalar: TypeAlias = str | int | float | bool | None
@@ -121,6 +122,8 @@ class Results:
     expectations: tuple[Expectation, ...] = ()
     notes: tuple[str, ...] = ()
     provenance: Provenance = Provenance()
+    language: Language = "en"
+    confidence: float = 0.95
 
     @property
     def expectations_hold(self) -> bool:

@@ -71,6 +71,8 @@ def find(
         models={model.name: model_results(model, words) for model in models},
         notes=tuple(_notes(data, words)),
         provenance=provenance(spec, _origins(data, models), registry),
+        language=spec.language,
+        confidence=spec.confidence,
     )
     live = LiveValues(results, spec.params)
     results = replace(
