@@ -2,7 +2,7 @@
 
 import queue
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -148,6 +148,10 @@ class _Run:
 def _outcome(future: Future[Entry | Split | ReportError]) -> Entry | Split | ReportError:
     try:
         return future.result()
-    except Exception as error:  # The executor's own: a lost cluster, or no room for another process.
+    except CancelledError:
+        return ReportError(
+            "the connection to the cluster was lost", "Start its scheduler, and run the batch again."
+        )
+    except Exception as error:  # The executor's own: a worker without report, or no room for another process.
         cause = f"no worker could build the report: {type(error).__name__}: {error}"
         return ReportError(cause, "Check that the workers are running, with this version of report.")
