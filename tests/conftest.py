@@ -1,4 +1,5 @@
 import itertools
+import json
 import textwrap
 from pathlib import Path
 
@@ -65,3 +66,17 @@ def tiny_blocks(monkeypatch):
     monkeypatch.setattr("report.modeling.blocks.BLOCK_CELLS", 1)
     monkeypatch.setattr("report.modeling.blocks.CELLS_KEPT", 0)
     monkeypatch.setattr("report.data.dataset.CELLS_IN_MEMORY", 0)
+
+
+@pytest.fixture
+def one_model(findings):
+    """Fit one model from its keys. `data` is columns, or the spec's `dataset`. No tests run unless named."""
+
+    def fit(data, formula, *, transforms=(), **keys):
+        spec = {"transforms": transforms, "models": {"m": {"formula": formula, "tests": [], **keys}}}
+        text = "".join(f"{key}: {json.dumps(value)}\n" for key, value in spec.items())
+        return (findings(f"{text}dataset: {data}") if isinstance(data, str) else findings(text, data)).models[
+            0
+        ]
+
+    return fit
