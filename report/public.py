@@ -5,6 +5,7 @@ from report.data.columns import Column, Lost
 from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
 from report.data.dates import as_time
+from report.data.index import TIME
 from report.data.variables import Level, Lineage, Operation, Variable
 from report.document import (
     Callout,
@@ -15,6 +16,7 @@ from report.document import (
     Heading,
     Interval,
     Number,
+    NumberKind,
     Prose,
     Row,
     Table,
@@ -43,6 +45,7 @@ from report.spec.model import DatasetSpec
 __all__ = [
     "INTERCEPT",
     "STAR_LEVELS",
+    "TIME",
     "Array",
     "Block",
     "Callout",
@@ -72,6 +75,7 @@ __all__ = [
     "Markdown",
     "Model",
     "Number",
+    "NumberKind",
     "Operation",
     "Parameters",
     "Part",
