@@ -119,7 +119,8 @@ class _Body:
             frame = frame.with_columns(is_blank.shift(1, fill_value=ended_blank).alias(_GAP))
             blanks, comments = blanks + int(is_blank.sum()), comments + int(is_comment.sum())
             ended_blank = is_blank[-1]
-            yield frame.filter(~(is_blank | is_comment))
+            unwanted = is_blank | is_comment
+            yield frame.filter(~unwanted) if unwanted.any() else frame
         notes += [
             Phrase(f"sources.{key}", count=n) for key, n in (("blank", blanks), ("comments", comments)) if n
         ]
@@ -215,8 +216,7 @@ class _Body:
 
     def _checked(self, frame: pl.DataFrame, taken: int) -> Batch:
         """Refuses a ragged row or the start of another table."""
-        suspect = pl.col(EXTRA).is_not_null() | (pl.col(COUNT) < self.needed) | self._could_be_header()
-        for index in frame.select(pl.arg_where(suspect)).to_series():
+        for index in self._suspects(frame):
             line = self._line(frame, index)
             is_ragged = not self._is_even(line)
             start = index
@@ -231,15 +231,20 @@ class _Body:
                 raise self._ragged(line, taken + start if is_apart or not has_values else None)
         return Batch(self.grid.name, frame.select(*self.columns, LINE))
 
-    def _could_be_header(self) -> pl.Expr:
+    def _suspects(self, frame: pl.DataFrame) -> list[int]:
+        """Rows that are ragged, that repeat a name, or that have a word for a number after a break."""
         position = self.measures[-1] if self.measures else len(self.columns) - 1
-        cell = pl.col(str(position))
-        same_name = (cell == self.header.names[position]) & (len(self.columns) > 1)
-        after_title = pl.col(_GAP) | cell.shift(1, fill_value="").is_null()
-        if not self.measures:
-            return same_name
-        is_unread = cell.cast(pl.Float64, strict=False).is_null() & ~cell.is_in(["NA", "null"])
-        return same_name | (after_title & is_unread & cell.str.contains("[^\\x00-@]"))
+        cells = frame[str(position)]
+        masks = [frame[EXTRA].is_not_null(), frame[COUNT] < self.needed]
+        if len(self.columns) > 1:
+            masks.append(cells == self.header.names[position])
+        suspects = {index for mask in masks for index in mask.arg_true()}
+        if self.measures:
+            after_break = (frame[_GAP] | cells.is_null().shift(1)).arg_true()
+            found = cells.gather(after_break)
+            is_word = found.cast(pl.Float64, strict=False).is_null() & found.str.contains(r"^[^\x00-@]")
+            suspects.update(after_break.filter(is_word & ~found.is_in(["NA", "null"])))
+        return sorted(suspects)
 
     def _is_title(self, line: _Line) -> bool:
         return len(line.row.filled) == 1 and len(line.row.cells) > 1 and kind(line.row.filled[0]) is Kind.WORD

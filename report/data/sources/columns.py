@@ -85,8 +85,9 @@ class Column:
             return
         is_huge = values.abs() > 2.0**53
         self.is_whole = not is_huge.any()
-        if not self.plan.is_given:
-            self.has_codes |= cells.filter(cells.str.starts_with("0") | is_huge).str.contains(CODE).any()
+        suspects = (cells.str.starts_with("0") | is_huge).arg_true()
+        if len(suspects) and not self.plan.is_given:
+            self.has_codes |= cells.gather(suspects).unique().str.contains(CODE).any()
 
     def _written_numbers(self, batch: Batch, cells: pl.Series, positions: pl.Series) -> pl.Series:
         odd = pl.DataFrame({"cell": cells.gather(positions), "position": positions})

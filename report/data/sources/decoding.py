@@ -102,10 +102,18 @@ def _read(path: Path, name: str, size: int) -> Iterator[bytes]:
     with path.open("rb") as file:
         stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         try:
-            while chunk := stream.read(size):
-                # Ending on a line spares `blocks` two copies.
-                yield chunk + stream.readline(1 << 16)
+            while chunk := stream.read(_to_line_end(file, size) if stream is file else size):
+                yield chunk
         except (EOFError, gzip.BadGzipFile, zlib.error):
             raise ReportError(
                 "the compressed file is damaged or cut short", "Download or save it again.", Location(name)
             ) from None
+
+
+def _to_line_end(file: io.BufferedReader, size: int) -> int:
+    """`size`, and the rest of the line there, which spares `blocks` two copies of every chunk."""
+    start = file.tell()
+    file.seek(start + size)
+    rest = len(file.readline(1 << 16))
+    file.seek(start)
+    return size + rest

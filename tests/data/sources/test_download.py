@@ -93,6 +93,7 @@ def test_a_failure_is_explained_without_the_secrets(host, monkeypatch, name, wor
 
 def test_no_file_of_a_build_holds_the_secret(host, tmp_path):
     (spec,) = write_starter(Path(f"http://me:{SECRET}@{host}/a.csv?token={SECRET}"), tmp_path)
+    spec.write_text(spec.read_text(encoding="utf-8") + "outputs: [sample]\n", encoding="utf-8")
     report.build(spec, out=tmp_path / "out", formats=["html"])
     written = [file.read_bytes() for file in tmp_path.rglob("*") if file.is_file() and file != spec]
     assert any(host.encode() in content for content in written)
