@@ -6,9 +6,11 @@ by conjugate gradients, which touch no row again.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
@@ -18,7 +20,11 @@ from report.modeling.sample import Sample
 TOLERANCE = 1e-13
 MAX_ITERATIONS = 20_000
 _PATIENCE = 50
+_UNLINKED = 1e-6
 _MAX_FACTOR_WORK = 2e10
+_MAX_FACTOR_CELLS = 5e7
+#: A hub has this many times the links of the median group.
+_HUB = 10
 
 
 @dataclass(frozen=True)
@@ -44,6 +50,19 @@ class Absorbed:
         for groups, values in zip(self.groups, self.values, strict=True):
             columns -= values.take(groups.codes[block.rows], axis=0)
         return columns
+
+    def determines(self, codes: Sequence[int]) -> bool:
+        """Whether the sum of these groups' effects, one of each kind, is known. Unlinked groups' is not."""
+        starts = np.cumsum([0, *(groups.count for groups in self.groups[:-1])])
+        return len(codes) == 1 or abs(float(self._invisible[starts + codes].sum())) < _UNLINKED
+
+    @cached_property
+    def _invisible(self) -> Array:
+        """Random effects, less what the rows can recover of them: a shift that changes no fitted value."""
+        table = _cross_table(self.groups, [groups.sizes.astype(float) for groups in self.groups], None)
+        effects = np.random.default_rng(0).normal(size=(table.shape[0], 1))
+        totals = table @ effects
+        return (effects - _conjugate_gradients(table, totals, (effects * totals).sum(axis=0)))[:, 0]
 
 
 def absorb(sample: Sample) -> Absorbed:
@@ -119,14 +138,29 @@ def _conjugate_gradients(table: Any, totals: Array, squares: Array) -> Array:
 def _factored(table: Any) -> Callable[[Array], Array] | None:
     """Badly connected groups converge slowly, but for that same reason their table factors cheaply."""
     from scipy import sparse
-    from scipy.sparse import csgraph, linalg
+    from scipy.sparse import linalg
 
-    order = csgraph.reverse_cuthill_mckee(table, symmetric_mode=True)
-    banded = table[order][:, order]
-    reach = np.arange(len(order)) - np.minimum.reduceat(banded.indices, banded.indptr[:-1])
-    if np.square(reach, dtype=float).sum() > _MAX_FACTOR_WORK:
+    links = np.diff(table.indptr)
+    orderings = (_ordering(table, links > limit) for limit in (np.inf, _HUB * np.median(links)))
+    order, fronts = min(orderings, key=lambda ordering: ordering[1].sum())
+    if fronts.sum() > _MAX_FACTOR_CELLS or np.square(fronts).sum() > _MAX_FACTOR_WORK:
         return None
+    banded = table[order][:, order]
     ridged = (banded + sparse.diags_array(banded.diagonal() * 1e-10)).tocsc()
     factor = linalg.splu(ridged, permc_spec="NATURAL", diag_pivot_thresh=0, options={"SymmetricMode": True})
     back = np.argsort(order)
     return lambda residual: np.asarray(factor.solve(residual[order])[back])
+
+
+def _ordering(table: Any, is_hub: NDArray[np.bool_]) -> tuple[NDArray[np.intp], Array]:
+    """An order that keeps linked groups close, and a bound on each column's length in the factor.
+
+    A hub, such as a year that most firms share, would pull every group together, so hubs go last.
+    """
+    from scipy.sparse import csgraph
+
+    others = np.flatnonzero(~is_hub)
+    close = csgraph.reverse_cuthill_mckee(table[others][:, others], symmetric_mode=True)
+    order = np.concatenate([others[close], np.flatnonzero(is_hub)])
+    first_links = np.minimum.reduceat(np.argsort(order)[table.indices], table.indptr[:-1])
+    return order, np.cumsum(np.bincount(first_links, minlength=len(order)) - 1.0)

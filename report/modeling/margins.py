@@ -111,7 +111,7 @@ class _Rows:
     weights: Array
 
     def changes(self, wanted: Sequence[tuple[int, MarginalEffect]]) -> Iterator[tuple[Array, Array]]:
-        """For each effect, the weighted total of [effect, its gradient], and the change that it makes in X."""
+        """For each effect, the weighted total of [effect, its gradient], and its change in X."""
         values = self._predictors(self.columns)
         X = self._matrix(values)
         for place, effect in wanted:
@@ -129,7 +129,7 @@ class _Rows:
             levels = self.model.sample.levels.get(predictor)
             if levels and isinstance(levels[0].value, int | float):
                 order = np.argsort(numbers := np.array([level.value for level in levels], dtype=float))
-                value = order[np.searchsorted(numbers[order], value)]
+                value = order[np.searchsorted(numbers[order], value)].astype(float)
             values[predictor] = value
         return values
 

@@ -71,7 +71,8 @@ class Model:
     def terms(self) -> tuple[Term, ...]:
         """One for each coefficient."""
         known = {} if self.sample.curve else {term.name: term for term in self.sample.terms}
-        names = self.fit.terms or (self.sample.curve.parameters if self.sample.curve else known)
+        every = self.sample.curve.parameters if self.sample.curve else known
+        names = every if self.fit.terms is None else self.fit.terms
         return tuple(known.get(name) or Term(name, name) for name in names)
 
     @cached_property

@@ -96,6 +96,11 @@ def predict_at(model: Model, at: Mapping[str, Scalar]) -> Prediction:
     if not (weight and weight > 0):
         raise ReportError("a prediction's weight must be above zero", "Change it, or leave it out.")
     groups = [_group_at(sample, place, rows) for place in range(len(sample.effects))]
+    if model.fit.absorbed and not model.fit.absorbed.determines(groups):
+        raise ReportError(
+            "the sample's rows do not link these groups, so the sum of their fixed effects is unknown",
+            "Predict at groups that occur together.",
+        )
     predicted = predict(model, X, groups, weight)
     fit, *bounds = (float(values[0]) for values in vars(predicted).values())
     if not np.isfinite(fit):

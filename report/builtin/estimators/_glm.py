@@ -114,6 +114,7 @@ def maximum_likelihood(sample: report.Sample, family: Family) -> report.Fit:
         stats=_statistics(problem, point),
         link=family.link,
         method=family.method,
+        classical_notes=[report.Phrase("estimators.note.frequency_weights")] if sample.weights else [],
     )
 
 

@@ -30,7 +30,9 @@ def refuse_separation(
 ) -> None:
     def perfect(block: report.Block) -> NDArray[np.bool_]:
         residuals = family.derivatives(block.y, block.X @ coef)[1]
-        return (np.abs(residuals) < _PERFECT * outcome.scale) & (family.is_binary | (block.y == 0))
+        return np.asarray(
+            (np.abs(residuals) < _PERFECT * outcome.scale) & (family.is_binary | (block.y == 0))
+        )
 
     def other_rows() -> Iterator[report.Block]:
         return (report.Block(block.X * ~perfect(block)[:, None], block.y) for block in blocks())
@@ -46,7 +48,7 @@ def refuse_separation(
     more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
     rows = f"all {count:,}" if count == sample.n else f"{count:,} of the {sample.n:,}"
     raise report.ReportError(
-        f"separation: {listed}{more} predict{'s' * (len(names) == 1)} "
+        f"separation: {listed}{more} {'predicts' if len(names) == 1 else 'together predict'} "
         f"{'' if family.is_binary else 'a zero in '}`{sample.outcome.name}` perfectly in {rows} rows, "
         "so no finite estimate exists",
         "Remove the term, merge its rare categories, or leave those rows out with `subset`.",

@@ -6,7 +6,8 @@ import numpy as np
 import report
 from report import Array
 
-MAX_EVALUATIONS = 5_000
+#: A search evaluates the curve this often at most; fewer times where the rows are many.
+_EVALUATIONS, _FEWEST_EVALUATIONS, _ROWS_EVALUATED = 5_000, 300, 20_000_000
 #: At a minimum the gradient explains none of the residuals (Bates and Watts, 1981). R's nls allows 1e-5.
 _RELATIVE_OFFSET = 1e-6
 _ROUNDING = 1e-14
@@ -100,11 +101,11 @@ def _minimum(problem: _Problem, start: dict[str, float]) -> tuple[Array, report.
     if lost := [f"`{name}`" for place, name in enumerate(start) if place not in tangent.kept]:
         raise report.ReportError(
             f"singular gradient: at {reached}, the data cannot determine {', '.join(lost)}",
-            "Remove any parameter that repeats another, as in a * b * x; otherwise try other values in `start`.",
+            "Remove any parameter that repeats another, as in a * b * x, or try other values in `start`.",
         )
     raise report.ReportError(
         f"nonlinear least squares did not converge: it stopped at {reached}",
-        "Give `start` values nearer the answer. If they run off without limit, the curve does not suit the data.",
+        "Give `start` values nearer the answer. If the estimates run off without limit, try another curve.",
     )
 
 
@@ -122,7 +123,7 @@ def _searches(problem: _Problem, first: Array) -> Iterator[Array]:
                 ftol=1e-14,
                 xtol=1e-14,
                 gtol=None,
-                max_nfev=MAX_EVALUATIONS,
+                max_nfev=min(_EVALUATIONS, max(_FEWEST_EVALUATIONS, _ROWS_EVALUATED // len(problem.y))),
             ).x
 
 

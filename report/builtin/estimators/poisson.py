@@ -16,7 +16,8 @@ def poisson(sample: report.Sample) -> report.Fit:
     """Poisson regression of a count, or of any outcome that is not negative, with a log link.
 
     The estimates need only the mean to be right. Classical errors need the variance to equal the mean too,
-    so use `se: robust` where `dispersion` is far from 1.
+    so use `se: robust` where `dispersion` is far from 1. For an exposure, model the rate
+    `I(count / exposure)` with `weights: exposure`.
 
     Example:
         estimator: poisson
@@ -27,7 +28,8 @@ def poisson(sample: report.Sample) -> report.Fit:
     for block in sample.blocks():
         mean = np.maximum(np.exp(block.X[:, columns] @ fit.coef), np.finfo(float).tiny)
         pearson += float(weights_of(block) @ (np.square(block.y - mean) / mean))
-        whole = whole and bool((block.y == np.round(block.y)).all())
+        # A rate, weighted by its exposure, stands for a count.
+        whole = whole and (_is_whole(block.y) or _is_whole(block.y * weights_of(block)))
     df = max(sample.n - len(fit.coef), 1)
     dispersion, notes = pearson / df, []
     if not whole:
@@ -35,4 +37,10 @@ def poisson(sample: report.Sample) -> report.Fit:
     elif dispersion > _OVERDISPERSED and (report.chi_squared_test(pearson, df).p_value or 0) < 0.05:
         ratio = report.format_number(report.Number(dispersion, digits=3))
         notes.append(report.Phrase("estimators.note.overdispersed", dispersion=ratio))
-    return replace(fit, stats={**fit.stats, "dispersion": dispersion}, classical_notes=notes)
+    return replace(
+        fit, stats={**fit.stats, "dispersion": dispersion}, classical_notes=[*notes, *fit.classical_notes]
+    )
+
+
+def _is_whole(values: report.Array) -> bool:
+    return bool((np.abs(values - np.round(values)) <= 1e-12 * values).all())

@@ -1,8 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import NDArray
 
 import report
 from report import Array
+from report.builtin._order import order_of
 
 MAX_ITERATIONS = 2_000
 _CONVERGED = 1e-11
@@ -13,7 +16,7 @@ _NEAR_UNIT_ROOT = 0.97
 def prais_winsten(sample: report.Sample, X: Array, y: Array) -> report.Fit:
     """Feasible generalized least squares for AR(1) errors, iterated, keeping the first observation.
 
-    It needs `time`. In a panel, each unit starts afresh and all share one `rho`. Errors that are
+    In a panel, each unit starts afresh and all share one `rho`. Errors that are
     g periods apart, across a gap, are correlated by `rho` to the power g.
 
     Example:
@@ -21,7 +24,10 @@ def prais_winsten(sample: report.Sample, X: Array, y: Array) -> report.Fit:
     """
     if sample.weights:
         raise report.NotApplicable("it does not take weights", "Remove `weights`.")
-    gaps = _periods_since(sample)
+    order = order_of(sample)
+    # The periods since the row before, which are infinite at each unit's first row.
+    gaps = np.diff(order.positions, prepend=-np.inf)
+    gaps[gaps >= order.span] = np.inf
     follows = np.flatnonzero(gaps == 1)
     if len(follows) < 2:
         raise report.NotApplicable(
@@ -40,19 +46,12 @@ def prais_winsten(sample: report.Sample, X: Array, y: Array) -> report.Fit:
         regression = report.regress([report.Block(whitened[:, :-1], whitened[:, -1])])
         coef = regression.coef
         if abs(rho - previous) < _CONVERGED:
-            return _fit(terms, whitened, regression, rho, gaps)
+            fit = _fit(terms, whitened, regression, rho, gaps)
+            return replace(fit, notes=[*order.notes, *fit.notes]) if order.is_file_order else fit
     raise report.ReportError(
         f"rho did not converge in {MAX_ITERATIONS:,} iterations",
         "Use `estimator: ols` with `se: newey_west`, or model the differences.",
     )
-
-
-def _periods_since(sample: report.Sample) -> Array:
-    """Since the row before; infinite at each unit's first row."""
-    line = sample.timeline()
-    gaps = np.diff(line["period"].to_numpy().astype(float), prepend=-np.inf)
-    gaps[1:][np.diff(line["unit"].to_numpy()) != 0] = np.inf
-    return gaps
 
 
 def _autocorrelation(residuals: Array, follows: NDArray[np.intp]) -> float:
@@ -68,7 +67,7 @@ def _autocorrelation(residuals: Array, follows: NDArray[np.intp]) -> float:
 
 
 def _whitened(columns: Array, gaps: Array, rho: float) -> Array:
-    """(zₜ − ρᵍ zₜ₋g) · √((1 − ρ²) / (1 − ρ²ᵍ)): at g = 1 a quasi-difference, at g = ∞ the first row's scaling."""
+    """Each row less ρᵍ times the one g periods before, scaled to one variance. At a first row, g is ∞."""
     carried = np.where(gaps == 1, rho, 0.0)
     carried[gaps != 1] = rho ** gaps[gaps != 1]
     scale = np.sqrt((1 - rho**2) / (1 - carried**2))

@@ -1,5 +1,7 @@
 import report
 from report import Number
+from report.builtin.tables._labels import titled
+from report.builtin.tables._notes import interval_heading, model_notes
 
 
 @report.output
@@ -10,26 +12,25 @@ def marginal_effects(words: report.Words, *, model: report.Model) -> report.Tabl
     that is only 0 or 1, has the change from its first level to each other level.
 
     Example:
-        outputs:
-          - marginal_effects: participation
+        marginal_effects: participation
     """
     effects = report.marginal_effects(model)
     rows = [_row(effect, effect.row, words) for effect in effects if effect.row]
     if not rows:
         raise report.NotApplicable(report.Phrase("estimators.declined.no_effects"))
-    level = report.format_number(Number(model.confidence, "percent"))
     header = [
-        *(words(f"estimators.margins.{key}") for key in ("variable", "change", "effect", "std_error")),
+        *(words(f"estimators.margins.{key}") for key in ("variable", "change", "effect")),
+        words("tables.std_error"),
         model.inference.symbol,
-        words("estimators.margins.p_value"),
-        words("estimators.margins.interval", level=level),
+        words("tables.p_value"),
+        interval_heading(model.confidence, words),
     ]
-    notes = [_meaning(model, words), words("estimators.margins.delta")]
+    notes = [_meaning(model, words), *model_notes(model, words), words("estimators.margins.delta")]
     if model.sample.weights:
         notes.append(words("estimators.margins.weighted"))
     if hidden := [effect.name for effect in effects if effect.row is None]:
         notes.append(words("estimators.margins.left_out", names=hidden))
-    title = words("estimators.margins.title", model=model.label)
+    title = titled("estimators.margins.title", model, words)
     return report.Table(header, rows, title, notes, stub_columns=2)
 
 
@@ -42,11 +43,11 @@ def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.W
     return [
         words.text(variable.label),
         change,
-        Number(row.estimate, stars=report.stars(row.p_value)),
+        Number(row.estimate),
         Number(row.std_error),
-        Number(row.statistic),
+        Number(row.statistic, decimals=2),
         Number(row.p_value, "p_value"),
-        report.Interval(row.conf_low, row.conf_high),
+        report.Interval(row.conf_low, row.conf_high, 3),
     ]
 
 

@@ -1,0 +1,82 @@
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+import report
+from report import Number
+from report.builtin.diagnostics._instruments import FirstStage, exogenous, first_stages
+from report.builtin.tables._labels import titled
+from report.builtin.tables._notes import distribution_text, sample_note, stars_note
+
+_DIGITS = 3
+
+
+@report.output
+def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
+    """The first stage of a model with instruments: a column for each instrumented term.
+
+    Beneath the coefficients are the instruments' F test, under the model's covariance, and their partial R².
+
+    Example:
+        first_stage: demand
+    """
+    stages = first_stages(model)
+    rows = [
+        row
+        for term in (*model.sample.instruments, *exogenous(model))
+        for row in _term_rows(term, stages, words, is_instrument=term in model.sample.instruments)
+    ]
+    notes = [words("estimators.first_stage.note"), words("tables.below.se")]
+    if effects := [groups.label for groups in model.sample.effects if groups.name]:
+        notes.append(words("tables.note.effects", effects=effects))
+    notes += [
+        words("tables.note.covariance", value=model.covariance.label),
+        sample_note(model, words),
+        stars_note(words),
+    ]
+    return report.Table(
+        ["", *(words.text(stage.term.label) for stage in stages)],
+        [*rows, *_strength_rows(stages, words)],
+        titled("estimators.first_stage.title", model, words),
+        notes,
+    )
+
+
+def _term_rows(
+    term: report.Term, stages: Sequence[FirstStage], words: report.Words, *, is_instrument: bool
+) -> Iterator[report.Row]:
+    if term in stages[0].model.terms:
+        found = [stage.model.coefficients[stage.model.terms.index(term)] for stage in stages]
+        label = words("estimators.first_stage.instrument", term=term.label) if is_instrument else term.label
+        estimates = (Number(row.estimate, digits=_DIGITS, stars=report.stars(row.p_value)) for row in found)
+        errors = (Number(row.std_error, digits=_DIGITS, parenthesized=True) for row in found)
+        yield report.Row([words.text(label), *estimates])
+        yield report.Row(["", *errors], attached=True)
+
+
+def _strength_rows(stages: Sequence[FirstStage], words: report.Words) -> list[report.Row]:
+    tests = [_test(stage) for stage in stages]
+    name = distribution_text("F", (len(stages[0].instruments), stages[0].model.inference.df or 0))
+    statistics = (Number(test.statistic if test else None, decimals=2) for test in tests)
+    p_values = (Number(test.p_value if test else None, "p_value") for test in tests)
+    partial = (Number(_partial_r_squared(stage), decimals=3) for stage in stages)
+    return [
+        report.Row([words("estimators.first_stage.f", test=name), *statistics], rule_above=True),
+        report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True),
+        report.Row([words("estimators.first_stage.partial_r_squared"), *partial]),
+    ]
+
+
+def _test(stage: FirstStage) -> report.TestResult | None:
+    try:
+        return stage.test
+    except report.NotApplicable:
+        return None
+
+
+def _partial_r_squared(stage: FirstStage) -> float:
+    """The instruments' share of what the exogenous regressors leave, from the classical Wald statistic."""
+    fit, places = stage.model.fit, stage.instruments
+    classical = report.Covariance(fit.vcov, basis=fit.basis)
+    wald = classical.quadratic_form(np.eye(len(fit.coef))[places], fit.coef[places])
+    return 1.0 if wald is None else wald / (wald + stage.model.df_residual)
