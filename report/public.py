@@ -6,6 +6,7 @@ from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
 from report.data.dates import as_time
 from report.data.index import TIME
+from report.data.replay import NewRows
 from report.data.variables import Level, Lineage, Operation, Variable
 from report.document import (
     Callout,
@@ -35,6 +36,7 @@ from report.modeling.margins import MarginalEffect, marginal_effects
 from report.modeling.model import FittedBlock, Model
 from report.modeling.regression import Regression, regress
 from report.modeling.sample import Sample
+from report.modeling.underlying import Underlying, underlying
 from report.phrases import Markdown, Phrase, Text, Words, escape_markdown
 from report.pipeline.live import LiveValues
 from report.pipeline.testing import Tester
@@ -74,6 +76,7 @@ __all__ = [
     "MarginalEffect",
     "Markdown",
     "Model",
+    "NewRows",
     "Number",
     "NumberKind",
     "Operation",
@@ -94,6 +97,7 @@ __all__ = [
     "TestResult",
     "Tester",
     "Text",
+    "Underlying",
     "Variable",
     "Words",
     "as_time",
@@ -113,4 +117,5 @@ __all__ = [
     "syntax",
     "tex_number",
     "tex_text",
+    "underlying",
 ]
