@@ -28,24 +28,49 @@ def method(model: report.Model, words: report.Words) -> str:
 
 
 def sample_note(model: report.Model, words: report.Words) -> str:
-    size = words("tables.note.observations", count=model.sample.n)
-    described = words("tables.comma").join(filter(None, (size, rows_chosen(model.sample, words))))
-    return words("tables.note.sample", value=described)
+    facts = [words("tables.note.observations", count=model.sample.n), *sample_facts(model.sample, words)]
+    return words("tables.note.sample", value=words("tables.comma").join(facts))
 
 
-def rows_chosen(sample: report.Sample, words: report.Words) -> str:
-    """The period, the subset and the rows lost. Empty if the sample is simply all of the data."""
-    data, parts = sample.data, []
+def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
+    """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
+    data, facts = sample.data, []
     if data.time:
         times = sample.select(pl.col(data.time)).collect().to_series()
         ends = dict.fromkeys(data.period_text(end) for end in (times.min(), times.max()) if end is not None)
-        parts.append(words("tables.to").join(ends))
+        facts += [words("tables.to").join(ends)] if ends else []
     if sample.subset:
-        parts.append(words("tables.note.subset", condition=sample.subset))
-    if lost := (*data.lost, *sample.lost[bool(sample.selection.outside_subset) :]):
+        facts.append(words("tables.note.subset", condition=sample.subset))
+    for lost in filter(None, (data.lost, sample.lost[bool(sample.selection.outside_subset) :])):
         counted = [words("tables.note.lost_rows", count=each.rows, reason=each.reason) for each in lost]
-        parts.append(words("tables.note.lost", rows=counted))
-    return words("tables.comma").join(filter(None, parts))
+        facts.append(words("tables.note.lost", rows=counted))
+    return facts
+
+
+def model_headings(models: Sequence[report.Model]) -> list[str]:
+    """Short names that tell the models apart."""
+    one_family = len(models) > 1 and len({model.family for model in models}) == 1
+    names = [model.group if one_family and model.group else model.label for model in models]
+    return [
+        name if names.count(name) == 1 else f"{name} [{place}]" for place, name in enumerate(names, start=1)
+    ]
+
+
+def in_models(values: Sequence[str], names: Sequence[str], words: report.Words) -> list[str]:
+    """Each distinct text, with the models that it is true of unless that is all of them."""
+    found: dict[str, list[str]] = {}
+    for value, name in zip(values, names, strict=True):
+        found.setdefault(value, []).append(name)
+    return [
+        value if len(models) == len(values) else words("tables.note.in_models", value=value, models=models)
+        for value, models in found.items()
+        if value
+    ]
+
+
+def by_model(key: str, values: Sequence[str], names: Sequence[str], words: report.Words) -> list[str]:
+    parts = in_models(values, names, words)
+    return [words(f"tables.note.{key}", value=words("tables.semicolon").join(parts))] if parts else []
 
 
 def stars_note(words: report.Words) -> str:

@@ -8,7 +8,7 @@ from pydantic import Field
 import report
 from report.builtin.tables._comparability import FLAG, cautions
 from report.builtin.tables._labels import labelled, percent
-from report.builtin.tables._notes import method, rows_chosen, stars_note
+from report.builtin.tables._notes import by_model, in_models, method, model_headings, sample_facts, stars_note
 from report.builtin.tables._statistics import (
     chosen_statistics,
     statistic_cell,
@@ -81,19 +81,20 @@ def compare(
         list(_test_rows(models, tests, words)),
     ]
     rows = [replace(row, rule_above=place == 0) for section in sections for place, row in enumerate(section)]
+    numbers = [f"({place})" for place in range(1, count + 1)]
     notes = [
-        *_by_model("method", [method(model, words) for model in models], words),
-        *_by_model("ratios", [words.text(name or "") for name in ratio_names], words),
+        *by_model("method", [method(model, words) for model in models], numbers, words),
+        *by_model("ratios", [words.text(name or "") for name in ratio_names], numbers, words),
         *([] if below == "none" else [words(f"tables.below.{below}", level=percent(models[0].confidence))]),
-        *_by_model("covariance", [words.text(model.covariance.label) for model in models], words),
-        *_by_model("sample", [_sample(model.sample, words) for model in models], words),
+        *by_model("covariance", [words.text(model.covariance.label) for model in models], numbers, words),
+        *_sample_notes(models, numbers, words),
         *reference_note(terms, words),
         *([words("tables.note.hidden", count=len(every) - len(terms))] if len(terms) < len(every) else []),
-        *_own_notes(models, words),
+        *_own_notes(models, numbers, words),
         *warnings,
         *([stars_note(words)] if stars else []),
     ]
-    header = ["", *(f"({place}) {label}" for place, label in enumerate(_headings(models), start=1))]
+    header = ["", *map(" ".join, zip(numbers, model_headings(models), strict=True))]
     outcomes = groupby(labelled(model.sample.outcome, words) for model in models)
     spanners = [("", 1), *((outcome, len(list(run))) for outcome, run in outcomes)]
     return report.Table(header, rows, words("tables.compare.title"), notes, spanners)
@@ -103,14 +104,16 @@ def _listed(names: list[str] | str) -> list[str]:
     return [names] if isinstance(names, str) else names
 
 
-def _headings(models: Sequence[report.Model]) -> list[str]:
-    one_family = len({model.family for model in models}) == 1
-    return [model.group if one_family and model.group else model.label for model in models]
-
-
-def _sample(sample: report.Sample, words: report.Words) -> str:
-    size = words("tables.note.observations", count=sample.n)
-    return rows_chosen(sample, words) or size
+def _sample_notes(models: Sequence[report.Model], numbers: Sequence[str], words: report.Words) -> list[str]:
+    """What is true of every column is said once."""
+    facts = [sample_facts(model.sample, words) for model in models]
+    common = [fact for fact in facts[0] if all(fact in each for each in facts)]
+    if len({model.sample.n for model in models}) == 1:
+        common.insert(0, words("tables.note.observations", count=models[0].sample.n))
+    comma = words("tables.comma")
+    own = [comma.join(fact for fact in each if fact not in common) for each in facts]
+    parts = [*filter(None, [comma.join(common)]), *in_models(own, numbers, words)]
+    return [words("tables.note.sample", value=words("tables.semicolon").join(parts))] if parts else []
 
 
 def _with_ratios(row: TermRow, ratios: Sequence[report.Text | None]) -> TermRow:
@@ -187,27 +190,8 @@ def _test_rows(
             yield report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)
 
 
-def _columns(values: Sequence[str]) -> dict[str, list[str]]:
-    """Each distinct text, and the numbers of the columns that it is true of."""
-    found: dict[str, list[str]] = {}
-    for place, value in enumerate(values, start=1):
-        if value:
-            found.setdefault(value, []).append(f"({place})")
-    return found
-
-
-def _by_model(key: str, values: Sequence[str], words: report.Words) -> list[str]:
-    parts = [
-        value
-        if len(columns) == len(values)
-        else words("tables.compare.in_columns", value=value, columns=columns)
-        for value, columns in _columns(values).items()
-    ]
-    return [words(f"tables.note.{key}", value=words("tables.semicolon").join(parts))] if parts else []
-
-
-def _own_notes(models: Sequence[report.Model], words: report.Words) -> Iterator[str]:
+def _own_notes(models: Sequence[report.Model], numbers: Sequence[str], words: report.Words) -> Iterator[str]:
     notes = [list(map(words.text, model.notes)) for model in models]
     for note in dict.fromkeys(note for each in notes for note in each):
-        columns = _columns([note * (note in each) for each in notes])[note]
+        columns = [number for number, each in zip(numbers, notes, strict=True) if note in each]
         yield note if len(columns) == len(models) else words("tables.compare.own", columns=columns, note=note)

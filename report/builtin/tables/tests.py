@@ -20,7 +20,7 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     rows: list[list[report.Cell]] = [
         [
             test.title,
-            test.null[:1].upper() + test.null[1:] if test.name != "hypothesis" else test.null,
+            test.null,
             distribution_text(test.distribution, test.df),
             report.Number(test.statistic),
             report.Number(test.p_value, "p_value"),

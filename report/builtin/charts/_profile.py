@@ -1,0 +1,176 @@
+"""A model's fit along one variable, with every other held at a typical value."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+import report
+from report.builtin.charts._drawing import as_number
+from report.builtin.charts._folds import beside
+from report.builtin.tables._scales import can_undo, undone
+
+_DAY = 86_400_000
+#: A logged variable whose values span this ratio is a heap in one corner on its own scale.
+_SKEWED = 30
+
+
+@dataclass(frozen=True)
+class Profile:
+    """`place` is the varied column of `inputs`. `direct` is the predictor itself, if that is the axis.
+
+    `operations` are undone to bring the outcome to the data's scale.
+    """
+
+    model: report.Model
+    inputs: report.Underlying
+    place: int
+    direct: report.Variable | None = None
+    operations: tuple[report.Operation, ...] = ()
+
+    @property
+    def x(self) -> report.Variable:
+        return self.direct or self.inputs.variables[self.place]
+
+    @property
+    def readers(self) -> list[report.Variable]:
+        return [predictor for predictor, places in self.inputs.reads.items() if self.place in places]
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether anything besides x moves the fit."""
+        return len(self.inputs.variables) > 1 or any(each.name for each in self.model.sample.effects)
+
+    @cached_property
+    def _summary(self) -> tuple[float, ...]:
+        """The range of x, then the mean of each input that is not a factor."""
+        variables = self.inputs.variables
+        exprs = [as_number(self.x), as_number(self.x)]
+        for place, expr in enumerate(self.inputs.columns):
+            is_factor = place in self._factors
+            exprs.append(
+                pl.lit(0.0) if is_factor else as_number(variables[place]) if place in variables else expr
+            )
+        frame = self.model.sample.select(*(expr.alias(f"#{at}") for at, expr in enumerate(exprs)))
+        means = pl.exclude("#0", "#1").mean()
+        return frame.select(pl.col("#0").min(), pl.col("#1").max(), means).collect().row(0)
+
+    @property
+    def range(self) -> tuple[float, float]:
+        return self._summary[0], self._summary[1]
+
+    @cached_property
+    def _factors(self) -> dict[int, report.Variable]:
+        return factor_places(self.inputs)
+
+    @cached_property
+    def _commonest(self) -> dict[report.Variable, report.Level]:
+        sample, found = self.model.sample, {}
+        for predictor in self._factors.values():
+            counts = sample.select(predictor.expr.alias("#value")).group_by("#value").len().collect()
+            sizes = dict(counts.iter_rows())
+            found[predictor] = max(sample.levels[predictor], key=lambda level: sizes[level.value])
+        return found
+
+    @property
+    def held(self) -> Mapping[report.Variable, float | str]:
+        """Each other variable's mean, or its commonest level."""
+        return {
+            variable: self._commonest[self._factors[at]].name
+            if at in self._factors
+            else self._summary[2 + at]
+            for at, variable in self.inputs.variables.items()
+            if at != self.place
+        }
+
+    def design(self, x: report.Array) -> tuple[report.Array, report.Array]:
+        """The values of x at which the model is defined, and its X there."""
+        columns = [x if at == self.place else np.float64(mean) for at, mean in enumerate(self._summary[2:])]
+        for at, variable in self.inputs.variables.items():
+            columns[at] = columns[at] / _DAY if variable.type == "date" else columns[at]
+        numbers = {
+            each: np.broadcast_to(x if each is self.direct else function.value(np.empty(0), columns), len(x))
+            for each, function in self.inputs.functions.items()
+            if not each.is_factor
+        }
+        defined = np.all([np.isfinite(each) for each in numbers.values()], axis=0)
+        values = {
+            each: pl.Series(days[defined] * _DAY).cast(pl.Int64).cast(pl.Datetime("ms"))
+            if each.type == "date"
+            else pl.Series(days[defined])
+            for each, days in numbers.items()
+        }
+        for predictor, level in self._commonest.items():
+            values[predictor] = pl.repeat(level.value, int(defined.sum()), eager=True)
+        return x[defined], self.model.design(values)
+
+    def curve(self, x: report.Array) -> dict[str, report.Array]:
+        """`x`, and each field of the model's prediction there."""
+        x, X = self.design(x)
+        return {"x": x} | {k: undone(self.operations, v) for k, v in vars(self.model.predict(X)).items()}
+
+    def observations(self) -> Iterator[tuple[report.FittedBlock, report.Array, report.Array]]:
+        """Each block with its x and y. With other variables, y is the curve plus the row's residual."""
+        for block, x in beside(self.model, as_number(self.x)):
+            y = block.y
+            if self.is_adjusted:
+                defined, X = self.design(x)
+                if len(defined) < len(x):
+                    raise report.NotApplicable(
+                        "its terms are undefined with the other variables at their means"
+                    )
+                y = self.model.predict(X).fit + block.residuals
+            yield block, x, undone(self.operations, y)
+
+    def on_scale(self, scale: str) -> "Profile":
+        outcome = self.model.sample.outcome.lineage.operations
+        if scale == "data":
+            return replace(self, operations=outcome if can_undo(outcome) and not self.model.fit.link else ())
+        only, *others = self.readers
+        is_alone = not others and self.inputs.reads[only] & self.inputs.variables.keys() == {self.place}
+        return replace(self, direct=only if is_alone else None)
+
+    @property
+    def suited_scale(self) -> str:
+        sample = self.model.sample
+        for variable in (sample.outcome, *self.readers):
+            operations = variable.lineage.operations
+            if any(each.name == "demean" for each in operations):
+                return "model"
+            if [each.name for each in operations] in (["log"], ["log10"]):
+                extent = sample.extent(variable)
+                if undone(operations, np.array(extent.max - extent.min)) > _SKEWED:
+                    return "model"
+        return "data"
+
+
+def factor_places(inputs: report.Underlying) -> dict[int, report.Variable]:
+    return {at: each for each, places in inputs.reads.items() if each.is_factor for at in places}
+
+
+def profile_of(model: report.Model, x: str | None) -> Profile:
+    """Along `x`, or else along the first variable that is a number or a date."""
+    inputs = report.underlying(model.sample)
+    factors = factor_places(inputs)
+    numbers = {at: variable for at, variable in inputs.variables.items() if at not in factors}
+    if not numbers:
+        raise report.NotApplicable(
+            f"`{model.name}` has no numeric regressor to draw the fit along",
+            "Use `coef_plot` for categories.",
+        )
+    if x is None:
+        return Profile(model, inputs, next(iter(numbers)))
+    wanted = model.sample.data.find(x) or x
+    places = [at for at, variable in numbers.items() if variable.name == wanted]
+    places += [
+        at for each, reads in inputs.reads.items() if each.name == wanted for at in reads if at in numbers
+    ]
+    if not places:
+        names = (variable.name for variable in numbers.values())
+        raise report.ReportError(
+            f"`{x}` is not a numeric regressor of `{model.name}`",
+            report.suggest(x, names, "numeric regressors"),
+        )
+    return Profile(model, inputs, places[0])

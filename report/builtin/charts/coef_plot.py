@@ -1,0 +1,107 @@
+from collections.abc import Sequence
+
+import report
+from report.builtin.charts._drawing import MOST_COLOURS, Axis, Spec, figure, layer, legend, rule, view
+from report.builtin.tables._comparability import outcomes_differ
+from report.builtin.tables._labels import percent, titled
+from report.builtin.tables._notes import by_model, model_headings
+from report.builtin.tables._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
+
+#: More intervals than this do not fit on a page.
+_MOST_LINES = 60
+
+
+@report.output
+def coef_plot(
+    words: report.Words,
+    *,
+    models: list[report.Model],
+    keep: list[str] | None = None,
+    drop: list[str] | None = None,
+    rename: dict[str, str] | None = None,
+) -> list[report.Chart]:
+    """Coefficients with their confidence intervals, for one model or several.
+
+    The intercept and the models' `estimates` are shown only if `keep` names them. `keep`, `drop` and `rename`
+    work as in `compare`. With more than eight models, each term gets a figure that lists the models.
+
+    Example:
+        coef_plot: {models: [simple, full], keep: [education]}
+    """
+    every = term_rows(models, words)
+    rows = chosen_rows([*every, *estimate_rows(models)], keep, drop, rename)
+    if keep is None:
+        slopes = {row.term for row in every if row.term.name != report.INTERCEPT}
+        rows = [row for row in rows if row.term in slopes]
+    if not rows:
+        raise report.NotApplicable("there is no slope to show", "Name the terms in `keep`.")
+    names = model_headings(models)
+    notes = [words("charts.coef.note", level=percent(models[0].confidence))]
+    notes += by_model("covariance", [words.text(model.covariance.label) for model in models], names, words)
+    notes += [words("charts.coef.outcomes")] if outcomes_differ(models) else []
+    if len(models) > MOST_COLOURS:
+        return [_by_term(row, names, notes, words) for row in rows[:_MOST_LINES]]
+    shown = rows[: _MOST_LINES // len(models)]
+    notes += [*([words("charts.coef.units")] if len(shown) > 1 else []), *reference_note(shown, words)]
+    notes += [words("charts.some_terms", shown=len(shown), total=len(rows))] if len(shown) < len(rows) else []
+    lines = [(row.label, names[place], each) for row in shown for place, each in row.estimates.items()]
+    title = titled("charts.coef.title", models[0], words) if len(models) == 1 else words("charts.coef.title")
+    drawn = _intervals(lines, names if len(models) > 1 else [], words)
+    return [figure([drawn], title, _description(lines, words), notes)]
+
+
+def _by_term(row: TermRow, names: Sequence[str], notes: Sequence[str], words: report.Words) -> report.Chart:
+    lines = [(names[place], "", each) for place, each in row.estimates.items()]
+    title = words("charts.coef.of", term=row.label)
+    return figure([_intervals(lines, [], words)], title, _description(lines, words), notes)
+
+
+def _description(lines: Sequence[tuple[str, str, report.Coefficient]], words: report.Words) -> str:
+    clear = sum(
+        1 for *_, each in lines if each.conf_low and each.conf_high and each.conf_low * each.conf_high > 0
+    )
+    return words("charts.coef.alt", count=len(lines), clear=clear)
+
+
+def _intervals(
+    lines: Sequence[tuple[str, str, report.Coefficient]], series: Sequence[str], words: report.Words
+) -> Spec:
+    """`lines` are a row's label, its series and its estimate. `series` is empty where there is only one."""
+    labels, names, estimates = zip(*lines, strict=True)
+    shared: dict[str, Sequence[object]] = {"y": labels}
+    channels: dict[str, Spec] = {}
+    if series:
+        shared |= {"color": names, "yOffset": names}
+        channels = {
+            "color": legend(series),
+            "yOffset": {"type": "nominal", "scale": {"domain": list(series)}},
+        }
+        channels["shape"] = legend(series)
+    told = [
+        words("charts.coef.hover", term=label, value=_said(each)) + (f" ({name})" if series else "")
+        for label, name, each in lines
+    ]
+    ends = {"x": [each.conf_low for each in estimates], "x2": [each.conf_high for each in estimates]}
+    dots = {
+        "x": [each.estimate for each in estimates],
+        "description": told,
+        **({"shape": names} if series else {}),
+    }
+    layers = [
+        layer({"type": "point", "opacity": 1, "size": 44}, shared | dots, **channels),
+        layer({"type": "rule", "strokeWidth": 1.5, "color": "#0072B2"}, shared | ends, **channels),
+        rule(x=0),
+    ]
+    order = list(dict.fromkeys(labels))
+    y = {
+        "type": "nominal",
+        "scale": {"domain": order},
+        "axis": {"title": None, "ticks": False, "domain": False},
+    }
+    height = min(760, max(50, len(order) * (12 + 11 * max(1, len(series)))))
+    return view(layers, Axis(words("tables.estimate")), y, width=360, height=height)
+
+
+def _said(estimate: report.Coefficient) -> str:
+    value, low, high = map(report.format_number, (estimate.estimate, estimate.conf_low, estimate.conf_high))
+    return f"{value} [{low}, {high}]"

@@ -1,0 +1,141 @@
+import math
+from dataclasses import replace
+from typing import Annotated
+
+import numpy as np
+import polars as pl
+from pydantic import Field
+
+import report
+from report.builtin.charts._drawing import Axis, Spec, axis_of, figure, layer, panel_size, view
+from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
+from report.builtin.tables._labels import labelled, numeric_columns
+from report.builtin.tables._summaries import commonest_levels
+
+_SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 50
+
+
+@report.output
+def histogram(
+    data: report.Dataset,
+    results: report.Results,
+    words: report.Words,
+    *,
+    columns: list[report.ColumnName] | None = None,
+    by: report.ColumnName | None = None,
+    bins: Annotated[int, Field(ge=1, le=200)] | None = None,
+) -> list[report.Chart]:
+    """The distribution of each column: a histogram of numbers, or a bar for each level of a factor.
+
+    Without `columns`, it takes the first six numbers that the report uses. With `by`, each column gets a
+    figure with a panel for each group. `bins` is a guide, since the edges are always round numbers.
+
+    Example:
+        histogram: {columns: [wage], by: gender}
+    """
+    found = [*map(data.column, columns)] if columns else numeric_columns(None, data, results, [by or ""])
+    variables, groups = found if columns else found[:_SHOWN_UNASKED], grouping(by, data, words)
+    if dated := next((each for each in variables if each.type == "date" and not each.is_factor), None):
+        raise report.NotApplicable(
+            f"`{dated.name}` holds dates", "Derive a number from it, such as its year."
+        )
+    if (count := len(groups.names) if by else len(variables)) > MOST_PANELS:
+        raise report.NotApplicable(f"it draws at most {MOST_PANELS} panels, not {count}", "Ask for fewer.")
+    notes = [words("tables.some_columns", shown=len(variables), total=len(found))] * (
+        len(variables) < len(found)
+    )
+    charts = []
+    for shown in [[each] for each in variables] if by else [variables]:
+        views = [
+            drawn | panel_size(count) | ({"title": name} if by else {})
+            for each in shown
+            for drawn, name in zip(_views(each, groups, bins, data, words, notes), groups.names, strict=True)
+        ]
+        title = groups.titled(words("charts.histogram.title", of=[each.label for each in shown]), words)
+        alt = words("charts.histogram.alt", title=title)
+        charts.append(figure(views, title, alt, notes + groups.notes, shared=("x", "y") if by else ()))
+    return charts
+
+
+def _views(
+    variable: report.Variable,
+    groups: Grouping,
+    bins: int | None,
+    data: report.Dataset,
+    words: report.Words,
+    notes: list[str],
+) -> list[Spec]:
+    if not variable.is_factor:
+        return _histograms(variable, groups, bins, data, words)
+    levels, total = commonest_levels(variable, data, _MOST_LEVELS)
+    if total > len(levels):
+        notes.append(words("charts.histogram.some_levels", of=variable.label, shown=len(levels), total=total))
+    names = [level.name for level in levels]
+    place = variable.expr.replace_strict([level.value for level in levels], range(len(names)), default=None)
+    y = {"type": "nominal", "scale": {"domain": names}, "axis": {"title": labelled(variable, words)}}
+    x, views = Axis(words("tables.describe.count"), zero=True), []
+    for counts in _counts(place, len(names), groups, data):
+        told = [f"{name}: {count:,}" for name, count in zip(names, counts.tolist(), strict=True)]
+        views.append(view([layer({"type": "bar"}, {"x": counts, "y": names, "description": told})], x, y))
+    return views
+
+
+def _histograms(
+    variable: report.Variable, groups: Grouping, bins: int | None, data: report.Dataset, words: report.Words
+) -> list[Spec]:
+    values = variable.expr.cast(pl.Float64)
+    known = data.frame.select(value=values).filter(pl.col("value").is_finite())
+    value = pl.col("value")
+    summary = known.select(n=pl.len(), low=value.min(), high=value.max(), whole=(value % 1 == 0).all())
+    n, low, high, is_whole = summary.collect().row(0)
+    if not n:
+        low = high = 0
+    wanted = bins or min(_MOST_BINS, max(5, round(2 * (n / len(groups.names)) ** (1 / 3))))
+    # Whole numbers each get a bar of their own, centred on them, while they are few.
+    is_discrete = is_whole and high - low < (bins or max(25, wanted))
+    width = 1 if is_discrete else _round_width((high - low) / wanted, is_whole=is_whole)
+    start = low - 0.5 if is_discrete else math.floor(low / width + 1e-9) * width
+    count = math.floor((high - start) / width + 1e-9) + 1
+    place = ((values - start) / width + 1e-9).floor().clip(0, count - 1)
+    edges = start + width * np.arange(count + 1)
+    x = replace(axis_of(variable, data, low, high, words), domain=(float(edges[0]), float(edges[-1])))
+    x = replace(x, kind="whole") if is_discrete else x
+    y, views = Axis(words("tables.describe.count"), kind="count", zero=True), []
+    for counts in _counts(pl.when(values.is_finite()).then(place), count, groups, data):
+        used = np.flatnonzero(counts)
+        told = [_told(edges[at], edges[at + 1], counts[at], words, is_discrete=is_discrete) for at in used]
+        bars = {
+            "x": edges[used],
+            "x2": edges[used + 1],
+            "y": counts[used],
+            "y2": 0 * used,
+            "description": told,
+        }
+        views.append(view([layer({"type": "rect", "stroke": "white", "strokeWidth": 0.5}, bars)], x, y))
+    return views
+
+
+def _round_width(least: float, *, is_whole: bool) -> float:
+    """1, 2 or 5 times a power of ten."""
+    if not least:
+        return 1
+    power = 10.0 ** math.floor(math.log10(least))
+    width = min((step * power for step in (1, 2, 5, 10)), key=lambda each: abs(math.log(each / least)))
+    return max(width, 1) if is_whole else width
+
+
+def _counts(place: pl.Expr, size: int, groups: Grouping, data: report.Dataset) -> np.ndarray:
+    """For each group, its rows at each place."""
+    places = data.frame.select(place=place.cast(pl.Int64), group=groups.number).drop_nulls()
+    counts = np.zeros((len(groups.names), size), dtype=int)
+    for at, group, count in places.group_by("place", "group").len().collect().iter_rows():
+        counts[group, at] = count
+    return counts
+
+
+def _told(low: float, high: float, count: int, words: report.Words, *, is_discrete: bool) -> str:
+    ends = [
+        report.format_number(report.Number(float(end), "exact", digits=10)) for end in (low, high, low + 0.5)
+    ]
+    span = ends[2] if is_discrete else f"[{ends[0]}, {ends[1]})"
+    return words("model.group", label=span, group=words("charts.rows", count=int(count)))

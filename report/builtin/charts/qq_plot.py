@@ -1,0 +1,55 @@
+import numpy as np
+from scipy import special
+
+import report
+from report.builtin.charts._cloud import points, thinning_note
+from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
+from report.builtin.charts._folds import SORTED_ROWS, thinned
+from report.builtin.tables._influence import influences
+from report.builtin.tables._labels import percent, row_names, titled
+
+_MOST_POINTS = 400
+
+
+@report.output
+def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
+    """The standardized residuals against the quantiles of the normal distribution.
+
+    The band is where each point would lie, at the report's confidence, if the errors were normal.
+    Beyond 100,000 rows it uses a seeded sample.
+
+    Example:
+        qq_plot: keynes
+    """
+    blocks = ((each.standardized, each.positions) for each in influences(model))
+    residuals, positions = thinned(blocks, model.sample.n, SORTED_ROWS)
+    n, order = len(residuals), np.argsort(residuals)
+    ranks = _ranks_shown(n)
+    offset = 3 / 8 if n <= 10 else 1 / 2  # As R's ppoints.
+    normal, sample = special.ndtri((ranks - offset) / (n + 1 - 2 * offset)), residuals[order[ranks - 1]]
+    # The k-th of n uniform draws is Beta(k, n + 1 − k).
+    tail = (1 - model.confidence) / 2
+    low, high = (special.ndtri(special.betaincinv(ranks, n + 1 - ranks, share)) for share in (tail, 1 - tail))
+    x, y = Axis(words("charts.qq.normal")), Axis(words("charts.standardized"))
+    names = row_names(model.sample, positions[order[ranks - 1]].astype(int).tolist(), words)
+    layers = [
+        layer({"type": "area", "color": GREY, "opacity": 0.14}, {"x": normal, "y": low, "y2": high}),
+        layer(
+            {"type": "line", "color": GREY, "strokeWidth": 1}, {"x": normal[[0, -1]], "y": normal[[0, -1]]}
+        ),
+        points(normal, sample, x, y, names, words),
+    ]
+    notes = [words("charts.qq.note", level=percent(model.confidence)), *thinning_note(model.sample.n, words)]
+    notes += [words("charts.qq.some_points")] if len(ranks) < n else []
+    outside = int(((sample < low) | (sample > high)).sum())
+    alt = words("charts.qq.alt", outside=outside, count=len(ranks))
+    return figure([view(layers, x, y)], titled("charts.qq.title", model, words), alt, notes)
+
+
+def _ranks_shown(n: int) -> np.ndarray:
+    """Evenly spaced along the normal axis, which keeps every point of the tails and thins the middle."""
+    if n <= _MOST_POINTS:
+        return np.arange(1, n + 1)
+    end = special.ndtri(0.5 / n)
+    shares = special.ndtr(np.linspace(end, -end, _MOST_POINTS))
+    return np.unique(np.rint(shares * n + 0.5).astype(int))

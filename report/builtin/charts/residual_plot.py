@@ -1,0 +1,118 @@
+from collections.abc import Iterator
+
+import numpy as np
+
+import report
+from report.builtin.charts._cloud import Cloud, thinning_note
+from report.builtin.charts._drawing import GREY, Axis, as_number, axis_of, figure, layer, rule, view
+from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned, weights_of
+from report.builtin.tables._influence import require_residuals
+from report.builtin.tables._labels import percent, titled, with_unit
+
+
+@report.output
+def residual_plot(words: report.Words, *, model: report.Model, against: str = "fitted") -> report.Chart:
+    """The residuals against the fitted values, to show a missed curve or a changing spread.
+
+    `against` may instead be `time`, a column or an expression. Weighted residuals are multiplied by the
+    root of their weights. For logit, probit and Poisson they are averaged in bins.
+
+    Example:
+        residual_plot: {model: keynes, against: time}
+    """
+    require_residuals(model)
+    variable = _variable(against, model.sample.data)
+    if model.fit.link:
+        return _binned(model, variable, words)
+    cloud, outcome = Cloud(), model.sample.outcome
+    for block, across in _blocks(model, variable):
+        residuals = block.source.weighted(block.residuals)
+        if variable:
+            known = np.flatnonzero(np.isfinite(across))
+            cloud.add(across[known], residuals[known], known + block.rows.start)
+        else:
+            cloud.add(across, residuals)
+    _require_rows(cloud.count, against)
+    name = words("charts.residual.weighted" if model.sample.weights else "charts.residual.axis")
+    y = Axis(with_unit(name, "" if model.sample.weights else outcome.unit, words), name)
+    x, trend = _axis(model, variable, cloud.bounds[0][0], cloud.bounds[1][0], words), cloud.trend()
+    over_time = variable is not None and variable.name == model.sample.data.time
+    notes = [words("charts.residual.over_time" if over_time else "charts.residual.note")]
+    notes += [words("charts.trend")] * len(trend) + cloud.notes(words) + _missing(model, cloud.count, words)
+    low, high = (report.format_number(float(end[1])) for end in cloud.bounds)
+    return figure(
+        [view([cloud.marks(x, y, model.sample, words), rule(y=0), *trend], x, y)],
+        _title("title", model, variable, words),
+        words("charts.residual.alt", count=cloud.count, x=x.name, low=low, high=high),
+        notes,
+    )
+
+
+def _variable(against: str, data: report.Dataset) -> report.Variable | None:
+    if against == "fitted":
+        return None
+    if against == "time" and not data.time and not data.find(against):
+        raise report.NotApplicable(report.Phrase("model.needs_time"), "Add `time: COLUMN` to the dataset.")
+    variable = data.variable(data.time if against == "time" and data.time else against)
+    if variable.type == "text":
+        raise report.NotApplicable(f"`{against}` holds text", "Name a column of numbers or dates.")
+    return variable
+
+
+def _blocks(
+    model: report.Model, variable: report.Variable | None
+) -> Iterator[tuple[report.FittedBlock, report.Array]]:
+    return (
+        beside(model, as_number(variable)) if variable else ((each, each.fitted) for each in model.blocks())
+    )
+
+
+def _require_rows(count: int, against: str) -> None:
+    if not count:
+        raise report.NotApplicable(
+            f"`{against}` is missing in every row of the sample", "Name another column."
+        )
+
+
+def _missing(model: report.Model, shown: int, words: report.Words) -> list[str]:
+    return [words("charts.missing", count=model.sample.n - shown)] if shown < model.sample.n else []
+
+
+def _title(key: str, model: report.Model, variable: report.Variable | None, words: report.Words) -> str:
+    x = variable.label if variable else words("charts.fitted_values")
+    return titled(f"charts.residual.{key}", model, words, x=x)
+
+
+def _axis(
+    model: report.Model, variable: report.Variable | None, low: float, high: float, words: report.Words
+) -> Axis:
+    if variable:
+        return axis_of(variable, model.sample.data, low, high, words)
+    return Axis(with_unit(words("charts.fitted"), model.sample.outcome.unit, words), words("charts.fitted"))
+
+
+def _binned(model: report.Model, variable: report.Variable | None, words: report.Words) -> report.Chart:
+    """Gelman and Hill's binned residuals: a discrete outcome's own residuals only trace its few values."""
+    blocks = ((across, block.residuals, weights_of(block)) for block, across in _blocks(model, variable))
+    rows = thinned(blocks, model.sample.n, SORTED_ROWS)
+    rows = rows[:, np.isfinite(rows[0])]
+    _require_rows(rows.shape[1], variable.name if variable else "")
+    bins = binned_means(*rows)
+    x, y = _axis(model, variable, rows[0].min(), rows[0].max(), words), Axis(words("charts.residual.mean"))
+    reach = model.inference.critical_value * bins.std_error
+    told = [words("tables.comma").join((x.says(a), y.says(b))) for a, b in zip(bins.x, bins.y, strict=True)]
+    layers = [
+        layer({"type": "rule", "color": GREY}, {"x": bins.x, "y": bins.y - reach, "y2": bins.y + reach}),
+        rule(y=0),
+        layer({"type": "point", "opacity": 1}, {"x": bins.x, "y": bins.y, "description": told}),
+    ]
+    outside = int((np.abs(bins.y) > reach).sum())
+    return figure(
+        [view(layers, x, y)],
+        _title("binned_title", model, variable, words),
+        words("charts.residual.binned_alt", bins=len(bins.x), x=x.name, outside=outside),
+        [
+            words("charts.residual.binned", level=percent(model.confidence)),
+            *thinning_note(model.sample.n, words),
+        ],
+    )

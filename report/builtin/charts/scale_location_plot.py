@@ -1,0 +1,27 @@
+import numpy as np
+
+import report
+from report.builtin.charts._cloud import Cloud
+from report.builtin.charts._drawing import Axis, figure, view
+from report.builtin.tables._influence import influences
+from report.builtin.tables._labels import titled, with_unit
+
+
+@report.output
+def scale_location_plot(words: report.Words, *, model: report.Model) -> report.Chart:
+    """The size of the standardized residuals against the fitted values, to show a changing variance.
+
+    Example:
+        scale_location_plot: keynes
+    """
+    cloud = Cloud()
+    for block in influences(model):
+        cloud.add(block.fitted, np.sqrt(np.abs(block.standardized)), block.positions)
+    x = Axis(with_unit(words("charts.fitted"), model.sample.outcome.unit, words), words("charts.fitted"))
+    y, trend = Axis(words("charts.scale_location.axis"), zero=True), cloud.trend()
+    return figure(
+        [view([cloud.marks(x, y, model.sample, words), *trend], x, y)],
+        titled("charts.scale_location.title", model, words),
+        words("charts.scale_location.alt", count=cloud.count),
+        [words("charts.scale_location.note"), *[words("charts.trend")] * len(trend), *cloud.notes(words)],
+    )

@@ -1,0 +1,142 @@
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+import report
+from report.builtin.charts._cloud import MOST_POINTS, Cloud, points, thinning_note
+from report.builtin.charts._drawing import (
+    ACCENT,
+    MOST_COLOURS,
+    Spec,
+    as_number,
+    axis_of,
+    figure,
+    layer,
+    legend,
+    panel_size,
+    view,
+)
+from report.builtin.charts._folds import batches, chosen_positions
+from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
+from report.builtin.tables._labels import numeric_columns
+
+_SHOWN_UNASKED = 6
+
+
+@report.output
+def scatter_plot(
+    data: report.Dataset,
+    results: report.Results,
+    fitted_models: Sequence[report.Model],
+    words: report.Words,
+    *,
+    columns: list[report.ColumnName] | None = None,
+    by: report.ColumnName | None = None,
+    line: bool = False,
+) -> report.Chart:
+    """The first column against each of the others, in the order of a formula: y first.
+
+    Without `columns`, it sets the first model's outcome against the other numbers that the report uses.
+    `by` colours the points by group; more than eight groups get a panel each. `line` adds each group's
+    least-squares line.
+
+    Example:
+        scatter_plot: {columns: [wage, education], by: gender, line: true}
+    """
+    y, *xs = [*map(data.column, columns)] if columns else _unasked(data, results, fitted_models, by)
+    if text := next((each for each in (y, *xs) if each.type == "text"), None):
+        raise report.NotApplicable(f"`{text.name}` holds text", f"Use it as `by: {text.name}`.")
+    groups = grouping(by, data, words)
+    parts = [
+        (x, part) for x in xs for part in (groups.each() if len(groups.names) > MOST_COLOURS else [groups])
+    ]
+    if not 0 < len(parts) <= MOST_PANELS:
+        raise report.NotApplicable(
+            f"it draws 1 to {MOST_PANELS} panels, and these columns and groups make {len(parts)}",
+            "Name the y column and then each x column, as in `scatter_plot: [y, x]`.",
+        )
+    panels = [_panel(y, x, part, len(parts), data, words, line=line) for x, part in parts]
+    notes = [note for _, own in panels for note in own] + ([words("charts.scatter.line")] if line else [])
+    title = words("charts.scatter.title", y=y.label, x=[x.label for x in xs])
+    title = groups.titled(title, words)
+    shared = ("x", "y") if len(xs) == 1 else ("y",)
+    alt = words("charts.scatter.alt", title=title)
+    return figure([drawn for drawn, _ in panels], title, alt, notes + groups.notes, shared=shared)
+
+
+def _unasked(
+    data: report.Dataset, results: report.Results, models: Sequence[report.Model], by: str | None
+) -> list[report.Variable]:
+    numbers = numeric_columns(None, data, results, [by or ""])
+    outcome = models[0].sample.outcome.lineage.base if models else numbers[0].lineage.base
+    first, *others = sorted(numbers, key=lambda each: each.lineage.base != outcome)
+    return [first, *(each for each in others if each.lineage.base != first.lineage.base)][
+        : 1 + _SHOWN_UNASKED
+    ]
+
+
+def _panel(
+    y: report.Variable,
+    x: report.Variable,
+    groups: Grouping,
+    panels: int,
+    data: report.Dataset,
+    words: report.Words,
+    *,
+    line: bool,
+) -> tuple[Spec, list[str]]:
+    index = [pl.col(name).alias(key) for key, name in (("unit", data.unit), ("time", data.time)) if name]
+    frame = data.frame.select(*index, x=as_number(x), y=as_number(y), group=groups.number)
+    frame = frame.filter(pl.col("x").is_finite(), pl.col("y").is_finite(), pl.col("group").is_not_null())
+    summary = _summary(frame)
+    if summary.is_empty():
+        if panels == 1:
+            raise report.NotApplicable(f"no row has both `{y.name}` and `{x.name}`", "Name other columns.")
+        summary = summary.clear(1).fill_null(0)
+    count, size = int(summary["n"].sum()), min(MOST_POINTS, 2 * MOST_POINTS // panels)
+    across, up = (
+        axis_of(
+            each, data, summary[f"{key}_low"].to_numpy().min(), summary[f"{key}_high"].to_numpy().max(), words
+        )
+        for key, each in (("x", x), ("y", y))
+    )
+    is_coloured = len(groups.names) > 1
+    colours = legend(groups.names, words.text(groups.by.label)) if groups.by and is_coloured else {}
+    if count > size and not is_coloured:
+        cloud = Cloud(panels)
+        for batch in batches(frame.select("x", "y")):
+            cloud.add(*batch)
+        layers, notes = [cloud.marks(across, up, None, words)], [words("charts.shaded")]
+    else:
+        chosen = pl.Series(chosen_positions(count, size)).implode()
+        rows = frame.with_row_index().filter(pl.col("index").cast(pl.Int64).is_in(chosen)).collect()
+        series = ([groups.names[group] for group in rows["group"]], colours) if is_coloured else None
+        layers = [
+            points(rows["x"].to_numpy(), rows["y"].to_numpy(), across, up, _names(rows, data), words, series)
+        ]
+        notes = thinning_note(count, words, size)
+    layers += [_lines(summary, groups.names, colours)] if line else []
+    heading = {"title": groups.names[0]} if groups.by and not is_coloured else {}
+    return view(layers, across, up, **heading, **panel_size(panels)), notes
+
+
+def _summary(frame: pl.LazyFrame) -> pl.DataFrame:
+    x, y = pl.col("x"), pl.col("y")
+    ends = {"x_low": x.min(), "x_high": x.max(), "y_low": y.min(), "y_high": y.max()}
+    moments = {"x_mean": x.mean(), "y_mean": y.mean(), "slope": pl.cov(x, y) / x.var()}
+    return frame.group_by("group").agg(n=pl.len(), **ends, **moments).sort("group").collect()
+
+
+def _names(rows: pl.DataFrame, data: report.Dataset) -> list[str]:
+    units = [[str(unit) for unit in rows["unit"]]] if data.unit else []
+    times = [[data.period_text(time) for time in rows["time"]]] if data.time else []
+    return [" ".join(parts) for parts in zip(*units, *times, strict=True)]
+
+
+def _lines(summary: pl.DataFrame, names: Sequence[str], colours: Spec) -> Spec:
+    ends = summary.select("x_low", "x_high").to_numpy()
+    mean_x, mean_y, slope = summary.select("x_mean", "y_mean", "slope").to_numpy().T[:, :, None]
+    columns: Spec = {"x": ends.ravel(), "y": (mean_y + slope * (ends - mean_x)).ravel()}
+    columns |= {"color": [names[group] for group in np.repeat(summary["group"], 2)]} if colours else {}
+    return layer({"type": "line", "color": ACCENT}, columns, color=colours)
