@@ -99,7 +99,8 @@ def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
         above: list[str] = []
         if sheet.start is None:
             return
-        for index, cells in enumerate(sheet.iter_rows(preserve_errors=True)):
+        values: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        for index, cells in enumerate(values):
             texts = [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
             for position in merged.get(index, ()):
                 texts[position] = above[position]
