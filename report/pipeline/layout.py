@@ -1,13 +1,27 @@
-"""The report that is laid out for a spec with no `outputs`."""
+"""The report that is laid out for a spec with no `outputs`.
+
+The first model is treated in full, and later ones briefly. An output that declines is left out, so the rules
+here are only about what is worth a reader's time, and what a very large sample can afford.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from report.data.dataset import Dataset
 from report.modeling.model import Model
 from report.phrases import Words
 from report.results import Results
 from report.spec.model import Step
+
+#: Beyond this many rows each chart costs passes over the data, so only the chief ones are drawn.
+_LARGE = 1_000_000
+#: Up to this many rows one observation can move a fit, and normality can matter.
+_SMALL = 1000
+_ROWS_PRINTED = 25
+_COLUMNS_DRAWN = 4
+_MODELS_READ = 4
+_GROUPS_TESTED = 6
 
 
 @dataclass(frozen=True)
@@ -21,4 +35,121 @@ class Section:
 
 
 def automatic_layout(data: Dataset, models: Sequence[Model], results: Results, words: Words) -> list[Section]:
-    return [Section(model.label, [Step("coefficients", model.name)]) for model in models]
+    sections = [
+        Section(words("layout.summary"), [Step("summary")]),
+        Section(words("layout.data"), _data(data, models, results)),
+    ]
+    if len(models) == 1:
+        return [*sections, *_in_full(models[0], words, level=1)]
+    families = [list(groups) for _, groups in groupby(models, lambda model: model.family)]
+    if len(singles := [first for first, *others in families if not others]) > 1:
+        sections.append(Section(words("layout.comparison"), _side_by_side(singles)))
+    for place, (model, *others) in enumerate(families):
+        title = words("layout.model", label=model.label)
+        if others:
+            sections.append(Section(words("layout.groups", label=model.family), _by_group([model, *others])))
+        elif place == 0 or len(singles) == 1:
+            sections.append(Section(title, sections=_in_full(model, words, level=2)))
+        else:
+            sections.append(Section(title, _in_brief(model, is_read=place < _MODELS_READ)))
+    return sections
+
+
+def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step]:
+    steps = [Step("sample"), Step("describe")]
+    if data.rows > _LARGE:
+        return steps
+    numbers = [
+        name
+        for name, column in results.dataset.columns.items()
+        if column.type == "number" and column.sd and name not in (data.time, data.unit)
+    ]
+    if models:
+        sample = models[0].sample
+        chief = (name for variable in (sample.outcome, *sample.predictors) for name in variable.inputs)
+        numbers = [name for name in dict.fromkeys(chief) if name in numbers]
+    elif len(numbers) > 1:
+        steps.append(Step("correlations"))
+    drawn = [name for name in numbers if not data.column(name).is_factor][
+        : 1 if data.unit else _COLUMNS_DRAWN
+    ]
+    if data.rows <= _ROWS_PRINTED:
+        steps.append(Step("data"))
+    if drawn and data.time:
+        steps.append(Step("series_plot", drawn))
+    elif drawn and not models:
+        steps.append(Step("histogram", drawn))
+    return steps
+
+
+def _steps(model: Model, **wanted: object) -> list[Step]:
+    return [Step(name, model.name) for name, is_wanted in wanted.items() if is_wanted]
+
+
+def _in_full(model: Model, words: Words, level: int) -> list[Section]:
+    sample, is_linear = model.sample, model.fit.is_least_squares
+    inputs = {name for variable in sample.predictors for name in variable.inputs}
+    is_large, is_small = sample.n > _LARGE, sample.n <= _SMALL
+    is_examined = bool(model.tests) and not is_large
+    parts = {
+        "estimates": _steps(
+            model,
+            equation=True,
+            coefficients=True,
+            anova=is_linear and is_small and model.covariance.is_classical and sample.predictors,
+            first_stage=sample.instruments,
+            marginal_effects=model.fit.link and not is_large,
+        ),
+        "reading": _steps(
+            model,
+            interpretation=True,
+            fit_plot=len(inputs) == 1,
+            coef_plot=len(inputs) > 1,
+        ),
+        "predictions": _steps(model, predictions=model.predictions),
+        "checks": _steps(
+            model,
+            assumptions=model.tests and not model.fit.link,
+            tests=model.tests,
+            residual_plot=not model.fit.link and sample.predictors and (model.tests or not is_large),
+            acf_plot=is_examined and sample.data.time and not sample.data.unit and sample.n > _ROWS_PRINTED,
+            qq_plot=is_examined and is_small and not model.fit.link,
+            vif=is_examined and is_linear and len(inputs) > 1,
+        ),
+    }
+    if is_examined and is_linear and is_small and sample.predictors:
+        parts["checks"].append(Step("influence", {"model": model.name, "rows": 5}))
+    return [Section(words(f"layout.{name}"), steps, level=level) for name, steps in parts.items()]
+
+
+def _in_brief(model: Model, *, is_read: bool) -> list[Step]:
+    """Its coefficients are in the comparison already."""
+    return _steps(
+        model,
+        equation=is_read,
+        interpretation=is_read,
+        marginal_effects=is_read and model.fit.link and model.sample.n <= _LARGE,
+        first_stage=model.sample.instruments,
+        predictions=model.predictions,
+        tests=model.tests,
+    )
+
+
+def _side_by_side(models: Sequence[Model]) -> list[Step]:
+    def form(model: Model) -> tuple[object, ...]:
+        return model.sample.outcome.lineage, model.fit.link and model.fit.link.name
+
+    alike = [model.name for model in models if form(model) == form(models[0])]
+    plot = [Step("coef_plot", alike)] if len(alike) > 1 else []
+    return [Step("compare", [model.name for model in models]), *plot]
+
+
+def _by_group(models: Sequence[Model]) -> list[Step]:
+    """Many groups have their tests as rows of the one table."""
+    family, is_few = models[0].family, len(models) <= _GROUPS_TESTED
+    steps = [Step("compare", {"models": [family], "tests": not is_few}), Step("coef_plot", family)]
+    if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:
+        steps.append(Step("fit_plot", family))
+    for model in models:
+        steps += _steps(model, predictions=model.predictions, tests=is_few and model.tests)
+    return steps

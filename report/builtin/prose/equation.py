@@ -88,7 +88,7 @@ def _linear(model: report.Model, notation: Notation, digits: int | None) -> str:
 def _linked(model: report.Model, notation: Notation, index: str) -> str:
     outcome, link = notation.variable(model.sample.outcome), model.fit.link
     if link is None:
-        return f"{_hat(outcome)} = {index}"
+        return f"{_fitted(model, notation)} = {index}"
     inverse = _INVERSE_LINKS.get(link.name, f"{report.tex_text(link.name)}^{{-1}}")
     if link.name not in ("logit", "probit"):
         return rf"\hat{{E}}({outcome}) = {inverse}({index})"
@@ -99,7 +99,12 @@ def _linked(model: report.Model, notation: Notation, index: str) -> str:
     return rf"\hat{{P}}({outcome}) = {inverse}({index})"
 
 
-def _hat(tex: str) -> str:
+def _fitted(model: report.Model, notation: Notation) -> str:
+    """No hat is wide enough for a label."""
+    outcome = model.sample.outcome
+    tex = notation.variable(outcome)
+    if not {outcome.name, outcome.lineage.base} & set(notation.symbols) and len(outcome.name) > 1:
+        return rf"{notation.text(report.Phrase('equation.fitted'))}\ {tex}"
     return rf"\hat{{{tex}}}" if len(tex) == 1 else rf"\widehat{{{tex}}}"
 
 
@@ -116,7 +121,7 @@ def _nonlinear(model: report.Model, notation: Notation, digits: int | None) -> l
     estimates = (
         f"{names[row.term]} = {_with_error(row.estimate, row, digits)}" for row in model.coefficients
     )
-    return [f"{_hat(notation.variable(model.sample.outcome))} = {right}", r",\quad ".join(estimates)]
+    return [f"{_fitted(model, notation)} = {right}", r",\quad ".join(estimates)]
 
 
 def _parameter(name: str) -> str:

@@ -1,0 +1,141 @@
+"""The terms in which a change is told: units, percent, percentage points or standard deviations.
+
+They follow from a variable's lineage and a model's link, never from a name.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+
+import report
+from report.builtin.prose._sentences import figure, percent
+
+_PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
+_LOG_BASES = {"log": 1.0, "log10": math.log(10)}
+#: One unit is no useful step for a variable whose whole range lies outside these.
+_NARROW, _WIDE = 1, 10_000
+
+
+def phrase(key: str, **values: object) -> report.Phrase:
+    return report.Phrase(f"interpretation.{key}", **values)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """`factor` turns a change in the variable into one in natural logs (percent), or into points."""
+
+    kind: Literal["unit", "percent", "points", "deviations"]
+    label: report.Text
+    unit: report.Text = ""
+    factor: float = 1.0
+
+    def size(self, change: float, *, exact: bool = True) -> float:
+        with np.errstate(over="ignore"):
+            scaled = change * self.factor
+            return float(np.expm1(scaled)) if self.kind == "percent" and exact else scaled
+
+    def figure(self, size: float) -> str:
+        return percent(size) if self.kind == "percent" else figure(size)
+
+    def amount(self, size: float) -> report.Text:
+        if self.kind in ("points", "deviations"):
+            return phrase(f"amount.{self.kind}", value=figure(size))
+        return phrase("amount.unit", value=figure(size), unit=self.unit) if self.unit else self.figure(size)
+
+
+@dataclass(frozen=True)
+class Step:
+    """A change in a regressor: in words, and as the change in its column."""
+
+    text: report.Phrase
+    size: float = 1.0
+    is_percent: bool = False
+
+
+def scale_of(variable: report.Variable) -> Scale:
+    lineage = variable.lineage
+    # A difference in a demeaned variable is the same difference in the original.
+    operations = [each for each in lineage.operations if each.name != "demean"]
+    lags = sum(each.amount for each in operations if each.name == "lag")
+    operations = [each for each in operations if each.name != "lag"]
+    names = [each.name for each in operations]
+
+    def label(peeled: int) -> report.Text:
+        inner = replace(lineage, operations=tuple(operations[peeled:])).full_label
+        return (
+            phrase(f"step.{'earlier' if lags > 0 else 'later'}", of=inner, count=abs(lags)) if lags else inner
+        )
+
+    if names[:1] == ["scale"]:
+        return Scale("deviations", label(1))
+    if names and names[0] in _LOG_BASES:
+        return Scale("percent", label(1), factor=_LOG_BASES[names[0]])
+    is_change = names[:1] == ["diff"] and operations[0].amount == 1
+    if is_change and names[1:2] == ["log"]:
+        return Scale("points", phrase("outcome.growth", of=label(2)), factor=100)
+    whole = variable.label if isinstance(variable.label, str) else label(0)
+    if is_change and not isinstance(variable.label, str):
+        whole = phrase("outcome.change", of=label(1))
+    if variable.unit.casefold() in _PERCENT_UNITS:
+        return Scale("points", whole)
+    return Scale("unit", whole, phrase("amount.days") if variable.type == "date" else variable.unit)
+
+
+def event_of(sample: report.Sample) -> report.Text:
+    """What a two-valued outcome's 1 stands for."""
+    outcome = sample.outcome
+    if outcome.type == "logical":
+        return outcome.label
+    level = levels[1].name if (levels := sample.levels.get(outcome)) else "1"
+    return phrase("outcome.event", of=outcome.label, level=level)
+
+
+def outcome_scale(model: report.Model, *, is_binary: bool) -> Scale | None:
+    """None for a link that we do not know."""
+    event = event_of(model.sample) if is_binary else model.sample.outcome.label
+    if model.fit.link:
+        return {
+            "logit": Scale("percent", phrase("outcome.odds", of=event)),
+            "probit": Scale("unit", phrase("outcome.index", of=event)),
+            "log": Scale("percent", phrase("outcome.expected", of=model.sample.outcome.label)),
+        }.get(model.fit.link.name)
+    if is_binary:
+        return Scale("points", phrase("outcome.probability", of=event), factor=100)
+    return scale_of(model.sample.outcome)
+
+
+def step_of(part: report.Part, sample: report.Sample, *, is_binary: bool) -> Step:
+    if part.level and part.reference:
+        if part.level.value is True:
+            return Step(phrase("step.condition"))
+        return Step(phrase("step.level", level=part.level.name, reference=part.reference.name))
+    if is_binary:
+        return Step(phrase("step.binary"))
+    scale = scale_of(part.variable)
+    if scale.kind == "percent":
+        return Step(phrase("step.percent", of=scale.label), 0.01 / scale.factor, is_percent=True)
+    if scale.kind == "deviations":
+        return Step(phrase("step.deviations", of=scale.label))
+    extent = sample.extent(part.variable)
+    width = (extent.max - extent.min) * scale.factor
+    size = 1 if _NARROW < width < _WIDE or not width else 10.0 ** math.floor(math.log10(width / 4))
+    label = phrase("step.with_unit", of=scale.label, unit=scale.unit) if scale.unit else scale.label
+    shown = report.Number(size, "count" if size >= 1 else "exact")
+    text = phrase(f"step.{scale.kind}", of=label, size=report.format_number(shown), count=size)
+    return Step(text, size / scale.factor)
+
+
+def binary_variables(sample: report.Sample) -> set[report.Variable]:
+    """Those coded 0 and 1. Only a number that runs from exactly 0 to exactly 1 has its rows looked at."""
+    variables: Sequence[report.Variable] = (sample.outcome, *sample.predictors)
+    numbers = [each for each in variables if not each.is_factor and each.type == "number"]
+    suspects = [each for each in numbers if (sample.extent(each).min, sample.extent(each).max) == (0, 1)]
+    found = {sample.outcome} if sample.outcome.is_factor else set()
+    if suspects:
+        checks = [((v.expr == 0) | (v.expr == 1)).alias(f"#{place}") for place, v in enumerate(suspects)]
+        verdicts = sample.select(*checks).min().collect().row(0)
+        found.update(variable for variable, verdict in zip(suspects, verdicts, strict=True) if verdict)
+    return found

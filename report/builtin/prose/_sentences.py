@@ -1,0 +1,51 @@
+"""Numbers and phrases on their way into paragraphs."""
+
+import re
+from collections.abc import Iterable
+
+import report
+
+
+def figure(value: float | None) -> str:
+    """A sentence needs fewer digits than a table."""
+    return report.format_number(report.Number(value, digits=3))
+
+
+def datum(value: float) -> str:
+    """A value of a variable, which may be a year."""
+    if value == round(value):
+        return report.format_number(round(value))
+    return (
+        report.format_number(report.Number(value, "exact", decimals=1))
+        if 100 <= abs(value) < 10_000
+        else figure(value)
+    )
+
+
+def percent(share: float) -> str:
+    return report.format_number(report.Number(share, "percent"))
+
+
+def count(number: int) -> str:
+    return report.format_number(report.Number(number, "count"))
+
+
+def p_equals(p_value: float | None) -> str:
+    """`p = 0.032` or `p < 0.001`, never broken across lines."""
+    text = report.format_number(report.Number(p_value, "p_value"))
+    return f"p {text if text.startswith('<') else f'= {text}'}".replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def paragraph(sentences: Iterable[report.Phrase], words: report.Words) -> report.Markdown:
+    parts = (words.markdown(each.key, **each.values) for each in sentences)
+    return report.Markdown(words("document.space").join(parts))
+
+
+def bullets(items: Iterable[str]) -> report.Prose:
+    return report.Prose("\n".join(f"- {item}" for item in items))
+
+
+def code(line: str) -> report.Markdown:
+    """A line of spec, in a fence longer than any run of the backticks that quote names in it."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
+    return report.Markdown(f"{fence} {' '.join(line.split())} {fence}")

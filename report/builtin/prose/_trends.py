@@ -1,0 +1,46 @@
+"""The warning that a close fit between trending series may be spurious (Granger and Newbold, 1974)."""
+
+from contextlib import suppress
+
+import numpy as np
+
+import report
+from report.builtin.prose._audit import phrase
+from report.builtin.prose._sentences import code, p_equals
+from report.builtin.prose._structure import outcome_lags
+
+#: A short series seldom rejects a unit root, so it must also look like one: this correlation with its lag.
+_PERSISTENT = 0.7
+
+
+def trend_warning(model: report.Model, run_test: report.Tester) -> list[report.Phrase]:
+    sample, data = model.sample, model.sample.data
+    if not data.time or data.unit or model.fit.link or model.is_perfect or outcome_lags(sample):
+        return []
+    if not _wanders(sample.outcome, model, run_test):
+        return []
+    series = [each for each in sample.predictors if data.time not in each.inputs]
+    if not (wandering := [each for each in series if _wanders(each, model, run_test)]):
+        return []
+    sentences = [phrase("trend.warning", series=[each.label for each in (sample.outcome, *wandering[:4])])]
+    with suppress(report.NotApplicable):
+        if (p_value := run_test(model, "engle_granger").p_value) is not None:
+            key = "cointegrated" if p_value < 1 - model.confidence else "not_cointegrated"
+            sentences.append(phrase(f"trend.{key}", p=p_equals(p_value)))
+    right = " + ".join(f"diff({each.name})" for each in wandering[:4])
+    more = " + …" if len(sample.predictors) > len(wandering[:4]) else ""
+    return [*sentences, phrase("trend.remedy", line=code(f"diff({sample.outcome.name}) ~ {right}{more}"))]
+
+
+def _wanders(variable: report.Variable, model: report.Model, run_test: report.Tester) -> bool:
+    if variable.is_factor or variable.type != "number":
+        return False
+    values = model.sample.select(variable.expr.alias("#value")).collect().to_series().to_numpy()
+    earlier, later = values[:-1], values[1:]
+    if len(np.unique(values)) < 4 or np.corrcoef(earlier, later)[0, 1] < _PERSISTENT:
+        return False
+    try:
+        p_value = run_test(model, "adf", column=variable.name).p_value
+    except report.NotApplicable:
+        return True
+    return p_value is None or p_value >= 1 - model.confidence

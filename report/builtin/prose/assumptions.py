@@ -1,0 +1,52 @@
+import report
+from report.builtin.prose._audit import FEW, VERY_MANY, Check, audit, phrase
+from report.builtin.prose._sentences import bullets, code, paragraph, percent
+from report.builtin.prose._trends import trend_warning
+
+_COLUMNS = ("assumption", "test", "p", "verdict", "remedy")
+
+
+@report.output
+def assumptions(run_test: report.Tester, words: report.Words, *, model: report.Model) -> list[report.Element]:
+    """An audit of the classical assumptions: each with its test, its verdict and its remedy.
+
+    The remedy is a line of spec, or a piece of the formula; one that the model already has is marked as
+    applied. An assumption that residuals cannot test says so. The audit also warns of trending series,
+    whose fit may be spurious, and of a sample too small for the tests. The level is 1 − `confidence`.
+
+    Example:
+        outputs:
+          - assumptions: keynes
+    """
+    if model.is_perfect:
+        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    checks = audit(model, run_test)
+    table = report.Table(
+        [words(f"assumptions.column.{column}") for column in _COLUMNS],
+        [_row(check, words) for check in checks],
+        words("assumptions.title"),
+        [words("assumptions.note", level=percent(1 - model.confidence))],
+    )
+    remarks = bullets(
+        words.markdown("assumptions.item", label=check.label) + paragraph(check.remarks, words)
+        for check in checks
+        if check.remarks
+    )
+    elements: list[report.Element] = [table, remarks]
+    if any(check.test for check in checks) and model.df_residual < FEW:
+        elements.append(report.Callout(words.text(phrase("weak", n=model.sample.n))))
+    elif model.sample.n >= VERY_MANY and any(check.verdict == "rejected" for check in checks):
+        elements.append(report.Callout(words.text(phrase("strong", n=model.sample.n))))
+    if warning := trend_warning(model, run_test):
+        elements.append(report.Callout(paragraph(warning, words), "warning"))
+    return elements
+
+
+def _row(check: Check, words: report.Words) -> list[report.Cell]:
+    return [
+        words.text(check.label),
+        words.text(check.test.title) if check.test else None,
+        report.Number(check.test.p_value, "p_value") if check.test else None,
+        words.markdown(f"assumptions.verdict.{check.verdict}"),
+        words("assumptions.remedy.applied") if check.is_applied else check.remedy and code(check.remedy),
+    ]

@@ -1,0 +1,91 @@
+from collections.abc import Iterator
+from itertools import islice
+
+import report
+from report.builtin.prose._readings import readings
+from report.builtin.prose._scales import phrase, scale_of
+from report.builtin.prose._sentences import bullets, paragraph
+from report.builtin.prose._structure import outcome_lags
+from report.builtin.prose._teller import Teller
+
+_MOST_ITEMS = 12
+
+
+@report.output
+def interpretation(
+    words: report.Words, *, model: report.Model, terms: list[str] | None = None
+) -> list[report.Element]:
+    """Each coefficient in a plain sentence, with its labels, units and confidence interval.
+
+    The sentence suits the functional form: levels, logs, dummies, polynomials, interactions, lags and
+    differences, and the link of a logit, probit or Poisson model. The form is read from the transforms and
+    the formula, so take logs there and not in the file. At most twelve items are listed, unless `terms`
+    names the terms or the columns to read.
+
+    Example:
+        outputs:
+          - interpretation: keynes
+    """
+    teller = Teller(model)
+    if terms is None:
+        slopes_first = sorted(
+            range(len(model.terms)), key=lambda at: model.terms[at].name == report.INTERCEPT
+        )
+        read = list(islice(readings(teller, slopes_first), _MOST_ITEMS))
+    else:
+        read = list(
+            readings(teller, [at for name in terms for at in _places(name, model)], fold_factors=False)
+        )
+    items = (
+        words.markdown("interpretation.item", label=each.label)
+        + paragraph([*each.finding, *each.details], words)
+        for each in read
+    )
+    closing = [phrase("closing")] if any(each.is_uncertain for each in read) else []
+    if terms is None and (unread := len(model.terms) - sum(len(each.places) for each in read)):
+        closing.insert(0, phrase("more", count=unread))
+    before, after = paragraph(_lead(teller), words), paragraph(closing, words)
+    return [each for each in (report.Prose(before), bullets(items), report.Prose(after)) if each.markdown]
+
+
+def _places(name: str, model: report.Model) -> list[int]:
+    column = model.sample.data.find(name)
+    places = [
+        place
+        for place, term in enumerate(model.terms)
+        if name == term.name
+        or any(name == p.variable.name or column in p.variable.columns for p in term.parts)
+    ]
+    if not places:
+        remedy = report.suggest(name, (term.name for term in model.terms), "terms")
+        raise report.ReportError(f"`{model.name}` has no term `{name}`", remedy)
+    return places
+
+
+def _lead(teller: Teller) -> Iterator[report.Phrase]:
+    model, sample = teller.model, teller.sample
+    if sample.curve:
+        yield phrase("lead.curve")
+    if sample.curve or not sample.predictors:
+        return
+    yield phrase("lead.association")
+    if len({variable.inputs for variable in sample.predictors}) > 1:
+        yield phrase("lead.others")
+    if groups := [effect.label for effect in sample.effects if effect.name]:
+        yield phrase("lead.effects", groups=groups)
+    if instrumented := [term.label for term in model.terms if term.endogenous]:
+        yield phrase("lead.instruments", terms=instrumented)
+    if model.dropped_terms:
+        yield phrase("lead.dropped")
+    if (
+        teller.scale.kind == "percent"
+        and not model.fit.link
+        and any(scale_of(v).kind != "percent" for v in sample.predictors)
+    ):
+        yield phrase("lead.percent")
+    if outcome_lags(sample):
+        yield phrase("lead.dynamic")
+    if model.fit.link and model.fit.link.name in ("logit", "probit"):
+        yield phrase(f"lead.{model.fit.link.name}")
+    if not sample.has_constant and not any(variable.is_factor for variable in sample.predictors):
+        yield phrase("lead.origin")

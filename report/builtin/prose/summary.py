@@ -1,0 +1,164 @@
+from collections.abc import Iterator, Sequence
+
+import polars as pl
+
+import report
+from report.builtin.prose._audit import FEW, audit
+from report.builtin.prose._readings import Reading, readings
+from report.builtin.prose._sentences import bullets, code, figure, paragraph, percent
+from report.builtin.prose._teller import Teller, spans_zero
+from report.builtin.prose._trends import trend_warning
+
+_FINDINGS = 3
+
+
+def _phrase(key: str, **values: object) -> report.Phrase:
+    return report.Phrase(f"summary.{key}", **values)
+
+
+@report.output
+def summary(
+    data: report.Dataset,
+    results: report.Results,
+    fitted_models: Sequence[report.Model],
+    run_test: report.Tester,
+    words: report.Words,
+    *,
+    models: list[report.Model] | None = None,
+) -> list[report.Element]:
+    """A few sentences of findings: the sample, the fit, the clearest associations and the main cautions.
+
+    It follows the first of `models`, and says how its coefficients vary in the others or across its `by`
+    groups. A model with `tests: []` has no assumptions checked. With no models, it describes the data.
+
+    Example:
+        outputs:
+          - summary
+    """
+    if not (every := models or fitted_models):
+        return [report.Prose(paragraph(_of_data(data, results), words))]
+    first = every[0]
+    groups = [model for model in every if model.family == first.family]
+    count = len({model.family for model in every})
+    opening = [_phrase("first", count=count, label=first.label if len(groups) == 1 else first.family)]
+    opening = opening if count > 1 else []
+    if len(groups) > 1:
+        n = sum(model.sample.n for model in groups)
+        outcome = first.sample.outcome.label
+        opening.append(_phrase("groups", outcome=outcome, method=first.fit.method, count=len(groups), n=n))
+        return _listed(opening, list(_across_groups(groups)), words)
+    slopes = _clearest(first)
+    findings = [
+        Reading(each.label, each.places, [*each.finding, *_across_models(each, first, every)])
+        for each in readings(Teller(first), slopes[:_FINDINGS] or [0])
+    ]
+    opening += _of_fit(first)
+    if slopes:
+        opening.append(_phrase("clearest" if len(slopes) > _FINDINGS else "associations"))
+    return [*_listed(opening, findings, words), *(_cautions(first, run_test, words) if first.tests else ())]
+
+
+def _listed(
+    opening: Sequence[report.Phrase], findings: Sequence[Reading], words: report.Words
+) -> list[report.Element]:
+    items = (
+        words.markdown("interpretation.item", label=f.label) + paragraph(f.finding, words) for f in findings
+    )
+    return [report.Prose(paragraph(opening, words)), bullets(items)]
+
+
+def _of_data(data: report.Dataset, results: report.Results) -> Iterator[report.Phrase]:
+    yield _phrase("data", rows=data.rows, columns=len(data.names))
+    if data.time:
+        time = pl.col(report.TIME)
+        times = data.frame.select(first=time.min(), last=time.max())
+        span = {end: data.period_text(value) for end, value in times.collect().row(0, named=True).items()}
+        if data.unit:
+            units = data.frame.select(pl.col(data.unit).drop_nulls().n_unique()).collect().item()
+            yield _phrase("panel", count=units, unit=data.column(data.unit).label, **span)
+        else:
+            yield _phrase("periods", **span)
+    missing = {name: column.missing for name, column in results.dataset.columns.items() if column.missing}
+    if missing:
+        worst = max(missing, key=missing.__getitem__)
+        yield _phrase(
+            "missing", count=len(missing), column=data.label_of(worst) or worst, rows=missing[worst]
+        )
+    elif len(results.dataset.columns) == len(data.names):
+        yield _phrase("complete")
+
+
+def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
+    sample, stats = model.sample, model.stats
+    yield _phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
+    if lost := stats["n_dropped"]:
+        yield _phrase("lost", count=lost)
+    # Only least squares with a constant splits the variation into shares.
+    if model.fit.is_least_squares and sample.has_constant and sample.predictors:
+        within = stats.get("r_squared_within")
+        if (share := stats.get("r_squared") if within is None else within) is not None:
+            yield _phrase("explained" if within is None else "within", share=percent(share))
+
+
+def _clearest(model: report.Model) -> list[int]:
+    """Every coefficient but the intercept, the instrumented first, and then by the size of its t."""
+    places = [place for place, term in enumerate(model.terms) if term.name != report.INTERCEPT]
+    ranked = sorted(
+        places, key=lambda at: (not model.terms[at].endogenous, -abs(model.coefficients[at].statistic or 0))
+    )
+    return sorted(ranked[:_FINDINGS]) + ranked[_FINDINGS:]
+
+
+def _rows_of(term: str, models: Sequence[report.Model]) -> list[tuple[report.Coefficient, report.Model]]:
+    found = [(row, model) for model in models for row in model.coefficients if row.term == term]
+    return sorted(found, key=lambda pair: pair[0].estimate)
+
+
+def _across_models(
+    reading: Reading, first: report.Model, models: Sequence[report.Model]
+) -> Iterator[report.Phrase]:
+    def form(model: report.Model) -> tuple[object, ...]:
+        return model.sample.outcome.lineage, model.fit.link and model.fit.link.name
+
+    rows = _rows_of(
+        first.terms[reading.places[0]].name, [each for each in models if form(each) == form(first)]
+    )
+    if len(reading.places) == 1 and (low := figure(rows[0][0].estimate)) != (
+        high := figure(rows[-1][0].estimate)
+    ):
+        yield _phrase("across_models", count=len(rows), low=low, high=high)
+
+
+def _across_groups(models: Sequence[report.Model]) -> Iterator[Reading]:
+    terms = [term for term in models[0].terms if term.name != report.INTERCEPT] or list(models[0].terms)
+    for term in terms[:_FINDINGS]:
+        rows = _rows_of(term.name, models)
+        (low, lowest), (high, highest) = rows[0], rows[-1]
+        finding = _phrase(
+            "across_groups",
+            low=figure(low.estimate),
+            lowest=lowest.group,
+            high=figure(high.estimate),
+            highest=highest.group,
+            clear=sum(row.p_value is not None and not spans_zero(row) for row, _ in rows),
+            count=len(rows),
+        )
+        yield Reading(term.label, (), [finding])
+
+
+def _cautions(model: report.Model, run_test: report.Tester, words: report.Words) -> list[report.Element]:
+    checks = audit(model, run_test)
+    doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
+    remedied = [check for check in checks if check.verdict == "remedied"]
+    sentences = [
+        _phrase(key, names=[_phrase("quoted", name=check.label) for check in found], count=len(found))
+        for key, found in (("doubts", doubted), ("remedied", remedied))
+        if found
+    ]
+    # The remedy for autocorrelation comes last, and allows for unequal variances too.
+    if lines := [check.remedy for check in doubted if check.remedy.startswith("se:")]:
+        sentences.append(_phrase("remedy", line=code(lines[-1])))
+    if not sentences and any(check.verdict == "not_rejected" for check in checks):
+        sentences = [_phrase("not_rejected"), *([_phrase("weak")] if model.df_residual < FEW else [])]
+    sentences += trend_warning(model, run_test)[:1]
+    return [report.Prose(paragraph(sentences, words))] if sentences else []
