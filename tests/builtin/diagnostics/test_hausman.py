@@ -37,7 +37,7 @@ def test_the_statistic_is_plms_whichever_model_asks(results, changes, statistic)
 def test_robust_errors_leave_it_classical_and_it_says_so(results):
     test = results(spec(keys=", se: hc1")).models["fixed"].tests[0]
     assert test.statistic == approx(3.967531716)
-    assert "Hausman’s test" in test.note
+    assert "classical covariances" in test.note
 
 
 def test_a_singleton_that_only_random_effects_uses_is_no_obstacle(results):
