@@ -56,8 +56,9 @@ def watch(request: Request, progress: Progress | None = None) -> Iterator[Built 
             except ReportError as error:
                 watched.broken = True
                 watched.files |= {Path(error.location.file)} if error.location else set()
-                if str(error) != said:
-                    said = str(error)
+                # A neighbour's change is no reason to repeat it, but a save of the spec gets an answer.
+                if (fault := f"{error}{_stamp(request.spec)}") != said:
+                    said = fault
                     yield error
             else:
                 if said or not (isinstance(outcome, Built) and outcome.skipped):
