@@ -24,17 +24,21 @@ def poisson(sample: report.Sample) -> report.Fit:
     """
     fit = maximum_likelihood(sample, POISSON)
     columns = [term.name in (fit.terms or ()) for term in sample.terms]
-    pearson, whole = 0.0, True
+    pearson, is_count, is_rate = 0.0, True, True
     for block in sample.blocks():
         mean = np.maximum(np.exp(block.X[:, columns] @ fit.coef), np.finfo(float).tiny)
         pearson += float(weights_of(block) @ (np.square(block.y - mean) / mean))
-        # A rate, weighted by its exposure, stands for a count.
-        whole = whole and (_is_whole(block.y) or _is_whole(block.y * weights_of(block)))
+        is_count = is_count and _is_whole(block.y)
+        is_rate = is_rate and _is_whole(block.y * weights_of(block))
     df = max(sample.n - len(fit.coef), 1)
     dispersion, notes = pearson / df, []
-    if not whole:
+    is_overdispersed = (
+        dispersion > _OVERDISPERSED and (report.chi_squared_test(pearson, df).p_value or 0) < 0.05
+    )
+    if not (is_count or is_rate):
         notes.append(report.Phrase("estimators.note.not_counts"))
-    elif dispersion > _OVERDISPERSED and (report.chi_squared_test(pearson, df).p_value or 0) < 0.05:
+    # Weights that are not exposures scale Pearson's statistic, which then says nothing of the variance.
+    elif is_overdispersed and not (is_count and sample.weights):
         ratio = report.format_number(report.Number(dispersion, digits=3))
         notes.append(report.Phrase("estimators.note.overdispersed", dispersion=ratio))
     return replace(

@@ -174,9 +174,15 @@ def test_running_out_of_passes_is_an_error(one_model, monkeypatch):
 
 
 def test_overdispersion_is_noted_only_where_the_errors_mislead(one_model):
-    classical, robust = (swiss(one_model, "poisson", se=se) for se in ("classical", "robust"))
-    assert classical.stats["dispersion"] == approx(10.35397749)
-    assert "about 10.4 times" in str(classical.notes[0])
+    data = {"x": x, "y": counts * 3}
+    classical, robust = (
+        one_model(data, "y ~ x", estimator="poisson", se=se) for se in ("classical", "robust")
+    )
+    reference = sm.GLM(counts * 3, sm.add_constant(x), sm.families.Poisson()).fit()
+    assert f"about {reference.pearson_chi2 / reference.df_resid:.2f} times" in str(classical.notes[0])
+    weighted = swiss(one_model, "poisson")
+    assert weighted.stats["dispersion"] == approx(10.35397749)
+    assert [note.key for note in weighted.notes] == ["estimators.note.frequency_weights"]
     assert not robust.notes
     assert not one_model({"x": x, "y": counts}, "y ~ x", estimator="poisson").notes
 

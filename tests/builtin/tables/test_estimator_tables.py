@@ -30,7 +30,10 @@ def test_the_first_stage_is_rs(document):
     formula = "log(packs) ~ log(rincome) | log(rprice) ~ sales + excise"
     _, rows = table_of(document(DEMAND.replace("FORMULA", formula)))
     values = [row[1].value for row in rows]
-    assert [rows[0][0], rows[8][0]] == ["sales (instrument)", "Instruments all zero, F(2, 92)"]
+    assert [rows[0][0], rows[8][0]] == [
+        "sales (instrument)",
+        "Instruments all zero, F(2,\N{NO-BREAK SPACE}92)",
+    ]
     assert values[0:8:2] == approx([0.02129301628, 0.009297890868, 3.702156411, 0.2226804851])
     assert values[1:8:2] == approx([0.002417650983, 0.000922118774, 0.1138893767, 0.04778951078])
     assert [values[8], values[10]] == approx([150.6376071, 0.7660671289])
