@@ -4,7 +4,7 @@ import os
 import re
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import is_dataclass, replace
+from dataclasses import dataclass, is_dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -24,29 +24,31 @@ from report.spec.model import Step, Written
 from report.spec.reading import parse_yaml
 from report.spec.steps import read_step
 
-_SERIES, _PANEL = "time: period", "time: year, unit: firm"
-#: Each case's keys for the dataset, for the model `m` under test, and for a model `other` to set beside it.
+
+@dataclass(frozen=True)
+class Case:
+    """The model `m` under test, with any further `keys` in YAML, and a model `other` to set beside it."""
+
+    formula: str
+    keys: str = ""
+    dataset: str = "time: period"
+    other: str = "formula: y ~ x"
+
+
+PANEL = "time: year, unit: firm"
 CASES = {
-    "one regressor": (
-        _SERIES,
-        "formula: y ~ x, predict: {x: 12}, estimates: {twice: 2 * x}",
-        "formula: y ~ 1",
-    ),
-    "a factor, with no time": ("", "formula: y ~ x + z + group, se: hc1", "formula: y ~ x"),
-    "weights": (
-        _SERIES,
-        "formula: y ~ x + z, weights: w, predict: {x: 12, z: 0}",
-        "formula: y ~ x, weights: w",
-    ),
-    "missing values and a collinear term": (_SERIES, "formula: y ~ x + gappy + I(2 * x)", "formula: y ~ x"),
-    "no intercept": (_SERIES, "formula: y ~ 0 + x", "formula: y ~ x"),
-    "no regressor": (_SERIES, "formula: y ~ 1", "formula: y ~ x"),
-    "a perfect fit": (_SERIES, "formula: I(1 + 2 * x) ~ x", "formula: I(1 + 2 * x) ~ 1"),
-    "a panel": (_PANEL, "formula: y ~ x + z, se: {cluster: firm}", "formula: y ~ x"),
-    "fixed effects": (_PANEL, "formula: y ~ x + z | firm", "formula: y ~ x + z, estimator: random_effects"),
-    "instruments": ("", "formula: y ~ z | x ~ iv1 + iv2", "formula: y ~ z"),
-    "a binary outcome": ("", "formula: binary ~ x + z, estimator: logit", "formula: binary ~ x"),
-    "a count": ("", "formula: count ~ x + z, estimator: poisson", "formula: count ~ x"),
+    "one regressor": Case("y ~ x", "predict: {x: 12}, estimates: {twice: 2 * x}", other="formula: y ~ 1"),
+    "a factor, with no time": Case("y ~ x + z + group", "se: hc1", dataset=""),
+    "weights": Case("y ~ x + z", "weights: w, predict: {x: 12, z: 0}", other="formula: y ~ x, weights: w"),
+    "missing values and a collinear term": Case("y ~ x + gappy + I(2 * x)"),
+    "no intercept": Case("y ~ 0 + x"),
+    "no regressor": Case("y ~ 1"),
+    "a perfect fit": Case("I(1 + 2 * x) ~ x", other="formula: I(1 + 2 * x) ~ 1"),
+    "a panel": Case("y ~ x + z", "se: {cluster: firm}", PANEL),
+    "fixed effects": Case("y ~ x + z | firm", "", PANEL, "formula: y ~ x + z, estimator: random_effects"),
+    "instruments": Case("y ~ z | x ~ iv1 + iv2", other="formula: y ~ z"),
+    "a binary outcome": Case("binary ~ x + z", "estimator: logit", other="formula: binary ~ x"),
+    "a count": Case("count ~ x + z", "estimator: poisson", other="formula: count ~ x"),
 }
 _DATASET_CASES = ("one regressor", "a factor, with no time", "a panel")
 _NOT_A_NUMBER = re.compile(r".{0,40}\b(nan|NaN)\b.{0,40}")
@@ -127,16 +129,16 @@ def _check_cases(plugin: Plugin, step: Step, registry: Registry, formula: str | 
     if formula:
         cases[f"`{formula}`"] = (CASES["one regressor"], formula)
     declined: dict[str, str] = {}
-    for index, (case, (keys, own_formula)) in enumerate(cases.items()):
+    for index, (name, (case, own_formula)) in enumerate(cases.items()):
         try:
-            findings = replace(fitted_case(*keys), registry=registry)
+            findings = replace(fitted_case(case), registry=registry)
             outcome = try_step(plugin, step, findings, own_formula)
             if isinstance(outcome, ReportError):
-                declined[case] = outcome.cause
+                declined[name] = outcome.cause
             elif index == len(declined):
                 _check_repeats(outcome, try_step(plugin, step, findings, own_formula))
         except Exception as error:
-            error.add_note(f"This was the {plugin.kind} `{plugin.name}`, in the case of {case}.")
+            error.add_note(f"This was the {plugin.kind} `{plugin.name}`, in the case of {name}.")
             raise
     if len(declined) == len(cases):
         reasons = "".join(f"\n  {case}: {reason}" for case, reason in declined.items())
@@ -145,13 +147,15 @@ def _check_cases(plugin: Plugin, step: Step, registry: Registry, formula: str | 
 
 
 @cache
-def fitted_case(dataset: str, model: str, other: str) -> Findings:
-    """The built-ins' fit of the models `m` and `other` to the example data, from their keys in YAML."""
+def fitted_case(case: Case) -> Findings:
+    """The built-ins' fit of the case to the example data."""
     with tempfile.TemporaryDirectory() as folder:
         example_data().write_parquet(Path(folder, "example.parquet"))
         lines = [
-            f"dataset: {{path: example.parquet, {dataset}}}",
-            f"models: {{m: {{{model}}}, other: {{tests: [], {other}}}}}",
+            f"dataset: {{path: example.parquet, {case.dataset}}}",
+            "models:",
+            f"  m: {{formula: {case.formula!r}, {case.keys}}}",
+            f"  other: {{tests: [], {case.other}}}",
         ]
         Path(folder, "example.yaml").write_text("\n".join(lines), encoding="utf-8")
         return find(load_spec(Path(folder, "example.yaml")), Registry(built_in_files()))

@@ -9,7 +9,7 @@ from report.plugin.files import built_in_files
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
 from report.spec.model import Step
-from report.testing import check_plugin, example_data, fitted_case, try_step
+from report.testing import PANEL, Case, check_plugin, example_data, fitted_case, try_step
 
 REGISTRY = Registry(built_in_files())
 CURVE = "y ~ a + b * exp(z / 4)"
@@ -61,10 +61,10 @@ def reads_a_model(kind, step):
 def fitted(estimator, covariance):
     formula = CURVE if estimator == "nls" else f"{OUTCOMES.get(estimator, 'y')} ~ x + z"
     steps = {"estimator": {estimator: OPTIONS.get(estimator)}, "se": {covariance: OPTIONS.get(covariance)}}
-    dataset = "time: year, unit: firm" if estimator == "random_effects" else "time: period"
+    dataset = PANEL if estimator == "random_effects" else "time: period"
     at = {"z": 0} if estimator == "nls" else {"x": 12, "z": 0}
-    model = json.dumps({"formula": formula, "predict": at, **steps})[1:-1]
-    return fitted_case(dataset, model, f"formula: {formula.split()[0]} ~ 1")
+    keys = json.dumps({"predict": at, **steps})[1:-1]
+    return fitted_case(Case(formula, keys, dataset, f"formula: {formula.split()[0]} ~ 1"))
 
 
 @pytest.mark.parametrize("covariance", REGISTRY.names("covariance"))

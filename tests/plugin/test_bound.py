@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from report import NotApplicable, ReportError
+from report.plugin.files import built_in_files
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
 from report.spec.model import Step
@@ -200,3 +201,30 @@ def test_the_docstring_gives_help_and_an_example_in_its_place(registry):
     plugin = registry.find("output", "shown")
     assert (plugin.summary, plugin.details) == ("One line of help.", "More.\n\nYet more.")
     assert plugin.example == "outputs:\n  - shown:\n      models: a\n  - shown: b"
+
+
+def test_any_value_for_any_option_of_a_built_in_gives_options_or_a_located_error():
+    built_ins, refused = Registry(built_in_files()), 0
+    values = [
+        "~",
+        "true",
+        "-1",
+        ".nan",
+        "1e400",
+        "''",
+        "x",
+        "[]",
+        "[[1], ~]",
+        "{}",
+        "{a: {b: ~}}",
+        "[{a: 1}]",
+    ]
+    for plugin in built_ins.plugins():
+        names = built_ins.signature(plugin).options
+        for text in [*values, *(f"{{{name}: {value}}}" for name in names for value in values)]:
+            try:
+                built_ins.bind(plugin.kind, read_step(parse_yaml(f"{plugin.name}: {text}", "spec.yaml")))
+            except ReportError as error:
+                assert error.location.line == 1 and error.remedy, (plugin.name, text)
+                refused += 1
+    assert refused > 500
