@@ -15,8 +15,8 @@ from report.render.outline import inline, plain
 
 FONT_POINTS = 9.5
 GUTTER = 1.0  # Between columns. Widths are in ems.
-SHORT_ROWS = 26  # A table this short is never broken across pages.
 LONGEST_WORD = 16.0
+_SHORT_LINES = 32
 _SMALLEST_SCALE = 0.8
 _WRAPPED_TEXT = 11.0
 _FACE_ALLOWANCE = 1.08  # The reader's face may be wider than the one reckoned with.
@@ -84,10 +84,28 @@ class Grid:
         """The columns' widths in points, which add up to `points`."""
         em = FONT_POINTS * self.scale
         spare = max(points / em - self.narrowest, 0)
-        unwrapped = min(spare / (self.widest - self.narrowest or 1), 1)
-        ems = [c.narrowest + unwrapped * (c.widest - c.narrowest) for c in self.columns]
-        rest = max(points / em - sum(ems), 0) / len(ems)
-        return [(each + rest) * points / (sum(ems) + rest * len(ems)) for each in ems]
+        ems = [column.narrowest for column in self.columns]
+        # Columns that need little to be unwrapped get it first.
+        needs = sorted((column.widest - column.narrowest, index) for index, column in enumerate(self.columns))
+        for served, (need, index) in enumerate(needs):
+            given = min(need, spare / (len(needs) - served))
+            ems[index] += given
+            spare -= given
+        return [(each + spare / len(ems)) * points / (sum(ems) + spare) for each in ems]
+
+    def is_short(self, points: float) -> bool:
+        """Whether it surely fits one page at this width, and so is never broken across two."""
+        if len(self.rows) > _SHORT_LINES:
+            return False
+        ems = [each / (FONT_POINTS * self.scale) - GUTTER / 2 for each in self.widths(points)]
+        lines = (
+            max(
+                1 + text_width(_shown(entry.text)) // em
+                for entry, em in zip(self.entries(row), ems, strict=True)
+            )
+            for row in range(len(self.rows))
+        )
+        return sum(lines) <= _SHORT_LINES
 
 
 def grid(table: Table) -> Grid:

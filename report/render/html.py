@@ -9,7 +9,7 @@ from pathlib import Path
 from report.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, Image
-from report.render.grid import FONT_POINTS, SHORT_ROWS, grid, panels
+from report.render.grid import FONT_POINTS, grid, panels
 from report.render.html_table import table_html
 from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
 from report.render.outline import (
@@ -131,12 +131,12 @@ class _Page:
         figures = []
         for index, part in enumerate(parts):
             narrow = len(parts) == 1 and part.widest * FONT_POINTS < _NARROW_TABLE * width
-            kinds = "table" + " narrow" * narrow + " short" * (len(part.rows) <= SHORT_ROWS)
+            kinds = "table" + " narrow" * narrow + " short" * part.is_short(width)
             figures.append(
                 f'<figure class="{kinds}" data-table="{block.anchor}"'
                 + (">" if index else f' id="{block.anchor}">')
                 + self._caption(block.label, words("document.continued") if index else table.title)
-                + f'<div class="scroll">{table_html(part, self.outline.assets)}</div>'
+                + f'<div class="scroll">{table_html(part, self.outline.assets, width)}</div>'
                 + (self._notes(notes_inline(table.notes, words)) if part is parts[-1] else "")
                 + "</figure>"
             )

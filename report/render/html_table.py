@@ -11,7 +11,10 @@ _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
 _LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
 
 
-def table_html(grid: Grid, assets: Assets) -> str:
+def table_html(grid: Grid, assets: Assets, points: float) -> str:
+    """`points` is about how wide it will be. Left alone, long spanners would squeeze the rows' names."""
+    shares = grid.widths(points) if grid.spanners else []
+    columns = "".join(f'<col style="width:{100 * share / points:.1f}%">' for share in shares)
     style = f' style="font-size:{grid.scale:.3f}em"' if grid.scale < 1 else ""
     head = ""
     if grid.spanners:
@@ -29,7 +32,7 @@ def table_html(grid: Grid, assets: Assets) -> str:
         )
         head += f"<tr>{''.join(cells)}</tr>"
     body = "\n".join(_row(grid, index, assets) for index in range(len(grid.rows)))
-    return f"<table{style}>{f'<thead>{head}</thead>' if head else ''}<tbody>\n{body}</tbody></table>"
+    return f"<table{style}>{columns}{head and f'<thead>{head}</thead>'}<tbody>\n{body}</tbody></table>"
 
 
 def _row(grid: Grid, index: int, assets: Assets) -> str:

@@ -33,7 +33,8 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,gr
 \tracinglostchars=3 % A character that the font lacks is an error, not a gap.
 \emergencystretch=3em
 \setcounter{secnumdepth}{2}\setcounter{tocdepth}{2}
-\providecommand\lt{<}\providecommand\gt{>}"""
+\providecommand\lt{<}\providecommand\gt{>}\providecommand\plim{\operatorname*{plim}}
+\providecommand\argmin{\operatorname*{arg\,min}}\providecommand\argmax{\operatorname*{arg\,max}}"""
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
 _CHINESE_FONTS = {"SC": ("Songti SC", "SimSun"), "TC": ("Songti TC", "PMingLiU")}
 _BEYOND_LATIN = re.compile("[\u0250-\u1dff]")

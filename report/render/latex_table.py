@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from report.phrases import Words
-from report.render.grid import FONT_POINTS, GUTTER, SHORT_ROWS, Entry, Grid, panels
+from report.render.grid import FONT_POINTS, GUTTER, Entry, Grid, panels
 from report.render.latex_text import escaped
 from report.render.outline import Inline, Tabulation, notes_inline
 
@@ -36,7 +36,7 @@ def _panel(part: Grid, width: float, caption: str, notes: str, text: Text) -> li
     )
     head, body = _head(part, shares, text), _body(part, text)
     notes = notes and rf"\par\smallskip\noindent\parbox{{\linewidth}}{{\footnotesize {notes}}}\par"
-    if len(part.rows) <= SHORT_ROWS:
+    if part.is_short(width):
         tabular = [rf"\begin{{tabular}}{{{columns}}}", *head, *body, r"\bottomrule", r"\end{tabular}"]
         return [r"\begin{table}", caption, "{" + size, *tabular, "}", notes, r"\end{table}"]
     return [

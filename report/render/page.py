@@ -4,7 +4,7 @@ from typing import Literal
 
 PAPER = {"A4": (595.28, 841.89), "Letter": (612.0, 792.0)}
 MARGIN = 70.0
-POINTS_PER_PIXEL = 0.75
+POINTS_PER_PIXEL = 0.66  # So that a chart's labels are the size of a table's notes.
 _CAPTION_ROOM = 130.0
 
 

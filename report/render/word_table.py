@@ -9,7 +9,7 @@ from docx.shared import Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from report.render.grid import FONT_POINTS, SHORT_ROWS, Entry, Grid, text_width
+from report.render.grid import FONT_POINTS, Entry, Grid, text_width
 from report.render.word_styles import element
 
 _CELL_MARGIN = 1  # Points. Less than the gutter, so that a wider face still breaks no number.
@@ -18,6 +18,7 @@ _HEAVY, _LIGHT = 8, 4  # Eighths of a point.
 
 def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Paragraph, str], None]) -> None:
     widths, points = grid.widths(width), round(2 * FONT_POINTS * grid.scale) / 2
+    is_short = grid.is_short(width)
     style = word.styles["Table Text"].style_id
     table = word.add_table(0, len(widths))
     table.autofit = False
@@ -50,7 +51,7 @@ def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Par
             _rule(cell, top=0 if grid.spanners else _HEAVY, bottom=_LIGHT)
     for index, row in enumerate(grid.rows):
         last = index + 1 == len(grid.rows)
-        keep = last or len(grid.rows) <= SHORT_ROWS or grid.rows[index + 1].attached
+        keep = last or is_short or grid.rows[index + 1].attached
         opens = index == 0 and not grid.has_header
         for cell, column, each in zip(_new_row(table), grid.columns, widths, strict=True):
             entry = column.entries[index]

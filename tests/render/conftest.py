@@ -83,7 +83,7 @@ def everything(tmp_path_factory, scatter, comparison, awkward):
     (folder / "logo.svg").write_text(logo)
     (folder / "own.css").write_text('h2 { color: rgb(1, 2, 3) } h6::after { content: "</style><script>" }')
     prose = (
-        "## Theory\nAt $5, **β ≥ 0** and $\\hat\\beta = (X'X)^{-1}X'y$, [see](https://example.org/a_b#c).\n\n"
+        "## Theory\nAt $5, **β ≥ 0** and $\\plim\\hat\\beta = (X'X)^{-1}X'y$, [see](https://example.org/a_b#c).\n\n"
         "1. one\n   - two\n\n> quoted\n\n| a | b |\n|---|---|\n| $x_1$ | 2 |\n\n"
         "```\n\\end{verbatim}\\input{a}\n```\n\n![A band](<a b.png>)\n"
     )

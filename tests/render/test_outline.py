@@ -53,6 +53,11 @@ def test_type_shrinks_before_a_table_is_split(comparison):
     assert [len(part.columns) for part in panels(table, 0.7 * needed)] == [4, 4]
 
 
+def test_a_few_rows_of_long_text_may_be_broken_across_pages():
+    assert grid(Table(["a"], [["word"]] * 10)).is_short(450)
+    assert not grid(Table(["a"], [["word " * 100]] * 10)).is_short(450)
+
+
 def test_a_panel_leaves_out_terms_that_none_of_its_models_has():
     table = Table(["", "a", "b"], [["heading"], ["x", 1.0, None], ["z", None, 2.0]])
     names = [[entry.text for entry in part.columns[0].entries] for part in panels(table, 70)]
