@@ -137,6 +137,13 @@ def test_odd_values_stay_text_and_their_links_work(project, inline):
     assert set(slopes("o/estimates.csv")) == {value.replace("=1", "'=1") for value in values}
 
 
+def test_a_control_character_in_a_value_reaches_neither_the_terminal_nor_the_chart(project, capfd):
+    project.regions({"\x1b[31mred": 1, "a\x01b": 2})
+    assert batch("regions.yaml", "--jobs", "1") == 0
+    assert "\x1b" not in capfd.readouterr().out
+    assert "<svg" in page()
+
+
 def test_the_source_of_for_each_is_read_once(project, inline):
     project.regions({"east": 1, "west": 2})
     project.write("plugins/remove.py", REMOVES_THE_SOURCE)

@@ -55,6 +55,12 @@ def test_added_rows_can_make_an_estimate_significant(build):
     assert "rose by" not in text
 
 
+def test_readers_see_labels(build):
+    text = build([-y for y in FIRST], SPEC.replace("d.csv", "{path: d.csv, labels: {x: Income}}"))
+    assert "the estimate for Income changed sign" in text
+    assert "(Intercept)" not in text
+
+
 def test_a_small_move_is_only_in_the_table(build):
     text = build([1, 3, 2, 5, 4.1])
     assert "no estimate moved by as much as one standard error" in text
