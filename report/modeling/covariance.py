@@ -36,14 +36,20 @@ class Covariance:
     def variances(self, gradients: Array) -> Array:
         """Of each row of `gradients @ coef`."""
         rotated = gradients if self.basis is None else gradients @ self.basis
-        return np.asarray(np.einsum("ij,ij->i", rotated @ self.matrix, rotated))
+        variances = np.asarray(np.einsum("ij,ij->i", rotated @ self.matrix, rotated))
+        if self.basis is not None and not self.is_classical:
+            # What rests on one row or one cluster has a robust variance of zero, but for rounding.
+            scale = np.sqrt(np.abs(np.diag(self.matrix)))
+            noise = np.abs(rotated) @ (1e-7 * scale + _SINGULAR * scale.max())
+            variances[np.abs(variances) <= noise**2] = 0
+        return variances
 
     def quadratic_form(self, gradients: Array, distances: Array) -> float | None:
         """d' (G V G')⁻¹ d, or None if G V G' is singular."""
         scale = np.sqrt(np.abs(np.diag(self.matrix)))
         scale[scale == 0] = 1
         rotated = (gradients if self.basis is None else gradients @ self.basis) * scale
-        if len(rotated) > len(scale):
+        if len(rotated) > len(scale) or not self.variances(gradients).all():
             return None
         Q, R = np.linalg.qr(rotated.T)
         if (np.abs(np.diag(R)) <= _SINGULAR * np.linalg.norm(rotated, axis=1)).any():

@@ -29,6 +29,8 @@ def remarks(model: Model) -> Iterator[Text]:
         yield Phrase(f"model.note.{key}", terms=[term.name for term in dropped], count=len(dropped))
     if model.is_perfect:
         yield Phrase("model.note.perfect_fit")
+    elif untestable := [row.term for row in model.coefficients if row.std_error == 0]:
+        yield Phrase("covariances.zero_variance", term=untestable[0], count=len(untestable))
     if (model.stats.get("r_squared_centered") or 0) < 0:
         yield Phrase("model.note.negative_r_squared")
     if sample.from_demeaning:

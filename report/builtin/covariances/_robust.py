@@ -24,6 +24,6 @@ def _inflated(sandwich: report.Sandwich, power: int) -> Iterator[report.Array]:
         if leverages.max() > _FULL_LEVERAGE:
             raise report.NotApplicable(
                 report.Phrase("covariances.full_leverage"),
-                "Use `se: hc1`, or remove the term that singles out one row, such as a level that occurs once.",
+                "Use `se: hc1`, or remove the term that singles out a row, such as a level seen once.",
             )
         yield scores / (1 - leverages[:, None]) ** (power / 2)

@@ -33,7 +33,10 @@ def weighted_residuals(model: report.Model) -> report.Array:
 
 
 def standardized(model: report.Model) -> Iterator[tuple[report.FittedBlock, report.Array]]:
-    """Each block with √w·e / s, rescaled so that a small fixed-effect group does not show a small variance."""
+    """Each block with √w·e / s, rescaled so that a small fixed-effect group shows no smaller variance."""
+    # With one degree of freedom, the regressors alone fix the residuals' pattern.
+    if model.df_residual < 2:
+        raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
     absorbed = model.fit.absorbed if has_fixed_effects(model) else None
     if absorbed and model.sample.n <= _ROWS_PER_EFFECT * absorbed.parameters:
         raise report.NotApplicable(report.Phrase("diagnostics.small_groups", rows=_ROWS_PER_EFFECT))

@@ -10,6 +10,7 @@ from report.builtin.diagnostics import _mackinnon
 from report.builtin.diagnostics._residuals import sentences
 
 MAX_LAGS = 1000
+_MAX_DEFAULT_LAGS = 24
 _CELLS_AT_ONCE = 2**19
 
 
@@ -24,7 +25,7 @@ def unit_root_test(
         raise report.NotApplicable(
             report.Phrase("diagnostics.unit_root.panel"), "Fit the model `by` the unit, or `filter` to one."
         )
-    lags = int(np.cbrt(len(values) - 1) + 1e-9) if lags is None else lags
+    lags = min(int(np.cbrt(len(values) - 1) + 1e-9), _MAX_DEFAULT_LAGS) if lags is None else lags
     if lags > MAX_LAGS:
         raise report.ReportError(f"`lags` is {lags}", f"Give a number from 0 to {MAX_LAGS:,}.")
     order.require_lags(lags, "lags")

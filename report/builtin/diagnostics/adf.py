@@ -20,7 +20,7 @@ def adf(
 
     `column` is a column or an expression, by default the outcome. All of it is used, not only the model's
     rows; in a panel, the model must be of one unit. The regression has a constant, a `trend` if asked, and
-    `lags` lagged differences: by default ⌊(T − 1)^(1/3)⌋.
+    `lags` lagged differences: by default ⌊(T − 1)^(1/3)⌋, up to 24.
 
     Example:
         tests:

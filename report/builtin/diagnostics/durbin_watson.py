@@ -74,9 +74,11 @@ def _exact_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[re
     root = np.sqrt(model.whole("weights"))[:, None]
     dummies = [root * np.eye(groups.count)[groups.codes] for groups in model.sample.effects]
     columns = report.side_by_side(_orthonormal_regressors(model), *dummies)
-    axes, lengths, _ = np.linalg.svd(columns / np.linalg.norm(columns, axis=0))
-    differences = np.diff(axes[:, (lengths > _ROUNDING).sum() :], axis=0)[follows]
-    eigenvalues = np.linalg.eigvalsh(differences.T @ differences)
+    axes, lengths, _ = np.linalg.svd(columns / np.linalg.norm(columns, axis=0), full_matrices=False)
+    Q = axes[:, lengths > _ROUNDING]
+    differences = np.diff(np.eye(len(Q)) - Q @ Q.T, axis=0)[follows]
+    # Each of the model's own dimensions adds an eigenvalue of zero.
+    eigenvalues = np.linalg.eigvalsh(differences.T @ differences)[Q.shape[1] :]
     return eigenvalues, np.ones_like(eigenvalues)
 
 

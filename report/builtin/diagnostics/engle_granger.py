@@ -11,11 +11,11 @@ from report.builtin.diagnostics._unit_root import unit_root_test
 
 @report.test
 def engle_granger(least_squares: report.Model, *, lags: int | None = None) -> report.TestResult:
-    """Engle and Granger's test that the outcome and the regressors, each with a unit root, are not cointegrated.
+    """Engle and Granger's test that the model's series, each with a unit root, are not cointegrated.
 
     It is a Dickey–Fuller test of the residuals, with MacKinnon's p-values for that many series. A regressor
     that rises evenly with time counts as a trend. `lags` lagged differences are used: by default
-    ⌊(T − 1)^(1/3)⌋.
+    ⌊(T − 1)^(1/3)⌋, up to 24.
 
     Example:
         tests:

@@ -17,8 +17,8 @@ def jarque_bera(least_squares: report.Model) -> report.TestResult:
     """
     n = least_squares.sample.n
     variance, third, fourth = _central_moments(least_squares)
-    if variance < 1e-20 or least_squares.df_residual < 2:
-        raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
+    if variance < 1e-20:
+        raise report.NotApplicable(report.Phrase("diagnostics.equal_residuals"))
     small = [report.Phrase("diagnostics.jarque_bera.small")] if n < _SMALL_SAMPLE else []
     return report.chi_squared_test(
         n * (third**2 / variance**3 / 6 + (fourth / variance**2 - 3) ** 2 / 24),

@@ -29,7 +29,7 @@ def ljung_box(least_squares: report.Model, *, lags: int | None = None) -> report
         # An unbroken series has n − lag pairs.
         if pairs := int((paired := earlier >= 0).sum()):
             correlation = residuals[paired] @ residuals[earlier[paired]] / (residuals @ residuals)
-            terms.append(correlation**2 / pairs)
+            terms.append(float(correlation) ** 2 / pairs)
     if not terms:
         raise report.NotApplicable(report.Phrase("diagnostics.serial.no_pairs"))
     dynamic = [report.Phrase("diagnostics.ljung_box.lagged_outcome")] if lagged_outcome(model) else []

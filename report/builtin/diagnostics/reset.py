@@ -26,7 +26,7 @@ def reset(least_squares: report.Model) -> report.TestResult:
     scale = (explained / model.sample.n) ** 0.5
 
     def powers(block: report.FittedBlock) -> report.Array:
-        """With the model's own columns these span ŷ² and ŷ³, and they keep their digits if ŷ is far from 0."""
+        """With the model's own columns these span ŷ² and ŷ³, and keep their digits if ŷ is far from 0."""
         centred = (block.fitted - centre) / scale
         square = centred * (centred if model.sample.has_constant else block.fitted / scale)
         return report.side_by_side(square, square * centred)

@@ -19,8 +19,8 @@ def shapiro_wilk(least_squares: report.Model) -> report.TestResult:
             report.Phrase("diagnostics.shapiro_wilk.too_many", limit=MAX_ROWS), "Use `jarque_bera`."
         )
     residuals = np.concatenate([each for _, each in standardized(least_squares)])
-    if np.ptp(residuals) < 1e-10 or least_squares.df_residual < 2:
-        raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
+    if np.ptp(residuals) < 1e-10:
+        raise report.NotApplicable(report.Phrase("diagnostics.equal_residuals"))
     # Importing this takes a second, which only a report that runs the test should pay.
     from scipy import stats
 
