@@ -32,7 +32,8 @@ def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Par
         paragraph: Paragraph = cell.paragraphs[0]
         paragraph._p.style = style  # By id: looking a style up by name for every cell is slow.
         paragraph.paragraph_format.keep_with_next = keep or None
-        paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER if centred else None
+        if centred:
+            paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         write(paragraph, text)
         for run in paragraph.runs if grid.scale < 1 else ():
             run.font.size = Pt(points)
