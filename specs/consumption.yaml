@@ -14,9 +14,9 @@ models:
     formula: consumption ~ income
     tests:
       # Each null hypothesis is the opposite of one of Keynes's conditions.
-      - hypothesis: {null: (Intercept) <= 0, id: alpha, title: "Condition α > 0"}
-      - hypothesis: {null: income <= 0, id: above_zero, title: "Condition β > 0"}
-      - hypothesis: {null: income >= 1, id: below_one, title: "Condition β < 1"}
+      - hypothesis: {null: (Intercept) <= 0, id: alpha, title: "The intercept, α"}
+      - hypothesis: {null: income <= 0, id: above_zero, title: "The slope, β"}
+      - hypothesis: {null: income >= 1, id: below_one, title: "The slope, β"}
       - reset
       - breusch_pagan
       - breusch_godfrey
@@ -68,7 +68,7 @@ outputs:
       ## The data
 
       The series are annual and in constant prices. Income rose from {{ dataset.columns.income.min }} to
-      {{ dataset.columns.income.max }} billion dollars over the decade, falling only in the recession of 1974,
+      {{ round(dataset.columns.income.max, 1) }} billion dollars over the decade, falling only in the recession of 1974,
       and consumption followed it closely.
   - data:
       columns: [income, consumption]
@@ -110,8 +110,6 @@ outputs:
       ## Other forms
 
       Three variations show how much depends on the form of the equation.
-  - compare: {models: [keynes, elasticity, demeaned, proportional], title: Four forms of the consumption function}
-  - text: |
       In logarithms the slope is an elasticity: 1% more income goes with about
       {{ round(elasticity.coef.log_income, 2) }}% more consumption. An elasticity above one says again that
       the share consumed rose with income.
@@ -121,7 +119,9 @@ outputs:
       $\alpha = 0$, and the slope falls to {{ round(proportional.coef.income, 3) }}, close to the average share
       consumed. Its uncentred $R^2$ is higher only because it is measured about zero; the comparable, centred one
       is {{ round(proportional.stats.r_squared_centered, 3) }}, against {{ round(keynes.stats.r_squared, 3) }}.
+  - compare: {models: [keynes, elasticity, demeaned, proportional], title: Four forms of the consumption function}
 
+  - text: |
       ## Checking the assumptions
 
       The tests above rest on the classical assumptions. The residuals can speak to only some of them.
@@ -132,7 +132,7 @@ outputs:
   - text: |
       ## A forecast
 
-      At an income of {{ keynes.predictions[2].at.income }} billion dollars the line predicts consumption of
+      At an income of {{ round(keynes.predictions[2].at.income) }} billion dollars the line predicts consumption of
       {{ keynes.predictions[2].fit }} billion, and a 95% interval for that year's value runs from
       {{ keynes.predictions[2].pred_low }} to {{ keynes.predictions[2].pred_high }}. Such an income is beyond any
       in the sample, so the interval is wider than at the centre, and it takes on trust that the line still holds.

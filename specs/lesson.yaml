@@ -5,8 +5,12 @@ dataset:
   path: data/consumption.csv
   time: year
   source: Economic Report of the President, 1984
-  labels: {year: Year, income: Income, consumption: Consumption}
+  labels: {year: Year, trend: Years since 1970, income: Income, consumption: Consumption}
   units: {income: billion dollars, consumption: billion dollars}
+
+transforms:
+  - derive:
+      trend: year - 1970
 
 models:
   line:
@@ -21,7 +25,7 @@ models:
     predict: [{income: 880}]
   origin: {label: Through the origin, formula: consumption ~ 0 + income}
   mean: {label: Constant only, formula: consumption ~ 1}
-  trend: {label: With a trend, formula: consumption ~ income + I(year - 1970)}
+  with_trend: {label: With a trend, formula: consumption ~ income + trend}
 
 outputs:
   - text: |
@@ -69,7 +73,7 @@ outputs:
       ## Several regressors
 
       Nothing new is needed but notation. Here a time trend joins income.
-  - derivation: {model: trend, parts: [matrix]}
+  - derivation: {model: with_trend, parts: [matrix]}
 
   - text: "## What happens in repeated samples"
   - simulation: line

@@ -70,7 +70,10 @@ outputs:
       Holding occupation and union membership fixed moves the coefficient on schooling from
       {{ round(mincer.coef.education, 3) }} to {{ round(jobs.coef.education, 3) }}. That is no correction: schooling
       pays partly by leading to other jobs, and the third column leaves that part out.
-  - compare: [schooling, mincer, jobs, returns]
+  - compare:
+      models: [schooling, mincer, jobs, returns]
+      drop: [occupation]
+      caption: Column (3) also has a dummy for each occupation.
   - text: The last column lets the slope on schooling differ between men and women.
   - interpretation: {model: returns, terms: [education]}
 

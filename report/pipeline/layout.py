@@ -19,9 +19,9 @@ _LARGE = 1_000_000
 #: Up to this many rows one observation can move a fit, and normality can matter.
 _SMALL = 1000
 _ROWS_PRINTED = 25
-_COLUMNS_DRAWN = 4
+_PANELS = 6
 _MODELS_READ = 4
-_GROUPS_TESTED = 6
+_GROUPS_OVERLAID = 6
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,8 @@ def automatic_layout(data: Dataset, models: Sequence[Model], results: Results, w
 
 
 def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step]:
-    steps = [Step("sample"), Step("describe")]
+    is_whole = not (data.lost or data.notes or any(m.sample.lost or m.sample.data.lost for m in models))
+    steps = [*([] if is_whole else [Step("sample")]), Step("describe")]
     if data.rows > _LARGE:
         return steps
     numbers = [
@@ -66,13 +67,11 @@ def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step
     ]
     if models:
         sample = models[0].sample
-        chief = (name for variable in (sample.outcome, *sample.predictors) for name in variable.inputs)
+        chief = (name for variable in (sample.outcome, *sample.predictors) for name in variable.columns)
         numbers = [name for name in dict.fromkeys(chief) if name in numbers]
     elif len(numbers) > 1:
         steps.append(Step("correlations"))
-    drawn = [name for name in numbers if not data.column(name).is_factor][
-        : 1 if data.unit else _COLUMNS_DRAWN
-    ]
+    drawn = [name for name in numbers if not data.column(name).is_factor][: 1 if data.unit else _PANELS]
     if data.rows <= _ROWS_PRINTED:
         steps.append(Step("data"))
     if drawn and data.time:
@@ -91,6 +90,7 @@ def _in_full(model: Model, words: Words, level: int) -> list[Section]:
     inputs = {name for variable in sample.predictors for name in variable.inputs}
     is_large, is_small = sample.n > _LARGE, sample.n <= _SMALL
     is_examined = bool(model.tests) and not is_large
+    has_panels = is_linear and not is_large and len(model.terms) - sample.intercept <= _PANELS
     parts = {
         "estimates": _steps(
             model,
@@ -104,7 +104,8 @@ def _in_full(model: Model, words: Words, level: int) -> list[Section]:
             model,
             interpretation=True,
             fit_plot=len(inputs) == 1,
-            coef_plot=len(inputs) > 1,
+            partial_plot=len(inputs) > 1 and has_panels,
+            coef_plot=len(inputs) > 1 and not has_panels,
         ),
         "predictions": _steps(model, predictions=model.predictions),
         "checks": _steps(
@@ -145,11 +146,11 @@ def _side_by_side(models: Sequence[Model]) -> list[Step]:
 
 
 def _by_group(models: Sequence[Model]) -> list[Step]:
-    """Many groups have their tests as rows of the one table."""
-    family, is_few = models[0].family, len(models) <= _GROUPS_TESTED
-    steps = [Step("compare", {"models": [family], "tests": not is_few}), Step("coef_plot", family)]
+    """The groups have their tests as rows of the one table."""
+    family, is_few = models[0].family, len(models) <= _GROUPS_OVERLAID
+    steps = [Step("compare", {"models": [family], "tests": True}), Step("coef_plot", family)]
     if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:
         steps.append(Step("fit_plot", family))
     for model in models:
-        steps += _steps(model, predictions=model.predictions, tests=is_few and model.tests)
+        steps += _steps(model, predictions=model.predictions)
     return steps

@@ -90,6 +90,11 @@ def _log_remedy(variable: report.Variable, model: report.Model) -> str:
     return f"log({variable.name})" if is_plain and model.sample.extent(variable).min > 0 else ""
 
 
+def _as_operand(variable: report.Variable) -> str:
+    is_wrapped = isinstance(variable.node, report.syntax.Call) and variable.node.function == "I"
+    return variable.name.removeprefix("I") if is_wrapped else variable.name
+
+
 def _linearity(model: report.Model, run_test: report.Tester) -> Check:
     sample = model.sample
     if sample.curve or not sample.predictors:
@@ -101,7 +106,7 @@ def _linearity(model: report.Model, run_test: report.Tester) -> Check:
         for v in numbers
         if v.inputs not in squared and (sample.extent(v).min, sample.extent(v).max) != (0, 1)
     ]
-    remedy = f"… + I({plain[0].name}^2)" if plain else ""
+    remedy = f"… + I({_as_operand(plain[0])}^2)" if plain else ""
     return _tested("linearity", "reset", remedy, model, run_test)
 
 

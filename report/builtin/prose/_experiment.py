@@ -71,7 +71,8 @@ class Experiment:
 
     def _net_of_others(self, values: report.Array, scale: report.Array | float = 1.0) -> report.Array:
         others = np.linalg.qr((np.delete(self.X, self.place, axis=1).T / scale).T).Q
-        return (values / scale - others @ (others.T @ (values / scale))) / scale
+        scaled = values / scale
+        return np.asarray((scaled - others @ (others.T @ scaled)) / scale)
 
     def _unbiased(self, instrument: report.Array, scale: report.Array | float = 1.0) -> report.Array:
         """Weights that are orthogonal to the other regressors, and whose product with x is 1."""

@@ -54,8 +54,12 @@ def properties(work: Worked) -> Iterator[report.Element]:
         yield work.say("properties.origin_end")
     elif work.form != "mean":
         explained = _explained(work)
+        decimals = max(0, 6 - math.floor(math.log10(total)))  # Alike, so that the sum can be checked.
+        parts = [
+            report.tex_number(report.Number(each, decimals=decimals)) for each in (explained, residual, total)
+        ]
         yield work.say("properties.split")
-        yield steps(_TOTAL, f"{_EXPLAINED} + {_RESIDUAL}", f"{tex(explained)} + {tex(residual)}", tex(total))
+        yield steps(_TOTAL, f"{_EXPLAINED} + {_RESIDUAL}", f"{parts[0]} + {parts[1]}", parts[2])
         yield steps("R^2", fraction(explained, total), tex(explained / total))
 
 
@@ -81,7 +85,7 @@ def _identities(work: Worked) -> Iterator[_Identity]:
         work.form, r"\bar{\mathbf{x}}'\mathbf{b}"
     )
     yield _Identity(
-        "means", rf"\bar{{y}} = {at_means}", means[Y], means[:k] @ work.model.coef, lengths[Y] / root_n
+        "means", rf"\bar{{y}} = {at_means}", means[Y], float(means[:k] @ work.model.coef), lengths[Y] / root_n
     )
     split = (
         rf"S_{{yy}} = {_EXPLAINED} + {_RESIDUAL}"

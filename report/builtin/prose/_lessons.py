@@ -155,7 +155,7 @@ def laws(study: Study) -> Iterator[report.Element]:
     )
     yield report.Formula(rf"F = \frac{{{miss}'\mathbf{{X}}'\mathbf{{X}}{miss}}}{{k\, s^2}}")
     yield study.say(f"laws.{experiment.errors}")
-    rows = []
+    rows: list[list[report.Cell]] = []
     for symbol, values, law in statistics:
         sizes, tail = (np.abs(values), level / 2) if symbol == "t" else (values, level)
         critical = law.quantile(1 - tail)
@@ -207,7 +207,7 @@ def residuals(study: Study) -> Iterator[report.Element]:
             report.Row([study.label("residuals.sum", n=n), *sums], rule_above=True),
             [
                 study.label("residuals.squares"),
-                *cells(*(each @ each for each in (errors, left, errors - left))),
+                *cells(*(float(each @ each) for each in (errors, left, errors - left))),
             ],
         ],
         study.label("residuals.title"),

@@ -9,7 +9,7 @@ import numpy as np
 import report
 from report.builtin.prose._scales import Scale, Step, event_of, phrase
 from report.builtin.prose._sentences import datum, figure, p_equals, percent
-from report.builtin.prose._teller import Teller, active, baseline, doubt, spans_zero, where
+from report.builtin.prose._teller import Teller, active, all_of, baseline, doubt, spans_zero, where
 
 _MOST_LEVELS = 5
 _LOG_OF_TEN_PERCENT, _LOG_OF_DOUBLING = math.log(1.1), math.log(2)
@@ -71,7 +71,18 @@ def _in_probability(teller: Teller, part: report.Part, step: Step) -> list[repor
     if not link or link.name not in ("logit", "probit") or part.variable.lineage.operations:
         return []
     row = teller.margins.get((part.variable.name, part.level))
-    return [phrase("form.probability", value=figure(100 * row.estimate * step.size))] if row else []
+    return (
+        [
+            phrase(
+                "form.probability"
+                if part.level or part.variable in teller.binary
+                else "form.probability_slope",
+                value=figure(100 * row.estimate * step.size),
+            )
+        ]
+        if row
+        else []
+    )
 
 
 def _form(
@@ -88,9 +99,7 @@ def _form(
     elif step.is_percent:
         yield phrase("form.doubling", value=scale.amount(scale.size(per_log * _LOG_OF_DOUBLING)))
     elif scale.kind == "percent":
-        rough = percent(scale.size(slope * step.size, exact=False))
-        if rough != percent(scale.size(slope * step.size)):
-            yield phrase("form.approximation", value=rough)
+        yield phrase("form.approximation", value=percent(scale.size(slope * step.size, exact=False)))
     elif not (link or is_conditional) and all(
         _is_quantity(teller, v) for v in (part.variable, teller.sample.outcome)
     ):
@@ -114,7 +123,7 @@ def _curve(teller: Teller, place: int, variable: report.Variable) -> Reading:
     powers = teller.structure.powers(variable)
     if place not in powers.values():
         return _generic(teller, place)
-    mean = teller.sample.extent(variable).mean
+    mean = teller.mean(variable)
     slope = teller.combination({at: power * mean ** (power - 1) for power, at in powers.items()})
     conditions = [
         phrase("condition.at", of=variable.label, value=datum(mean)),
@@ -164,8 +173,8 @@ def _interaction(teller: Teller, place: int) -> Reading:
         at, condition = 1.0, active(second)
         finding = phrase("interaction.level", condition=condition, reference=baseline(second), **values)
     else:
-        at = teller.sample.extent(second.variable).mean
-        condition = phrase("condition.at", of=second.label, value=datum(round(at, 12)))
+        at = teller.mean(second.variable)
+        condition = phrase("condition.at", of=second.label, value=datum(at))
         finding = phrase("interaction.number", second=second.label, **values)
     total = teller.combination({main: 1, place: at})
     combined = [] if is_curved else [teller.change(teller.step(first), total, [condition, *others])]
@@ -208,9 +217,9 @@ def _intercept(teller: Teller, place: int) -> Reading:
     label: report.Text = outcome.label
     if outcome in teller.binary:
         label = phrase("outcome.probability", of=event_of(teller.sample))
-    if link and row.conf_low is not None:
-        fit, low, high = link.inverse(np.array([row.estimate, row.conf_low, row.conf_high])).tolist()
-        row = replace(row, estimate=fit, conf_low=low, conf_high=high)
+    if link:
+        fit, low, high = link.inverse(np.array([row.estimate, row.conf_low, row.conf_high], float)).tolist()
+        row = replace(row, estimate=fit, conf_low=None if row.conf_low is None else low, conf_high=high)
     amount = Scale("unit", label, outcome.unit).amount(row.estimate)
     values = {"outcome": label, "amount": amount, "interval": teller.plain_interval(row)}
     roots = [each for each in teller.structure.variables if teller.structure.root(each) is each]
@@ -229,7 +238,7 @@ def _intercept(teller: Teller, place: int) -> Reading:
         details = [
             phrase("intercept.extrapolation", of=far.label, low=datum(extent.min), high=datum(extent.max))
         ]
-    finding = phrase("intercept.fitted", conditions=conditions, **values)
+    finding = phrase("intercept.fitted", conditions=all_of(conditions), **values)
     return Reading(teller.model.terms[place].label, [place], [finding], details)
 
 

@@ -6,6 +6,7 @@ They follow from a variable's lineage and a model's link, never from a name.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import dropwhile
 from typing import Literal
 
 import numpy as np
@@ -15,8 +16,8 @@ from report.builtin.prose._sentences import figure, percent
 
 _PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
 _LOG_BASES = {"log": 1.0, "log10": math.log(10)}
-#: One unit is no useful step for a variable whose whole range lies outside these.
-_NARROW, _WIDE = 1, 10_000
+#: One unit is no useful step for a variable whose range lies outside these.
+_NARROW, _WIDE = 2, 10_000
 
 
 def phrase(key: str, **values: object) -> report.Phrase:
@@ -58,9 +59,9 @@ class Step:
 def scale_of(variable: report.Variable) -> Scale:
     lineage = variable.lineage
     # A difference in a demeaned variable is the same difference in the original.
-    operations = [each for each in lineage.operations if each.name != "demean"]
-    lags = sum(each.amount for each in operations if each.name == "lag")
-    operations = [each for each in operations if each.name != "lag"]
+    unlagged = (each for each in lineage.operations if each.name != "lag")
+    operations = list(dropwhile(lambda each: each.name == "demean", unlagged))
+    lags = sum(each.amount for each in lineage.operations if each.name == "lag")
     names = [each.name for each in operations]
 
     def label(peeled: int) -> report.Text:
@@ -121,7 +122,12 @@ def step_of(part: report.Part, sample: report.Sample, *, is_binary: bool) -> Ste
         return Step(phrase("step.deviations", of=scale.label))
     extent = sample.extent(part.variable)
     width = (extent.max - extent.min) * scale.factor
-    size = 1 if _NARROW < width < _WIDE or not width else 10.0 ** math.floor(math.log10(width / 4))
+    dtype = sample.data.schema.get(part.variable.name)
+    is_whole = dtype is not None and dtype.is_integer()
+    if width < _WIDE and not is_whole:  # A share may have a few wild values, far above the rest.
+        width = min(width, 2 * (extent.mean - extent.min) * scale.factor)
+    is_usual = width < _WIDE and (is_whole or width > _NARROW or width <= 0)
+    size = 1 if is_usual else 10.0 ** math.floor(math.log10(width / 4))
     label = phrase("step.with_unit", of=scale.label, unit=scale.unit) if scale.unit else scale.label
     shown = report.Number(size, "count" if size >= 1 else "exact")
     text = phrase(f"step.{scale.kind}", of=label, size=report.format_number(shown), count=size)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -10,6 +10,8 @@ import report
 from report.builtin.prose._scales import Scale, Step, binary_variables, outcome_scale, phrase, step_of
 from report.builtin.prose._sentences import figure, percent
 from report.builtin.prose._structure import Structure
+
+_MOST_CONDITIONS = 4
 
 
 class Teller:
@@ -57,6 +59,11 @@ class Teller:
     def step(self, part: report.Part) -> Step:
         return step_of(part, self.sample, is_binary=part.variable in self.binary)
 
+    def mean(self, variable: report.Variable) -> float:
+        """Exactly zero for a centred variable."""
+        extent = self.sample.extent(variable)
+        return extent.mean if abs(extent.mean) > 1e-10 * (extent.max - extent.min) else 0.0
+
     def excludes_zero(self, variable: report.Variable) -> bool:
         return (
             not variable.is_factor
@@ -65,13 +72,12 @@ class Teller:
 
     @cached_property
     def margins(self) -> dict[tuple[str, report.Level | None], report.Coefficient | None]:
-        """The average marginal effect of each variable, or of each of its levels."""
+        """The average marginal effect of each number, and of each level of a factor."""
         try:
-            return {
-                (each.variable.name, each.level): each.row for each in report.marginal_effects(self.model)
-            }
+            effects = report.marginal_effects(self.model)
         except report.NotApplicable:
             return {}
+        return {(e.variable.name, e.level if e.variable.is_factor else None): e.row for e in effects}
 
 
 def spans_zero(row: report.Coefficient) -> bool:
@@ -82,8 +88,19 @@ def doubt(row: report.Coefficient) -> list[report.Phrase]:
     return [phrase("change.uncertain")] if spans_zero(row) else []
 
 
+def all_of(conditions: Sequence[report.Phrase]) -> report.Phrase:
+    """Chinese joins clauses with another word than it joins nouns with."""
+    *earlier, last = conditions[:_MOST_CONDITIONS]
+    if len(conditions) > _MOST_CONDITIONS:
+        last = phrase("condition.rest")
+    if not earlier:
+        return last
+    listed = reduce(lambda first, second: phrase("condition.comma", first=first, second=second), earlier)
+    return phrase("condition.and", first=listed, second=last)
+
+
 def where(conditions: Sequence[report.Phrase]) -> report.Text:
-    return phrase("change.where", conditions=list(conditions)) if conditions else ""
+    return phrase("change.where", conditions=all_of(conditions)) if conditions else ""
 
 
 def _at_level(variable: report.Variable, level: report.Level) -> report.Phrase:

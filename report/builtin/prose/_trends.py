@@ -11,6 +11,8 @@ from report.builtin.prose._structure import outcome_lags
 
 #: A short series seldom rejects a unit root, so it must also look like one: this correlation with its lag.
 _PERSISTENT = 0.7
+#: A missed warning costs more than a needless one, so only a firm rejection clears a series.
+_CLEARED = 0.01
 
 
 def trend_warning(model: report.Model, run_test: report.Tester) -> list[report.Phrase]:
@@ -43,4 +45,4 @@ def _wanders(variable: report.Variable, model: report.Model, run_test: report.Te
         p_value = run_test(model, "adf", column=variable.name).p_value
     except report.NotApplicable:
         return True
-    return p_value is None or p_value >= 1 - model.confidence
+    return p_value is None or p_value >= _CLEARED

@@ -46,7 +46,7 @@ class Worked:
     def inverse(self) -> report.Array:
         """(X'X)⁻¹, from the fit's own decomposition."""
         basis = self.model.fit.basis
-        return np.linalg.inv(self.raw[: self.k, : self.k]) if basis is None else basis @ basis.T
+        return np.asarray(np.linalg.inv(self.raw[: self.k, : self.k]) if basis is None else basis @ basis.T)
 
     def say(self, key: str, **values: object) -> report.Prose:
         return report.Prose(self.words.markdown(f"derivation.{key}", **values))
@@ -58,7 +58,7 @@ def work_out(model: report.Model, words: report.Words) -> Worked:
     def columns() -> Iterator[report.Array]:
         return (report.side_by_side(each.X, each.y, each.fitted, each.residuals) for each in model.blocks())
 
-    means = sum(block.sum(axis=0) for block in columns()) / np.float64(model.sample.n)
+    means = np.sum([block.sum(axis=0) for block in columns()], axis=0) / model.sample.n
     raw, central = np.zeros((2, len(means), len(means)))
     for block in columns():
         deviations = block - means

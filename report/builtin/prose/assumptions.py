@@ -27,10 +27,13 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
         words("assumptions.title"),
         [words("assumptions.note", level=percent(1 - model.confidence))],
     )
+    labels: dict[str, list[report.Phrase]] = {}
+    for check in filter(lambda each: each.remarks, checks):
+        labels.setdefault(paragraph(check.remarks, words), []).append(check.label)
     remarks = bullets(
-        words.markdown("assumptions.item", label=check.label) + paragraph(check.remarks, words)
-        for check in checks
-        if check.remarks
+        words.markdown("assumptions.item", label=words("tables.semicolon").join(map(words.text, names)))
+        + remark
+        for remark, names in labels.items()
     )
     elements: list[report.Element] = [table, remarks]
     if any(check.test for check in checks) and model.df_residual < FEW:

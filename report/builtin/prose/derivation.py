@@ -38,9 +38,10 @@ def derivation(
     if not is_plain_least_squares(model):
         raise report.NotApplicable(report.Phrase("derivation.declined"))
     work = work_out(model, words)
-    chosen = parts or [part for part in _PARTS if part != "matrix" or work.form == "general"]
+    usual = [part for part in _PARTS if part != "matrix" or work.form == "general"]
+    chosen = list(dict.fromkeys(parts or usual))
     elements: list[report.Element] = []
-    for part in dict.fromkeys(chosen):
+    for part in chosen:
         if len(chosen) > 1 and not (part == "sums" and work.form == "general"):
             elements.append(report.Heading(words(f"derivation.part.{part}"), 2))
         elements += _PARTS[part](work)

@@ -39,7 +39,8 @@ def equation(
 
 def _checked(symbols: Mapping[str, str], model: report.Model) -> dict[str, str]:
     sample = model.sample
-    known = [*sample.data.names, *(each.name for each in (sample.outcome, *sample.predictors, *model.terms))]
+    known = [*sample.data.names, *(each.name for each in (sample.outcome, *sample.predictors))]
+    known += [term.name for term in model.terms]
     spelled = {sample.data.find(name) or name: symbol for name, symbol in symbols.items()}
     for name in spelled:
         if name not in known:
@@ -138,7 +139,9 @@ def _legend(model: report.Model, words: report.Words) -> str:
         figure = report.Markdown(f"$R^2 = {_number(r_squared, 4 if 0.9995 <= r_squared < 1 else 3)}$")
         centred = model.sample.has_constant or model.sample.curve
         figures.append(figure if centred else words.markdown("equation.uncentred", figure=figure))
-    sentences = [words.markdown("equation.figures", figures=[*map(report.Markdown, figures)])]
+    sentences = [
+        words.markdown("equation.figures", figures=report.Markdown(words("tables.comma").join(figures)))
+    ]
     if not model.is_perfect:
         sentences.insert(0, words.markdown("equation.errors", covariance=model.covariance.label))
     if model.fit.link and model.fit.link.name in ("logit", "probit"):

@@ -28,7 +28,7 @@ def simulation(
     x_spread: _Spreads | None = None,
     term: str | None = None,
     replications: Annotated[int, Field(ge=100, le=1_000_000)] = 5000,
-    seed: Annotated[int, Field(ge=0)] = 1,
+    seed: Annotated[int, Field(ge=0)] = 0,
 ) -> list[report.Element]:
     """A seeded Monte Carlo study on the model's own regressors, with the fitted model as the truth.
 
@@ -106,7 +106,7 @@ def _full_rank(experiment: Experiment) -> Experiment:
     X = experiment.X
     if experiment.df < 1 or report.regress([report.Block(X, np.zeros(len(X)))]).rank < experiment.k:
         raise report.ReportError(
-            f"{experiment.n:,} of the sample's rows are too few to estimate its {experiment.k:,} coefficients",
+            f"{experiment.n:,} of the sample's rows cannot determine its {experiment.k:,} coefficients",
             "Raise `n`, or simulate a model without rare categories.",
         )
     return experiment

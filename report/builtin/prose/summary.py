@@ -10,6 +10,7 @@ from report.builtin.prose._teller import Teller, spans_zero
 from report.builtin.prose._trends import trend_warning
 
 _FINDINGS = 3
+_UNCERTAIN = report.Phrase("interpretation.change.uncertain")
 
 
 def _phrase(key: str, **values: object) -> report.Phrase:
@@ -26,7 +27,7 @@ def summary(
     *,
     models: list[report.Model] | None = None,
 ) -> list[report.Element]:
-    """A few sentences of findings: the sample, the fit, the clearest associations and the main cautions.
+    """A few sentences of findings: the sample, the fit, the chief associations and the main cautions.
 
     It follows the first of `models`, and says how its coefficients vary in the others or across its `by`
     groups. A model with `tests: []` has no assumptions checked. With no models, it describes the data.
@@ -47,14 +48,22 @@ def summary(
         outcome = first.sample.outcome.label
         opening.append(_phrase("groups", outcome=outcome, method=first.fit.method, count=len(groups), n=n))
         return _listed(opening, list(_across_groups(groups)), words)
-    slopes = _clearest(first)
+    slopes, whole = _chief(first), [model for model in every if model is first or not model.group]
     findings = [
-        Reading(each.label, each.places, [*each.finding, *_across_models(each, first, every)])
+        Reading(
+            each.label,
+            each.places,
+            [
+                *each.finding,
+                *([_UNCERTAIN] if each.is_uncertain else []),
+                *_across_models(each, first, whole),
+            ],
+        )
         for each in readings(Teller(first), slopes[:_FINDINGS] or [0])
     ]
     opening += _of_fit(first)
     if slopes:
-        opening.append(_phrase("clearest" if len(slopes) > _FINDINGS else "associations"))
+        opening.append(_phrase("chief" if len(slopes) > _FINDINGS else "associations"))
     return [*_listed(opening, findings, words), *(_cautions(first, run_test, words) if first.tests else ())]
 
 
@@ -100,12 +109,18 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
             yield _phrase("explained" if within is None else "within", share=percent(share))
 
 
-def _clearest(model: report.Model) -> list[int]:
-    """Every coefficient but the intercept, the instrumented first, and then by the size of its t."""
+def _chief(model: report.Model) -> list[int]:
+    """The slopes: the instrumented and the first, which are usually the question, then by the size of t."""
     places = [place for place, term in enumerate(model.terms) if term.name != report.INTERCEPT]
-    ranked = sorted(
-        places, key=lambda at: (not model.terms[at].endogenous, -abs(model.coefficients[at].statistic or 0))
-    )
+
+    def rank(place: int) -> tuple[bool, bool, float]:
+        return (
+            model.terms[place].endogenous,
+            place == places[0],
+            abs(model.coefficients[place].statistic or 0),
+        )
+
+    ranked = sorted(places, key=rank, reverse=True)
     return sorted(ranked[:_FINDINGS]) + ranked[_FINDINGS:]
 
 
