@@ -78,7 +78,7 @@ def points(
     size, opacity = (42, 0.9) if count <= 60 else (24, 0.6) if count <= 300 else (16, 0.45)
     mark = {"type": "point", "size": size, "opacity": opacity}
     columns = {"x": across, "y": up, "description": told}
-    return layer(mark, columns | {"color": series[0]}, color=series[1]) if series else layer(mark, columns)
+    return layer(mark, columns | {"fill": series[0]}, fill=series[1]) if series else layer(mark, columns)
 
 
 def thinning_note(n: int, words: report.Words, size: int = SORTED_ROWS) -> list[str]:
@@ -90,10 +90,11 @@ def _cells(grid: Grid, words: report.Words) -> Spec:
     told = [words("charts.rows", count=count) for count in counts.astype(int).tolist()]
     columns = {"x": x, "x2": x + grid.width[0], "y": y, "y2": y + grid.width[1], "fill": counts}
     decades = [10**power for power in range(int(np.log10(counts.max())) + 1)]
+    guide = {"title": words("tables.sample.rows"), "orient": "right", "values": decades[::-1], "format": ",d"}
     shades = {
         "type": "quantitative",
         "scale": {"type": "log", "domainMin": 1, "range": ["#d5e5f1", "#0b4f7c"]},
-        "legend": {"title": words("tables.sample.rows"), "orient": "right", "values": decades, "format": ",d"}
-        | {"gradientLength": 110, "gradientThickness": 9},
+        "legend": guide
+        | {"type": "symbol", "symbolType": "square", "symbolSize": 160, "symbolStrokeWidth": 0},
     }
     return layer({"type": "rect"}, columns | {"description": told}, fill=shades)

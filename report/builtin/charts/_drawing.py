@@ -6,9 +6,12 @@ Fields have fixed names, since Vega-Lite reads dots and brackets in a name as a 
 """
 
 import json
+import math
+import textwrap
+import unicodedata
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -25,6 +28,7 @@ MOST_COLOURS = 8
 _DAY = 86_400_000
 _DATE_FORMATS = ((6 * 365, "%Y"), (200, "%Y-%m"), (6, "%Y-%m-%d"), (0, "%Y-%m-%d %H:%M"))
 _YEARS = (1500, 2200)
+_PLAIN = (1e-4, 1e9)
 
 
 @dataclass(frozen=True)
@@ -41,7 +45,7 @@ class Axis:
     def says(self, value: float) -> str:
         """The value as hover text."""
         if self.kind == "date":
-            moment = datetime(1970, 1, 1, tzinfo=UTC) + np.timedelta64(round(value), "ms").item()
+            moment = datetime(1970, 1, 1) + timedelta(milliseconds=round(value))
             text = moment.strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
         else:
             whole = value == int(value) and abs(value) < 1e15
@@ -73,6 +77,14 @@ def axis_of(
     return Axis(title, name, "whole" if is_year else "number")
 
 
+def time_of(data: report.Dataset) -> report.Variable:
+    """The time column by what it means, so that 199012 and 199101 are a month apart."""
+    if data.time is None:
+        raise report.NotApplicable("the dataset names no time column", "Add `time: COLUMN` to the dataset.")
+    is_date = data.schema[report.TIME].is_temporal()
+    return replace(data.column(data.time), expr=pl.col(report.TIME), type="date" if is_date else "number")
+
+
 def as_number(variable: report.Variable) -> pl.Expr:
     return (variable.expr.dt.epoch("ms") if variable.type == "date" else variable.expr).cast(pl.Float64)
 
@@ -95,11 +107,11 @@ def rule(**place: float) -> Spec:
 
 def legend(names: Sequence[str], title: str | None = None) -> Spec:
     """For a channel that tells series apart, in this order."""
-    columns = max(1, min(4, 64 // (6 + max(map(len, names)))))
+    columns = max(1, min(4, 480 // (50 + max(map(_pixels, names)))))
     return {
         "type": "nominal",
         "scale": {"domain": list(names)},
-        "legend": {"title": title, "columns": columns},
+        "legend": {"title": title, "titleOrient": "left", "columns": columns, "symbolOpacity": 1},
     }
 
 
@@ -107,6 +119,8 @@ def view(layers: Sequence[Spec], x: Axis | Spec, y: Axis | Spec, **properties: o
     """Layers on one pair of axes. An axis of categories is given as its channel's definition."""
     for channel, axis in (("x", x), ("y", y)):
         definition = axis.encoding if isinstance(axis, Axis) else axis
+        if isinstance(axis, Axis) and axis.kind == "number":
+            definition["axis"] |= _number_format(layers, channel)
         for each in (each for each in layers if channel in each["encoding"]):
             each["encoding"][channel] |= definition
             definition = {"type": definition["type"]}
@@ -133,6 +147,8 @@ def figure(
     import altair as alt
     from altair.utils.schemapi import debug_mode
 
+    for each in views:
+        _wrap_titles(each)
     chart: alt.TopLevelMixin
     with debug_mode(False):
         if len(views) == 1:
@@ -152,7 +168,37 @@ def figure(
     return report.Chart(chart, title, description, list(dict.fromkeys(notes)))
 
 
+def _number_format(layers: Sequence[Spec], channel: str) -> Spec:
+    """Vega would write out every zero of a huge or tiny number, and round a lone value to a whole one."""
+    rows = (
+        row for each in layers if channel in each["encoding"] for row in json.loads(each["data"]["values"])
+    )
+    values = [row[channel] for row in rows if row[channel] is not None] or [0]
+    low, high = min(values), max(values)
+    if low == high:
+        return {"format": ",.6~g"}
+    return {} if _PLAIN[0] < max(-low, high) < _PLAIN[1] else {"format": "~e"}
+
+
+def _wrap_titles(drawn: Spec) -> None:
+    """Vega never wraps a title, and one longer than its axis runs into the next panel."""
+    width, height = drawn.get("width", 480), drawn.get("height", 260)
+    holders = [(drawn, width)] + [
+        (each["encoding"].get(channel, {}).get("axis", {}), pixels + 20)
+        for each in drawn["layer"]
+        for channel, pixels in (("x", width), ("y", height))
+    ]
+    for holder, pixels in holders:
+        if isinstance(title := holder.get("title"), str) and title.strip():
+            letters = pixels * len(title) // _pixels(title)
+            holder["title"] = textwrap.wrap(title, letters) if len(title) > letters else title
+
+
+def _pixels(text: str) -> int:
+    return sum(12 if unicodedata.east_asian_width(letter) in "WF" else 6 for letter in text)
+
+
 def _plain(column: Any) -> list[Any]:
     if isinstance(column, np.ndarray):
-        return [*np.where(np.isfinite(column), column.astype(object), np.array(None))]
+        return [value if math.isfinite(value) else None for value in column.tolist()]
     return list(column)

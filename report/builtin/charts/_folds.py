@@ -1,4 +1,4 @@
-"""Summaries of any number of rows, in one pass and flat memory, so that a chart's size does not grow with n."""
+"""Summaries of any number of rows, in one pass and flat memory, so a chart does not grow with n."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +13,7 @@ import report
 SORTED_ROWS = 100_000
 _BATCH = 2**16
 _FINEST = 2.0**-40
-_SPAN = 2 / 3
+_SPAN, _MOST_NEIGHBOURS = 2 / 3, 1000
 
 
 class Grid:
@@ -101,10 +101,14 @@ def beside(model: report.Model, expr: pl.Expr) -> Iterator[tuple[report.FittedBl
 
 
 def local_line(x: report.Array, y: report.Array, counts: report.Array, at: report.Array) -> report.Array:
-    """Cleveland's lowess without its robustness steps: tricube weights on the nearest two thirds."""
+    """Cleveland's lowess without its robustness steps: tricube weights on the nearest two thirds.
+
+    A large sample can look closer, and takes the nearest thousand. Each x stands for `counts` rows.
+    """
     gaps = x - at[:, None]
     order = np.argsort(np.abs(gaps), axis=1)
-    nearest = (np.cumsum(counts[order], axis=1) < math.floor(_SPAN * counts.sum() + 1e-9)).sum(axis=1)
+    wanted = min(math.floor(_SPAN * counts.sum() + 1e-9), _MOST_NEIGHBOURS)
+    nearest = np.maximum((np.cumsum(counts[order], axis=1) < wanted).sum(axis=1), 4)
     rows = np.arange(len(at))
     with np.errstate(divide="ignore", invalid="ignore"):
         distances = np.abs(gaps / gaps[rows, order[rows, nearest]][:, None])

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from report.builtin.charts._drawing import as_number
 from report.builtin.charts._folds import beside
 from report.builtin.tables._scales import can_undo, undone
 
+Scale = Literal["data", "model"]
 _DAY = 86_400_000
 #: A logged variable whose values span this ratio is a heap in one corner on its own scale.
 _SKEWED = 30
@@ -124,7 +126,7 @@ class Profile:
                 y = self.model.predict(X).fit + block.residuals
             yield block, x, undone(self.operations, y)
 
-    def on_scale(self, scale: str) -> "Profile":
+    def on_scale(self, scale: Scale) -> "Profile":
         outcome = self.model.sample.outcome.lineage.operations
         if scale == "data":
             return replace(self, operations=outcome if can_undo(outcome) and not self.model.fit.link else ())
@@ -133,7 +135,7 @@ class Profile:
         return replace(self, direct=only if is_alone else None)
 
     @property
-    def suited_scale(self) -> str:
+    def suited_scale(self) -> Scale:
         sample = self.model.sample
         for variable in (sample.outcome, *self.readers):
             operations = variable.lineage.operations
@@ -151,7 +153,7 @@ def factor_places(inputs: report.Underlying) -> dict[int, report.Variable]:
 
 
 def profile_of(model: report.Model, x: str | None) -> Profile:
-    """Along `x`, or else along the first variable that is a number or a date."""
+    """Along `x`, or else along the first number or date, or the first that is instrumented."""
     inputs = report.underlying(model.sample)
     factors = factor_places(inputs)
     numbers = {at: variable for at, variable in inputs.variables.items() if at not in factors}
@@ -161,7 +163,9 @@ def profile_of(model: report.Model, x: str | None) -> Profile:
             "Use `coef_plot` for categories.",
         )
     if x is None:
-        return Profile(model, inputs, next(iter(numbers)))
+        instrumented = (part.variable for term in model.terms if term.endogenous for part in term.parts)
+        chief = [at for each in instrumented for at in sorted(inputs.reads[each]) if at in numbers]
+        return Profile(model, inputs, [*chief, *numbers][0])
     wanted = model.sample.data.find(x) or x
     places = [at for at, variable in numbers.items() if variable.name == wanted]
     places += [

@@ -33,10 +33,13 @@ def acf_plot(
     products = np.array([residuals @ order.lagged(residuals, lag, 0.0) for lag in steps.tolist()])
     correlations = products / (residuals @ residuals)
     reach = float(special.ndtri((1 + model.confidence) / 2)) / math.sqrt(n)
+    reach = min(reach, 1.0)
     x = Axis(words("charts.acf.lag"), kind="whole", domain=(0.4, lags + 0.6))
-    y = Axis(words("charts.acf.axis"))
+    top = min(1.0, 1.3 * max(reach, float(np.abs(correlations).max())))
+    y = Axis(words("charts.acf.axis"), domain=(-top, top))
     told = [
-        words("tables.comma").join((x.says(a), y.says(b))) for a, b in zip(steps, correlations, strict=True)
+        words("tables.comma").join((x.says(a), y.says(b)))
+        for a, b in zip(steps.tolist(), correlations, strict=True)
     ]
     bars = {"x": steps - 0.2, "x2": steps + 0.2, "y": correlations, "y2": 0 * steps, "description": told}
     layers = [

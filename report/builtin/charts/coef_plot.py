@@ -9,6 +9,7 @@ from report.builtin.tables._terms import TermRow, chosen_rows, estimate_rows, re
 
 #: More intervals than this do not fit on a page.
 _MOST_LINES = 60
+_MOST_FIGURES = 12
 
 
 @report.output
@@ -28,22 +29,23 @@ def coef_plot(
     Example:
         coef_plot: {models: [simple, full], keep: [education]}
     """
-    every = term_rows(models, words)
-    rows = chosen_rows([*every, *estimate_rows(models)], keep, drop, rename)
+    rows = chosen_rows([*term_rows(models, words), *estimate_rows(models)], keep, drop, rename)
     if keep is None:
-        slopes = {row.term for row in every if row.term.name != report.INTERCEPT}
-        rows = [row for row in rows if row.term in slopes]
+        rows = [row for row in rows if not row.is_function and row.term.name != report.INTERCEPT]
     if not rows:
         raise report.NotApplicable("there is no slope to show", "Name the terms in `keep`.")
     names = model_headings(models)
     notes = [words("charts.coef.note", level=percent(models[0].confidence))]
     notes += by_model("covariance", [words.text(model.covariance.label) for model in models], names, words)
     notes += [words("charts.coef.outcomes")] if outcomes_differ(models) else []
-    if len(models) > MOST_COLOURS:
-        return [_by_term(row, names, notes, words) for row in rows[:_MOST_LINES]]
-    shown = rows[: _MOST_LINES // len(models)]
-    notes += [*([words("charts.coef.units")] if len(shown) > 1 else []), *reference_note(shown, words)]
-    notes += [words("charts.some_terms", shown=len(shown), total=len(rows))] if len(shown) < len(rows) else []
+    is_crowded = len(models) > MOST_COLOURS
+    shown = rows[: _MOST_FIGURES if is_crowded else _MOST_LINES // len(models)]
+    notes += reference_note(shown, words)
+    if len(shown) < len(rows):
+        notes.append(words("charts.some_terms", shown=len(shown), total=len(rows)))
+    if is_crowded:
+        return [_by_term(row, names, notes, words) for row in shown]
+    notes += [words("charts.coef.units")] if len(shown) > 1 else []
     lines = [(row.label, names[place], each) for row in shown for place, each in row.estimates.items()]
     title = titled("charts.coef.title", models[0], words) if len(models) == 1 else words("charts.coef.title")
     drawn = _intervals(lines, names if len(models) > 1 else [], words)
@@ -93,11 +95,12 @@ def _intervals(
         rule(x=0),
     ]
     order = list(dict.fromkeys(labels))
-    y = {
+    y: Spec = {
         "type": "nominal",
         "scale": {"domain": order},
-        "axis": {"title": None, "ticks": False, "domain": False},
+        "axis": {"title": None, "ticks": False, "domain": False, "grid": bool(series), "tickBand": "extent"},
     }
+    y["axis"] |= {"labelOverlap": len(order) > _MOST_LINES}
     height = min(760, max(50, len(order) * (12 + 11 * max(1, len(series)))))
     return view(layers, Axis(words("tables.estimate")), y, width=360, height=height)
 

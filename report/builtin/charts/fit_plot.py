@@ -20,7 +20,7 @@ from report.builtin.charts._drawing import (
     view,
 )
 from report.builtin.charts._folds import SORTED_ROWS, binned_means, thinned, weights_of
-from report.builtin.charts._profile import Profile, profile_of
+from report.builtin.charts._profile import Profile, Scale, profile_of
 from report.builtin.tables._comparability import samples_differ
 from report.builtin.tables._labels import labelled, percent, row_names, with_unit
 from report.builtin.tables._notes import by_model, model_headings
@@ -38,7 +38,7 @@ def fit_plot(
     models: list[report.Model],
     x: str | None = None,
     bands: Bands | None = None,
-    scale: Literal["data", "model"] | None = None,
+    scale: Scale | None = None,
 ) -> list[report.Chart]:
     """The data and the fitted curve, with a band for the mean and a band for a new observation.
 
@@ -82,7 +82,7 @@ def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words) -> re
     notes = [*band_notes, *_held_notes(profiles, names, words), *dot_notes]
     notes += [words("charts.fit.median")] if any(each.operations for each in profiles) else []
     notes += [words("charts.fit.predictions")] if diamonds else []
-    title = words("charts.fit.title", y=y.name, x=x.name)
+    title = words("charts.fit.title" if dots else "charts.fit.curves_title", y=y.name, x=x.name)
     title = words("tables.aside", text=title, aside=models[0].label) if len(models) == 1 else title
     ends = [[x.says(curves[0]["x"][at]), y.says(curves[0]["fit"][at])] for at in (0, -1)]
     alt = words("charts.fit.alt", y=y.name, x=x.name, models=names, start=ends[0], end=ends[1])
@@ -134,7 +134,7 @@ def _lines(curves: Sequence[dict[str, report.Array]], names: Sequence[str]) -> S
     series = [name for name, each in zip(names, curves, strict=True) for _ in each["x"]]
     channels = {"color": legend(names), "strokeDash": legend(names)}
     for channel in channels.values():
-        channel["legend"] |= {"symbolType": "stroke", "symbolSize": 400, "symbolOpacity": 1}
+        channel["legend"] |= {"symbolType": "stroke", "symbolSize": 400}
     return layer({"type": "line"}, {**columns, "color": series, "strokeDash": series}, **channels)
 
 
@@ -154,10 +154,10 @@ def _bands(
                 drawn.add(kind)
                 mark = {"type": "area", "color": ACCENT, "opacity": 0.2 if kind == "conf" else 0.09}
                 columns: Spec = {"x": curve["x"], "y": curve[f"{kind}_low"], "y2": curve[f"{kind}_high"]}
-                columns |= {"color": [name] * len(curve["x"])} if len(names) > 1 else {}
-                layers.append(layer(mark, columns, color={"type": "nominal"}))
+                columns |= {"fill": [name] * len(curve["x"])} if len(names) > 1 else {}
+                layers.append(layer(mark, columns, fill=legend(names) | {"legend": None}))
     if not drawn:
-        return [], []
+        return [], [] if bands == "none" else [words("charts.fit.no_band")]
     centre = words("charts.fit.of_median" if profiles[0].operations else "charts.fit.of_mean")
     key = "charts.fit.both_bands" if "pred" in drawn else "charts.fit.band"
     covariances = by_model(
@@ -187,14 +187,14 @@ def _observations(
         )
     else:
         cloud = Cloud()
-        for _, across, up in first.observations():
-            cloud.add(across, up)
+        for _, *coordinates in first.observations():
+            cloud.add(*coordinates)
         marks = cloud.marks(x, y, first.model.sample, words)
         marks["mark"] |= {"color": GREY} if several else {}
         return [marks], notes + cloud.notes(words)
     across, up, labels = zip(*found, strict=True)
     series = [name for name, each in zip(names, across, strict=False) for _ in each]
-    colours = (series, {"type": "nominal"}) if are_own else None
+    colours = (series, legend(names) | {"legend": None}) if are_own else None
     marks = points(
         np.concatenate(across), np.concatenate(up), x, y, [n for e in labels for n in e], words, colours
     )

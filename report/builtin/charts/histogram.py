@@ -12,7 +12,7 @@ from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
 from report.builtin.tables._labels import labelled, numeric_columns
 from report.builtin.tables._summaries import commonest_levels
 
-_SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 50
+_SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 40
 
 
 @report.output
@@ -111,7 +111,7 @@ def _histograms(
             "y2": 0 * used,
             "description": told,
         }
-        views.append(view([layer({"type": "rect", "stroke": "white", "strokeWidth": 0.5}, bars)], x, y))
+        views.append(view([layer({"type": "rect", "xOffset": 0.25, "x2Offset": -0.25}, bars)], x, y))
     return views
 
 

@@ -29,6 +29,8 @@ def leverage_plot(words: report.Words, *, model: report.Model) -> report.Chart:
         cloud.add(block.leverage, block.standardized, block.positions)
         top = most_influential(top, block, model, _NAMED)
     assert top is not None
+    if np.isclose(cloud.bounds[0][0], cloud.bounds[1][0], atol=0):
+        raise report.NotApplicable("every row has the same leverage", "Use `residual_plot` or `influence`.")
     names = row_names(model.sample, top.positions.astype(int).tolist(), words)
     x, y = Axis(words("tables.influence.leverage")), Axis(words("charts.standardized"))
     contours = _contours(cloud, parameters(model))

@@ -48,7 +48,7 @@ def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
 
 def _ranks_shown(n: int) -> np.ndarray:
     """Evenly spaced along the normal axis, which keeps every point of the tails and thins the middle."""
-    if n <= _MOST_POINTS:
+    if n <= 2 * _MOST_POINTS:
         return np.arange(1, n + 1)
     end = special.ndtri(0.5 / n)
     shares = special.ndtr(np.linspace(end, -end, _MOST_POINTS))

@@ -4,7 +4,7 @@ import numpy as np
 
 import report
 from report.builtin.charts._cloud import Cloud, thinning_note
-from report.builtin.charts._drawing import GREY, Axis, as_number, axis_of, figure, layer, rule, view
+from report.builtin.charts._drawing import GREY, Axis, as_number, axis_of, figure, layer, rule, time_of, view
 from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned, weights_of
 from report.builtin.tables._influence import require_residuals
 from report.builtin.tables._labels import percent, titled, with_unit
@@ -51,9 +51,9 @@ def residual_plot(words: report.Words, *, model: report.Model, against: str = "f
 def _variable(against: str, data: report.Dataset) -> report.Variable | None:
     if against == "fitted":
         return None
-    if against == "time" and not data.time and not data.find(against):
-        raise report.NotApplicable(report.Phrase("model.needs_time"), "Add `time: COLUMN` to the dataset.")
-    variable = data.variable(data.time if against == "time" and data.time else against)
+    if against == data.time or (against == "time" and (data.time or not data.find(against))):
+        return time_of(data)
+    variable = data.variable(against)
     if variable.type == "text":
         raise report.NotApplicable(f"`{against}` holds text", "Name a column of numbers or dates.")
     return variable

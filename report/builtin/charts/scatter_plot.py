@@ -86,7 +86,11 @@ def _panel(
     *,
     line: bool,
 ) -> tuple[Spec, list[str]]:
-    index = [pl.col(name).alias(key) for key, name in (("unit", data.unit), ("time", data.time)) if name]
+    index = [
+        pl.col(name).alias(key)
+        for key, name in (("unit", data.unit), ("time", data.time and report.TIME))
+        if name
+    ]
     frame = data.frame.select(*index, x=as_number(x), y=as_number(y), group=groups.number)
     frame = frame.filter(pl.col("x").is_finite(), pl.col("y").is_finite(), pl.col("group").is_not_null())
     summary = _summary(frame)
@@ -139,4 +143,4 @@ def _lines(summary: pl.DataFrame, names: Sequence[str], colours: Spec) -> Spec:
     mean_x, mean_y, slope = summary.select("x_mean", "y_mean", "slope").to_numpy().T[:, :, None]
     columns: Spec = {"x": ends.ravel(), "y": (mean_y + slope * (ends - mean_x)).ravel()}
     columns |= {"color": [names[group] for group in np.repeat(summary["group"], 2)]} if colours else {}
-    return layer({"type": "line", "color": ACCENT}, columns, color=colours)
+    return layer({"type": "line", "color": ACCENT}, columns, color=colours | {"legend": None})

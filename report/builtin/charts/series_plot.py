@@ -16,6 +16,7 @@ from report.builtin.charts._drawing import (
     layer,
     legend,
     panel_size,
+    time_of,
     view,
 )
 from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
@@ -56,10 +57,9 @@ def series_plot(
     Example:
         series_plot: [income, consumption]
     """
-    if data.time is None:
-        raise report.NotApplicable("the dataset names no time column", "Add `time: COLUMN` to the dataset.")
+    time = time_of(data)
     found = numeric_columns(columns, data, results, [by or ""])
-    variables, time = found if columns else found[:_SHOWN_UNASKED], data.column(data.time)
+    variables = found if columns else found[:_SHOWN_UNASKED]
     if by is None and data.unit and _distinct(pl.col(data.unit), data) <= MOST_COLOURS:
         by = data.unit
     groups = grouping(by, data, words)
@@ -75,23 +75,18 @@ def series_plot(
     times = np.concatenate([each.x for each in series[0]])
     x = axis_of(time, data, np.nanmin(times), np.nanmax(times), words)
 
-    def chart(views: Sequence[Spec], shown: Sequence[report.Variable], **layout: object) -> report.Chart:
+    ends = data.frame.select(first=time.expr.min(), last=time.expr.max()).collect().row(0)
+    span = words("tables.to").join(map(data.period_text, ends))
+
+    def chart(views: Sequence[Spec], shown: Sequence[report.Variable], across: int) -> report.Chart:
         title = groups.titled(words("charts.series.title", of=[each.label for each in shown]), words)
-        ends = data.frame.select(first=time.expr.min(), last=time.expr.max()).collect().row(0)
-        alt = words(
-            "charts.series.alt", title=title, span=words("tables.to").join(map(data.period_text, ends))
-        )
-        is_grid = bool(layout)
-        return figure(views, title, alt, notes, columns=3 if is_grid else 1, shared=["x", *["y"] * is_grid])
+        alt = words("charts.series.alt", title=title, span=span)
+        return figure(views, title, alt, notes, columns=across, shared=["x", "y"] if across > 1 else ["x"])
 
     if len(groups.names) > MOST_COLOURS:
         return [
-            chart(
-                [_view([s], x, _axis(v, words), words) | panel_size(9) | {"title": s.name} for s in own],
-                [v],
-                grid=1,
-            )
-            for v, own in zip(variables, series, strict=True)
+            chart([_group_view(each, x, _axis(variable, words), words) for each in own], [variable], 3)
+            for variable, own in zip(variables, series, strict=True)
         ]
     panels = _panels(variables, series, groups, words)
     charts = []
@@ -99,7 +94,7 @@ def series_plot(
         stacked = panels[start : start + _MOST_STACKED]
         size = {"height": 170 if len(stacked) == 2 else 110} if len(stacked) > 1 else {}
         views = [_view(lines, x, axis, words) | size for _, lines, axis in stacked]
-        charts.append(chart(views, [variable for shown, _, _ in stacked for variable in shown]))
+        charts.append(chart(views, [variable for shown, _, _ in stacked for variable in shown], 1))
     return charts
 
 
@@ -169,6 +164,10 @@ def _are_comparable(variables: Sequence[report.Variable], series: Sequence[list[
     return are_named_apart and bool(np.ptp(np.concatenate(known)) <= _COMPARABLE * min(map(np.ptp, known)))
 
 
+def _group_view(line: _Series, x: Axis, y: Axis, words: report.Words) -> Spec:
+    return _view([line], x, y, words) | panel_size(MOST_PANELS) | {"title": line.name}
+
+
 def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Spec:
     across, up, low, high = (
         np.concatenate([getattr(s, key) for s in lines]) for key in ("x", "y", "low", "high")
@@ -176,10 +175,11 @@ def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Sp
     names = np.repeat([each.name for each in lines], [len(each.x) for each in lines]).tolist()
     colours = legend([each.name for each in lines]) if len(lines) > 1 else {}
     coloured: Spec = {"color": names} if colours else {}
+    unlisted = colours | {"legend": None}
     layers = [layer({"type": "line"}, {"x": across, "y": up, **coloured}, color=colours)]
     if (high > low).any():
-        band = {"x": across, "y": low, "y2": high, **coloured}
-        layers.insert(0, layer({"type": "area", "opacity": 0.18}, band, color=colours))
+        band = {"x": across, "y": low, "y2": high, **({"fill": names} if colours else {})}
+        layers.insert(0, layer({"type": "area", "opacity": 0.18}, band, fill=unlisted))
     if len(across) <= _MOST_HOVERS:
         known = np.flatnonzero(np.isfinite(up))
         shown = [names[at] for at in known]
@@ -190,7 +190,7 @@ def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Sp
             y,
             shown if colours else None,
             words,
-            (shown, colours) if colours else None,
+            (shown, unlisted) if colours else None,
         )
         # On a long series the dots are there only to be hovered over.
         dots["mark"] |= {"size": 22, "opacity": 1 if max(len(each.x) for each in lines) <= _MOST_DOTS else 0}

@@ -40,9 +40,13 @@ def cautions(
         flagged |= {"sigma"} & set(statistics)
         key = "differ_flagged" if flagged else "differ"
         notes.append(words(f"tables.compare.{key}", flag=FLAG, what=differing))
-    elif likelihoods and len({_is_discrete(m) for m in models if m.stats.get("log_likelihood")}) > 1:
+    elif likelihoods and len({m.fit.link is None for m in models if m.stats.get("log_likelihood")}) > 1:
         flagged = likelihoods
         notes.append(words("tables.compare.likelihoods", flag=FLAG))
+    shares = {"r_squared", "adj_r_squared"} & set(statistics)
+    if shares and len({model.estimator for model in models if model.stats.get("r_squared") is not None}) > 1:
+        flagged |= shares
+        notes.append(words("tables.compare.estimators", flag=FLAG))
     if "r_squared_uncentered" in statistics:
         notes.append(words("tables.note.uncentered"))
     if "pseudo_r_squared" in statistics and "r_squared" in statistics:
@@ -54,7 +58,3 @@ def _outcome(sample: report.Sample) -> Hashable:
     # Demeaning by groups changes what there is to explain; taking out one mean does not.
     by_groups = any(operation.by for operation in sample.outcome.lineage.operations)
     return meaning(sample.outcome, sample, shift_matters=by_groups)
-
-
-def _is_discrete(model: report.Model) -> bool:
-    return model.fit.link is not None

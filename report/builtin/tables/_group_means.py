@@ -110,8 +110,12 @@ def _lines(
     if variable.type == "logical" or not variable.is_factor:
         yield labelled(variable, words), variable.expr
         return
-    for level in commonest_levels(variable, data, _MOST_LEVELS)[0]:
+    levels, total = commonest_levels(variable, data, _MOST_LEVELS)
+    for level in levels:
         yield words("model.level", of=variable.label, level=level.name), variable.expr == level.value
+    if rest := total - len(levels):
+        label = words("model.level", of=variable.label, level=words("tables.describe.others", count=rest))
+        yield label, ~variable.expr.is_in([level.value for level in levels])
 
 
 def _mean(found: Summaries, group: tuple[int, ...], place: int) -> _Mean:

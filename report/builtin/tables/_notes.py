@@ -36,7 +36,7 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
     data, facts = sample.data, []
     if data.time:
-        times = sample.select(pl.col(data.time)).collect().to_series()
+        times = sample.select(pl.col(report.TIME)).collect().to_series()
         ends = dict.fromkeys(data.period_text(end) for end in (times.min(), times.max()) if end is not None)
         facts += [words("tables.to").join(ends)] if ends else []
     if sample.subset:
@@ -84,5 +84,5 @@ def interval_heading(confidence: float, words: report.Words) -> str:
 
 def distribution_text(symbol: str, df: Sequence[float]) -> str:
     """Such as F(1, 8)."""
-    degrees = ", ".join(f"{each:.0f}" if each == int(each) else f"{each:.1f}" for each in df)
+    degrees = ",\N{NO-BREAK SPACE}".join(f"{each:.0f}" if each == int(each) else f"{each:.1f}" for each in df)
     return f"{symbol}({degrees})" if symbol and degrees else symbol or degrees

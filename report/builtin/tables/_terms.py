@@ -1,5 +1,6 @@
 """The rows of a table or chart of coefficients: terms that mean the same are one row."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,6 +9,8 @@ import numpy as np
 
 import report
 from report.builtin.tables._labels import with_unit
+
+_MOST_DIGITS = 8
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,7 @@ class TermRow:
     label: str
     names: frozenset[str]
     estimates: Mapping[int, report.Coefficient]
+    is_function: bool = False
 
 
 def meaning(variable: report.Variable, sample: report.Sample, *, shift_matters: bool = False) -> Hashable:
@@ -53,7 +57,10 @@ def estimate_rows(models: Sequence[report.Model]) -> list[TermRow]:
     for place, model in enumerate(models):
         for estimate in model.estimates:
             found.setdefault(estimate.term, {})[place] = estimate
-    return [TermRow(report.Term(name, name), name, frozenset([name]), each) for name, each in found.items()]
+    return [
+        TermRow(report.Term(name, name), name, frozenset([name]), each, is_function=True)
+        for name, each in found.items()
+    ]
 
 
 def chosen_rows(
@@ -79,6 +86,30 @@ def chosen_rows(
         for place in dict.fromkeys(places)
         if place not in dropped
     ]
+
+
+def resolving_digits(value: float, spread: float | None, least: int) -> int:
+    """Enough significant digits of a value to reach the second digit of its spread."""
+    if not (value and spread and math.isfinite(value / spread)):
+        return least
+    gap = math.floor(math.log10(abs(value))) - math.floor(math.log10(spread))
+    return min(max(least, gap + 2), _MOST_DIGITS)
+
+
+def estimate_cell(
+    estimate: report.Coefficient, digits: int | None, least: int, *, stars: bool
+) -> report.Number:
+    digits = digits or resolving_digits(estimate.estimate, estimate.std_error, least)
+    return report.Number(estimate.estimate, digits=digits, stars=report.stars(estimate.p_value) * stars)
+
+
+def interval_cell(
+    low: float | None, high: float | None, digits: int | None, least: int = 3
+) -> report.Interval:
+    """Unless `digits` is given, with enough of them to tell its ends apart."""
+    if digits is None and low is not None and high is not None:
+        digits = resolving_digits(max(-low, high), (high - low) / 2, least)
+    return report.Interval(low, high, digits)
 
 
 def as_ratio(estimate: report.Coefficient) -> report.Coefficient:

@@ -30,7 +30,8 @@ def anova(words: report.Words, *, model: report.Model) -> report.Table:
         raise report.NotApplicable("it has no regressor, so all of the variation is residual")
     residual = _Source("residual", stats["ss_residual"] or 0.0, model.df_residual)
     explained = _explained(model, residual)
-    total = _Source("total", *(sum(getattr(s, f) for s in (*explained, residual)) for f in ("squares", "df")))
+    parts = [*explained, residual]
+    total = _Source("total", sum(part.squares for part in parts), sum(part.df for part in parts))
     rows = [report.Row([*_cells(source, words), *_test(source, residual)]) for source in explained]
     rows.append(report.Row([*_cells(residual, words), None, None]))
     rows.append(report.Row([*_cells(total, words)[:3], None, None, None], rule_above=True))

@@ -17,7 +17,9 @@ from report.builtin.tables._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
+    estimate_cell,
     estimate_rows,
+    interval_cell,
     reference_note,
     term_rows,
 )
@@ -40,7 +42,7 @@ def coefficients(
 
     `keep` and `drop` name terms, or columns that stand for all of their terms; `rename` gives a term
     another label. `statistics` chooses the rows at the foot, by their names in results.json.
-    `digits` counts significant digits. A logit also shows odds ratios and a Poisson model rate ratios,
+    `digits` fixes the significant digits. A logit also shows odds ratios and a Poisson model rate ratios,
     unless `ratios` is false.
 
     Example:
@@ -52,9 +54,8 @@ def coefficients(
     interval = interval_heading(model.confidence, words)
     header = ["", *(words(f"tables.{key}") for key in ("estimate", "std_error")), model.inference.symbol]
     header += [words("tables.p_value"), interval, *([_capital(words.text(ratio)), interval] if ratio else [])]
-    derived = {estimate.term for estimate in model.estimates}
-    terms = [row for row in chosen if row.term.parts or row.term.name not in derived]
-    functions = [row for row in chosen if row not in terms]
+    terms = [row for row in chosen if not row.is_function]
+    functions = [row for row in chosen if row.is_function]
     sections = [
         [_cells(row, digits, starred=stars, with_ratio=bool(ratio)) for row in terms],
         [_cells(row, digits, starred=stars, with_ratio=False) for row in functions],
@@ -87,16 +88,16 @@ def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool)
     estimate = row.estimates[0]
     cells: list[report.Cell] = [
         row.label,
-        report.Number(estimate.estimate, digits=digits, stars=report.stars(estimate.p_value) * starred),
+        estimate_cell(estimate, digits, 4, stars=starred),
         report.Number(estimate.std_error, digits=digits),
         report.Number(estimate.statistic, decimals=2),
         report.Number(estimate.p_value, "p_value"),
-        report.Interval(estimate.conf_low, estimate.conf_high, digits or 3),
+        interval_cell(estimate.conf_low, estimate.conf_high, digits),
     ]
     if with_ratio and row.term.parts:
         ratio = as_ratio(estimate)
-        cells.append(report.Number(ratio.estimate, digits=digits))
-        cells.append(report.Interval(ratio.conf_low, ratio.conf_high, digits or 3))
+        cells.append(estimate_cell(ratio, digits, 4, stars=False))
+        cells.append(interval_cell(ratio.conf_low, ratio.conf_high, digits))
     return cells
 
 
@@ -109,7 +110,8 @@ def _fit_rows(
     for key in keys:
         label, cell = statistic_label(key, words), statistic_cell(key, values[key])
         if key in ("f", "wald") and (test := model.overall_test):
-            label = words("tables.coefficients.overall", test=distribution_text(test.distribution, test.df))
+            df = test.df if isinstance(test.df, Sequence) else [test.df]
+            label = words("tables.coefficients.overall", test=distribution_text(test.distribution, df))
             yield [label, cell, None, None, report.Number(test.p_value, "p_value")]
         else:
             yield [label, cell]
@@ -123,4 +125,4 @@ def _variance_interval(variance: float, df: int, confidence: float) -> report.In
     """With normal errors, df · s²/σ² is χ² on df degrees of freedom."""
     tail = (1 - confidence) / 2
     low, high = (df * variance / float(special.chdtri(df, share)) for share in (tail, 1 - tail))
-    return report.Interval(low, high, 3)
+    return interval_cell(low, high, None)

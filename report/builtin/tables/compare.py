@@ -19,19 +19,22 @@ from report.builtin.tables._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
+    estimate_cell,
     estimate_rows,
+    interval_cell,
     reference_note,
     term_rows,
 )
 
 Below = Literal["se", "interval", "t", "p", "none"]
+_DIGITS = 3
 
 
 @dataclass(frozen=True)
 class _Style:
     below: Below
     stars: bool
-    digits: int
+    digits: int | None
 
 
 @report.output
@@ -42,7 +45,7 @@ def compare(
     below: Below = "se",
     statistics: list[str] | None = None,
     stars: bool = True,
-    digits: Annotated[int, Field(ge=1, le=15)] = 3,
+    digits: Annotated[int, Field(ge=1, le=15)] | None = None,
     keep: list[str] | None = None,
     drop: list[str] | None = None,
     rename: dict[str, str] | None = None,
@@ -53,10 +56,10 @@ def compare(
     """Models side by side, one to a column, as journals print them.
 
     `below` is what stands under each estimate. `statistics` chooses the rows at the foot, by their names
-    in results.json. `digits` counts significant digits. `keep` and `drop` name terms, or columns that stand
-    for all of their terms; `rename` gives a term another label. `tests` and `estimates` add rows: all of
-    them, or those whose ids or names are listed. `ratios` shows odds or rate ratios for the models that
-    have them. A statistic that cannot be compared across these models is flagged.
+    in results.json. `digits` fixes the significant digits. `keep` and `drop` name terms, or columns that
+    stand for all of their terms; `rename` gives a term another label. `tests` and `estimates` add rows:
+    all of them, or those whose ids or names are listed. `ratios` shows odds or rate ratios for the models
+    that have them. A statistic that cannot be compared across these models is flagged.
 
     Example:
         compare: {models: [keynes, elasticity], below: interval, tests: [breusch_pagan]}
@@ -65,12 +68,11 @@ def compare(
         raise report.NotApplicable("its list of models is empty", "Name the models to compare.")
     style, count = _Style(below, stars, digits), len(models)
     every = sorted(term_rows(models, words), key=lambda row: row.term.name == report.INTERCEPT)
-    functions = estimate_rows(models) if estimates else []
+    both = [*every, *estimate_rows(models)]
+    terms = [row for row in chosen_rows(both, keep, drop, rename) if not row.is_function]
+    functions = [row for row in chosen_rows(both, None, drop, rename) if row.is_function and estimates]
     if not isinstance(estimates, bool):
         functions = chosen_rows(functions, _listed(estimates))
-    names = {row.term.name for row in functions}
-    terms = chosen_rows(every, keep, drop, {k: v for k, v in (rename or {}).items() if k not in names})
-    functions = chosen_rows(functions, None, None, {k: v for k, v in (rename or {}).items() if k in names})
     ratio_names = [model.fit.link.ratio if ratios and model.fit.link else None for model in models]
     keys = chosen_statistics(models, statistics)
     flagged, warnings = cautions(models, keys, words)
@@ -123,24 +125,22 @@ def _with_ratios(row: TermRow, ratios: Sequence[report.Text | None]) -> TermRow:
 def _estimate_rows(row: TermRow, count: int, style: _Style) -> Iterator[report.Row]:
     found = [row.estimates.get(place) for place in range(count)]
     cells = [
-        each
-        and report.Number(each.estimate, digits=style.digits, stars=report.stars(each.p_value) * style.stars)
-        for each in found
+        estimate_cell(each, style.digits, _DIGITS, stars=style.stars) if each else None for each in found
     ]
     yield report.Row([row.label, *cells])
     if style.below != "none":
-        yield report.Row(["", *(each and _beneath(each, style) for each in found)], attached=True)
+        yield report.Row(["", *(_beneath(each, style) if each else None for each in found)], attached=True)
 
 
 def _beneath(estimate: report.Coefficient, style: _Style) -> report.Cell:
     match style.below:
         case "interval":
-            return report.Interval(estimate.conf_low, estimate.conf_high, style.digits)
+            return interval_cell(estimate.conf_low, estimate.conf_high, style.digits)
         case "t":
             return report.Number(estimate.statistic, decimals=2, parenthesized=True)
         case "p":
             return report.Number(estimate.p_value, "p_value", parenthesized=True)
-    return report.Number(estimate.std_error, digits=style.digits, parenthesized=True)
+    return report.Number(estimate.std_error, digits=style.digits or _DIGITS, parenthesized=True)
 
 
 def _effect_rows(models: Sequence[report.Model], words: report.Words) -> Iterator[report.Row]:
@@ -185,8 +185,10 @@ def _test_rows(
                 found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
         for label, by_place in found.items():
             tests = [by_place.get(place) for place in range(len(models))]
-            yield report.Row([label, *(test and report.Number(test.statistic, decimals=2) for test in tests)])
-            p_values = (test and report.Number(test.p_value, "p_value") for test in tests)
+            yield report.Row(
+                [label, *(report.Number(test.statistic, decimals=2) if test else None for test in tests)]
+            )
+            p_values = (report.Number(test.p_value, "p_value") if test else None for test in tests)
             yield report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)
 
 

@@ -63,7 +63,7 @@ def _numbers(
     found = summarise(data, [variable.expr for variable in variables], measures)[()]
     if not asked and not any(found[place, "missing"] for place in range(len(variables))):
         measures.remove("missing")
-    rows = [
+    rows: list[list[report.Cell]] = [
         [labelled(variable, words), *(summary_cell(measure, found[place, measure]) for measure in measures)]
         for place, variable in enumerate(variables)
     ]
@@ -81,7 +81,12 @@ def _categories(
     for variable in (*factors, *dates):
         for place, (name, count) in enumerate(_counts(variable, data, words)):
             share = report.Number(count / data.rows, "percent", decimals=1)
-            cells = ["" if place else labelled(variable, words), name, report.Number(count, "count"), share]
+            cells: list[report.Cell] = [
+                "" if place else labelled(variable, words),
+                name,
+                report.Number(count, "count"),
+                share,
+            ]
             rows.append(report.Row(cells, rule_above=not place))
     header = ["", *(words(f"tables.describe.{key}") for key in ("level", "count", "share"))]
     return report.Table(header, rows, words("tables.describe.factors_title"), stub_columns=2)

@@ -6,6 +6,7 @@ import report
 from report.builtin.tables._labels import labelled, percent, titled, with_unit
 from report.builtin.tables._notes import model_notes
 from report.builtin.tables._scales import is_logged, undone
+from report.builtin.tables._terms import interval_cell
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 3
@@ -26,17 +27,23 @@ def predictions(words: report.Words, *, model: report.Model) -> list[report.Tabl
     points, outcome = model.predictions, model.sample.outcome
     columns: dict[str, Sequence[report.Cell]] = {
         "fit": [report.Number(each.fit) for each in points],
-        "mean_interval": [report.Interval(each.conf_low, each.conf_high) for each in points],
+        "mean_interval": [_interval(each.conf_low, each.conf_high) for each in points],
     }
     notes = []
     if any(each.pred_low is not None for each in points):
-        columns["new_interval"] = [report.Interval(each.pred_low, each.pred_high) for each in points]
+        columns["new_interval"] = [_interval(each.pred_low, each.pred_high) for each in points]
         notes.append(words("tables.predictions.intervals"))
     if any(each.conf_low is None for each in points):
         notes.append(words("tables.predictions.no_interval"))
     notes += model_notes(model, words)
     tables = [_table(model, "title", labelled(outcome, words), columns, notes, words)]
     return [*tables, _in_levels(model, words)] if is_logged(outcome) and not model.fit.link else tables
+
+
+def _interval(low: float | None, high: float | None) -> report.Interval:
+    """With a prediction's own digits, unless it is too narrow for those to tell its ends apart."""
+    cell = interval_cell(low, high, None, least=4)
+    return cell if (cell.digits or 0) > 5 else report.Interval(low, high)
 
 
 def _in_levels(model: report.Model, words: report.Words) -> report.Table:
@@ -47,7 +54,7 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
     levels = undone(lineage.operations, np.array(logs, dtype=float))
     columns: dict[str, Sequence[report.Cell]] = {
         "median": [report.Number(row[0]) for row in levels.tolist()],
-        "median_interval": [report.Interval(*row[1:3]) for row in levels.tolist()],
+        "median_interval": [_interval(*row[1:3]) for row in levels.tolist()],
     }
     notes = [words("tables.predictions.median_note")]
     if model.sample.weights:
@@ -60,7 +67,7 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
         columns["mean"] = [report.Number(mean) for mean in ((levels[:, 0] + shift) * factor - shift).tolist()]
         notes.append(words("tables.predictions.smearing", factor=report.format_number(factor)))
     if np.isfinite(levels[:, 3]).any():
-        columns["new_interval"] = [report.Interval(*row[3:]) for row in levels.tolist()]
+        columns["new_interval"] = [_interval(*row[3:]) for row in levels.tolist()]
     return _table(model, "levels_title", with_unit(lineage.label, lineage.unit, words), columns, notes, words)
 
 
@@ -101,6 +108,8 @@ def _inputs(model: report.Model, words: report.Words) -> tuple[list[str], list[l
 
 
 def _value(value: object) -> str:
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if isinstance(value, bool):
+        return str(value).upper()
+    if not isinstance(value, int | float):
         return str(value)
     return report.format_number(report.Number(value, "exact"))

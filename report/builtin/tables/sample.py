@@ -18,9 +18,10 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
     origins = (origin for each in (data, *(m.sample.data for m in fitted_models)) for origin in each.origins)
     notes.append(words("tables.sample.read_from", names=list(dict.fromkeys(each.name for each in origins))))
     notes += map(words.text, data.notes)
+    shared_out = _shared_out(fitted_models)
     for model in fitted_models:
         own = model.sample.data
-        lost = (*own.lost[len(data.lost) :], *model.sample.lost)
+        lost = (*own.lost[len(data.lost) :], *model.sample.lost[model.family in shared_out :])
         rows += _section(model.label, lost, "used", model.sample.n, words)
         notes += (
             words("model.group", label=model.label, group=note) for note in own.notes[len(data.notes) :]
@@ -31,10 +32,19 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
     return report.Table(header, rows, words("tables.sample.title"), notes, stub_columns=2)
 
 
+def _shared_out(models: Sequence[report.Model]) -> set[str]:
+    """The `by` models whose groups take every row between them, so that another group's rows are not lost."""
+    left: dict[str, int] = {}
+    for model in (model for model in models if model.group and model.sample.selection.outside_subset):
+        rows = model.sample.data.rows
+        left[model.family] = left.get(model.family, rows) - (rows - model.sample.selection.outside_subset)
+    return {family for family, rows in left.items() if not rows}
+
+
 def _section(
     name: str, lost: Sequence[report.Lost], remainder: str, count: int, words: report.Words
 ) -> Iterator[report.Row]:
     lines = [(words("tables.sample.lost", reason=each.reason), each.rows) for each in lost]
     for place, (text, rows) in enumerate([*lines, (words(f"tables.sample.{remainder}"), count)]):
-        cells = ["" if place else name, text, report.Number(rows, "count")]
+        cells: list[report.Cell] = ["" if place else name, text, report.Number(rows, "count")]
         yield report.Row(cells, rule_above=not place)

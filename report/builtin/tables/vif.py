@@ -24,7 +24,7 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
         raise report.NotApplicable("it has fewer than two regressors, so none can overlap")
     factors = _inflation(model.fit, slopes, list(groups.values()))
     generalized = any(len(columns) > 1 for columns in groups.values())
-    rows = [
+    rows: list[list[report.Cell]] = [
         [
             " × ".join(words.text(variable.label) for variable in variables),
             report.Number(factor, decimals=2),
@@ -55,7 +55,7 @@ def _inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequence
     except np.linalg.LinAlgError:
         raise report.NotApplicable("its covariance is singular") from None
     root = (root if fit.basis is None else fit.basis @ root)[list(slopes)]
-    triangle = np.linalg.qr(root.T / np.linalg.norm(root, axis=1), mode="r")
+    triangle = np.asarray(np.linalg.qr(root.T / np.linalg.norm(root, axis=1), mode="r"))
     inverse = np.linalg.inv(triangle).T
 
     def log_volume(columns: report.Array) -> float:
