@@ -137,11 +137,12 @@ def _in_brief(model: Model, *, is_read: bool) -> list[Step]:
 
 
 def _side_by_side(models: Sequence[Model]) -> list[Step]:
-    def form(model: Model) -> tuple[object, ...]:
-        return model.sample.outcome.lineage, model.fit.link and model.fit.link.name
-
-    alike = [model.name for model in models if form(model) == form(models[0])]
-    plot = [Step("coef_plot", alike)] if len(alike) > 1 else []
+    """The chart follows the slopes that the first model shares with others of its scale."""
+    alike = [model for model in models[1:] if model.is_on_scale_of(models[0])]
+    elsewhere = {term.name for model in alike for term in model.terms}
+    shared = [term.name for term in models[0].terms if term.parts and term.name in elsewhere]
+    names = [model.name for model in (models[0], *alike) if any(term.name in shared for term in model.terms)]
+    plot = [Step("coef_plot", {"models": names, "keep": shared[:_PANELS]})] if shared else []
     return [Step("compare", [model.name for model in models]), *plot]
 
 

@@ -30,7 +30,7 @@ def summary(
     """A few sentences of findings: the sample, the fit, the chief associations and the main cautions.
 
     It follows the first of `models`, and says how its coefficients vary in the others or across its `by`
-    groups. A model with `tests: []` has no assumptions checked. With no models, it describes the data.
+    groups. A model with `tests: []` gets no audit of its assumptions. With no models, it describes the data.
 
     Example:
         outputs:
@@ -62,9 +62,9 @@ def summary(
         for each in readings(Teller(first), slopes[:_FINDINGS] or [0])
     ]
     opening += _of_fit(first)
-    if slopes:
+    if slopes and not first.sample.curve:
         opening.append(_phrase("chief" if len(slopes) > _FINDINGS else "associations"))
-    return [*_listed(opening, findings, words), *(_cautions(first, run_test, words) if first.tests else ())]
+    return [*_listed(opening, findings, words), *_cautions(first, run_test, words)]
 
 
 def _listed(
@@ -106,7 +106,8 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
     if model.fit.is_least_squares and sample.has_constant and sample.predictors:
         within = stats.get("r_squared_within")
         if (share := stats.get("r_squared") if within is None else within) is not None:
-            yield _phrase("explained" if within is None else "within", share=percent(share))
+            told = _phrase("over", share=percent(0.999)) if 0.9995 <= share < 1 else percent(share)
+            yield _phrase("explained" if within is None else "within", share=told)
 
 
 def _chief(model: report.Model) -> list[int]:
@@ -132,11 +133,8 @@ def _rows_of(term: str, models: Sequence[report.Model]) -> list[tuple[report.Coe
 def _across_models(
     reading: Reading, first: report.Model, models: Sequence[report.Model]
 ) -> Iterator[report.Phrase]:
-    def form(model: report.Model) -> tuple[object, ...]:
-        return model.sample.outcome.lineage, model.fit.link and model.fit.link.name
-
     rows = _rows_of(
-        first.terms[reading.places[0]].name, [each for each in models if form(each) == form(first)]
+        first.terms[reading.places[0]].name, [each for each in models if each.is_on_scale_of(first)]
     )
     if len(reading.places) == 1 and (low := figure(rows[0][0].estimate)) != (
         high := figure(rows[-1][0].estimate)
@@ -162,7 +160,7 @@ def _across_groups(models: Sequence[report.Model]) -> Iterator[Reading]:
 
 
 def _cautions(model: report.Model, run_test: report.Tester, words: report.Words) -> list[report.Element]:
-    checks = audit(model, run_test)
+    checks = audit(model, run_test) if model.tests else []
     doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
     remedied = [check for check in checks if check.verdict == "remedied"]
     sentences = [

@@ -1,0 +1,31 @@
+"""What the example reports must say. The figures are those of R's lm on the same files."""
+
+from pathlib import Path
+
+import pytest
+
+import report
+
+SPECS = Path(__file__).parent.parent / "specs"
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"),
+    [("consumption", r"do not support $\alpha > 0$"), ("consumption_zh", r"不支持 $\alpha > 0$")],
+)
+def test_the_consumption_paper_states_its_findings(findings, document, name, verdict):
+    spec = (SPECS / f"{name}.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")
+    elements = document(spec).elements
+    prose = " ".join(each.markdown for each in elements if isinstance(each, report.Prose)).replace("\\,", ",")
+    [equation] = (each.tex for each in elements if isinstance(each, report.Formula))
+    assert findings(spec).results.expectations_hold
+    assert verdict in prose
+    assert all(figure in prose.replace("\\.", ".") for figure in ("64,435.1", "537.0", "64,972.1"))
+    assert all(figure in equation for figure in ("{67.58}", "{0.979}"))
+    assert any("847.9" in note for each in elements if isinstance(each, report.Table) for note in each.notes)
+
+
+def test_the_solow_table_implies_too_large_a_share_of_capital(results):
+    models = results((SPECS / "growth.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")).models
+    assert [models[name].stats["n"] for name in ("non_oil", "intermediate", "oecd")] == [98, 75, 22]
+    assert models["non_oil_r"].estimates[0].estimate == pytest.approx(0.598069768)
