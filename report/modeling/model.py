@@ -103,6 +103,13 @@ class Model:
         names, dropped = ([term.name for term in terms] for terms in (self.terms, self.dropped_terms))
         return Coefficients(names, self.coef, dropped, self.sample.data.params)
 
+    def is_on_scale_of(self, other: Model) -> bool:
+        """Whether a coefficient of one name is in the same units in both."""
+        scales = {
+            (each.sample.outcome.lineage, each.fit.link and each.fit.link.name) for each in (self, other)
+        }
+        return len(scales) == 1
+
     def test_zero(self, positions: Sequence[int]) -> TestResult:
         """Wald's test that these coefficients are all zero."""
         return self.inference.joint(np.eye(len(self.coef))[list(positions)], self.coef[list(positions)])
