@@ -4,7 +4,7 @@ import re
 from html import escape
 
 from report.render.assets import Assets
-from report.render.grid import LONGEST_WORD, Column, Entry, Grid, longest_word
+from report.render.grid import GUTTER, LONGEST_WORD, Column, Entry, Grid, longest_word, text_width
 from report.render.html_text import inline_html
 
 _RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
@@ -66,6 +66,8 @@ def _shares_name(grid: Grid, index: int) -> bool:
 
 def _class(column: Column, text: str) -> str:
     kinds = ["centred"] * column.numeric + ["long"] * (len(text) > 16 and longest_word(text) > LONGEST_WORD)
+    # A browser shares out the width by itself, and would break "p-value" beside a long sentence.
+    kinds += ["unbroken"] * (len(text) <= 12 and text_width(text) + GUTTER <= column.narrowest)
     return f' class="{" ".join(kinds)}"' if kinds and text else ""
 
 
