@@ -115,6 +115,11 @@ def legend(names: Sequence[str], title: str | None = None) -> Spec:
     }
 
 
+def unlisted(names: Sequence[str]) -> Spec:
+    """The same colours with no legend. Under the very same domain, Vega-Lite would drop the other's too."""
+    return {"type": "nominal", "scale": {"domain": [*names, None]}, "legend": None}
+
+
 def view(layers: Sequence[Spec], x: Axis | Spec, y: Axis | Spec, **properties: object) -> Spec:
     """Layers on one pair of axes. An axis of categories is given as its channel's definition."""
     for channel, axis in (("x", x), ("y", y)):

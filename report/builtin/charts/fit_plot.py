@@ -17,6 +17,7 @@ from report.builtin.charts._drawing import (
     figure,
     layer,
     legend,
+    unlisted,
     view,
 )
 from report.builtin.charts._folds import SORTED_ROWS, binned_means, thinned, weights_of
@@ -155,7 +156,7 @@ def _bands(
                 mark = {"type": "area", "color": ACCENT, "opacity": 0.2 if kind == "conf" else 0.09}
                 columns: Spec = {"x": curve["x"], "y": curve[f"{kind}_low"], "y2": curve[f"{kind}_high"]}
                 columns |= {"fill": [name] * len(curve["x"])} if len(names) > 1 else {}
-                layers.append(layer(mark, columns, fill=legend(names) | {"legend": None}))
+                layers.append(layer(mark, columns, fill=unlisted(names)))
     if not drawn:
         return [], [] if bands == "none" else [words("charts.fit.no_band")]
     centre = words("charts.fit.of_median" if profiles[0].operations else "charts.fit.of_mean")
@@ -194,7 +195,7 @@ def _observations(
         return [marks], notes + cloud.notes(words)
     across, up, labels = zip(*found, strict=True)
     series = [name for name, each in zip(names, across, strict=False) for _ in each]
-    colours = (series, legend(names) | {"legend": None}) if are_own else None
+    colours = (series, unlisted(names)) if are_own else None
     marks = points(
         np.concatenate(across), np.concatenate(up), x, y, [n for e in labels for n in e], words, colours
     )

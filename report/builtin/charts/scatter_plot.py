@@ -15,6 +15,7 @@ from report.builtin.charts._drawing import (
     layer,
     legend,
     panel_size,
+    unlisted,
     view,
 )
 from report.builtin.charts._folds import batches, chosen_positions
@@ -120,7 +121,7 @@ def _panel(
             points(rows["x"].to_numpy(), rows["y"].to_numpy(), across, up, _names(rows, data), words, series)
         ]
         notes = thinning_note(count, words, size)
-    layers += [_lines(summary, groups.names, colours)] if line else []
+    layers += [_lines(summary, groups.names)] if line else []
     heading = {"title": groups.names[0]} if groups.by and not is_coloured else {}
     return view(layers, across, up, **heading, **panel_size(panels)), notes
 
@@ -138,9 +139,9 @@ def _names(rows: pl.DataFrame, data: report.Dataset) -> list[str]:
     return [" ".join(parts) for parts in zip(*units, *times, strict=True)]
 
 
-def _lines(summary: pl.DataFrame, names: Sequence[str], colours: Spec) -> Spec:
+def _lines(summary: pl.DataFrame, names: Sequence[str]) -> Spec:
     ends = summary.select("x_low", "x_high").to_numpy()
     mean_x, mean_y, slope = summary.select("x_mean", "y_mean", "slope").to_numpy().T[:, :, None]
     columns: Spec = {"x": ends.ravel(), "y": (mean_y + slope * (ends - mean_x)).ravel()}
-    columns |= {"color": [names[group] for group in np.repeat(summary["group"], 2)]} if colours else {}
-    return layer({"type": "line", "color": ACCENT}, columns, color=colours | {"legend": None})
+    columns |= {"color": [names[group] for group in np.repeat(summary["group"], 2)]} if len(names) > 1 else {}
+    return layer({"type": "line", "color": ACCENT}, columns, color=unlisted(names))

@@ -17,6 +17,7 @@ from report.builtin.charts._drawing import (
     legend,
     panel_size,
     time_of,
+    unlisted,
     view,
 )
 from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
@@ -175,11 +176,11 @@ def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Sp
     names = np.repeat([each.name for each in lines], [len(each.x) for each in lines]).tolist()
     colours = legend([each.name for each in lines]) if len(lines) > 1 else {}
     coloured: Spec = {"color": names} if colours else {}
-    unlisted = colours | {"legend": None}
+    fills = unlisted([each.name for each in lines])
     layers = [layer({"type": "line"}, {"x": across, "y": up, **coloured}, color=colours)]
     if (high > low).any():
         band = {"x": across, "y": low, "y2": high, **({"fill": names} if colours else {})}
-        layers.insert(0, layer({"type": "area", "opacity": 0.18}, band, fill=unlisted))
+        layers.insert(0, layer({"type": "area", "opacity": 0.18}, band, fill=fills))
     if len(across) <= _MOST_HOVERS:
         known = np.flatnonzero(np.isfinite(up))
         shown = [names[at] for at in known]
@@ -190,7 +191,7 @@ def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Sp
             y,
             shown if colours else None,
             words,
-            (shown, unlisted) if colours else None,
+            (shown, fills) if colours else None,
         )
         # On a long series the dots are there only to be hovered over.
         dots["mark"] |= {"size": 22, "opacity": 1 if max(len(each.x) for each in lines) <= _MOST_DOTS else 0}

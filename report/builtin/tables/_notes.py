@@ -82,6 +82,10 @@ def interval_heading(confidence: float, words: report.Words) -> str:
     return words("tables.interval", level=percent(confidence))
 
 
+def null_text(test: report.TestOutcome) -> str:
+    return test.null.replace(">=", "≥").replace("<=", "≤")
+
+
 def distribution_text(symbol: str, df: Sequence[float]) -> str:
     """Such as F(1, 8)."""
     degrees = ",\N{NO-BREAK SPACE}".join(f"{each:.0f}" if each == int(each) else f"{each:.1f}" for each in df)

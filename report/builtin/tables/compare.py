@@ -8,7 +8,15 @@ from pydantic import Field
 import report
 from report.builtin.tables._comparability import FLAG, cautions
 from report.builtin.tables._labels import labelled, percent
-from report.builtin.tables._notes import by_model, in_models, method, model_headings, sample_facts, stars_note
+from report.builtin.tables._notes import (
+    by_model,
+    in_models,
+    method,
+    model_headings,
+    null_text,
+    sample_facts,
+    stars_note,
+)
 from report.builtin.tables._statistics import (
     chosen_statistics,
     statistic_cell,
@@ -181,7 +189,7 @@ def _test_rows(
         found: dict[str, dict[int, report.TestOutcome]] = {}
         for place, model in enumerate(models):
             for test in (test for test in model.tests if test.id == wanted):
-                stated = words("tables.aside", text=test.title, aside=test.null)
+                stated = words("tables.aside", text=test.title, aside=null_text(test))
                 found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
         for label, by_place in found.items():
             tests = [by_place.get(place) for place in range(len(models))]

@@ -37,7 +37,9 @@ def _shared_out(models: Sequence[report.Model]) -> set[str]:
     left: dict[str, int] = {}
     for model in (model for model in models if model.group and model.sample.selection.outside_subset):
         rows = model.sample.data.rows
-        left[model.family] = left.get(model.family, rows) - (rows - model.sample.selection.outside_subset)
+        reasons = ((getattr(each.reason, "key", ""), each.rows) for each in model.sample.data.lost)
+        grouped = rows - sum(count for key, count in reasons if key == "data.no_group")
+        left[model.family] = left.get(model.family, grouped) - (rows - model.sample.selection.outside_subset)
     return {family for family, rows in left.items() if not rows}
 
 

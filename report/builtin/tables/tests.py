@@ -1,6 +1,6 @@
 import report
 from report.builtin.tables._labels import percent, titled
-from report.builtin.tables._notes import distribution_text, sample_note
+from report.builtin.tables._notes import distribution_text, null_text, sample_note
 
 
 @report.output
@@ -20,7 +20,7 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     rows: list[list[report.Cell]] = [
         [
             test.title,
-            test.null,
+            null_text(test),
             distribution_text(test.distribution, test.df),
             report.Number(test.statistic),
             report.Number(test.p_value, "p_value"),

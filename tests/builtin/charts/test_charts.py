@@ -227,6 +227,21 @@ def test_a_long_series_keeps_its_spikes(charts):
     assert (band["y2"].max(), band.height < 1000) == (7, True)
 
 
+@pytest.mark.parametrize(
+    "output",
+    [
+        "fit_plot: {bands: mean}",
+        "coef_plot",
+        "series_plot: {columns: invest, by: size}",
+        "scatter_plot: {columns: [invest, value], by: size, line: true}",
+    ],
+)
+def test_groups_are_named_in_one_legend(chart, output):
+    dataset = f"{INVESTMENT}transforms:\n  - derive:\n      size: ifelse(value > 500, 'large', 'small')\n"
+    shown = texts(chart("formula: invest ~ value, by: size", output, dataset))
+    assert (shown.count("large"), shown.count("small")) == (1, 1)
+
+
 def test_axes_show_labels_units_and_plain_years_whatever_the_columns_are_called(charts):
     spec = """
         dataset: {path: data.parquet, time: year, labels: {"a.b[0]": Output}, units: {"a.b[0]": tonnes}}
