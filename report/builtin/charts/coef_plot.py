@@ -37,7 +37,8 @@ def coef_plot(
     names = model_headings(models)
     notes = [words("charts.coef.note", level=percent(models[0].confidence))]
     notes += by_model("covariance", [words.text(model.covariance.label) for model in models], names, words)
-    notes += [words("charts.coef.outcomes")] if outcomes_differ(models) else []
+    links = {model.fit.link and model.fit.link.name for model in models}
+    notes += [words("charts.coef.outcomes")] if outcomes_differ(models) or len(links) > 1 else []
     is_crowded = len(models) > MOST_COLOURS
     shown = rows[: _MOST_FIGURES if is_crowded else _MOST_LINES // len(models)]
     notes += reference_note(shown, words)

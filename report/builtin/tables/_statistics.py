@@ -3,6 +3,7 @@
 Labels are under `[statistic]` in the locale file. A key that is not here is shown under its own name.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -98,5 +99,9 @@ def statistic_cell(key: str, value: float | None) -> report.Cell:
     if value is None:
         return None
     if key in STATISTICS:
-        return replace(STATISTICS[key].form, value=value)
+        form = STATISTICS[key].form
+        # A fit that is not perfect should not read 1.000.
+        if form is _SHARE and 0 < 1 - value < 0.0005:
+            form = replace(form, decimals=min(9, math.ceil(-math.log10(1 - value))))
+        return replace(form, value=value)
     return report.Number(value, "count" if isinstance(value, int) else "real")

@@ -31,6 +31,7 @@ def test_the_variance_has_no_interval_under_robust_errors(sheets):
 def test_through_the_origin_both_kinds_of_r_squared_are_named(sheets):
     [sheet] = sheets(one_model("formula: consumption ~ 0 + income", "coefficients", CONSUMPTION))
     assert [label for label in sheet.labels if "R²" in label] == ["R², uncentred", "R², centred"]
+    assert format_cell(sheet.cells("R², uncentred")[0]) == "0.9999"  # Not rounded up to a perfect fit.
 
 
 def test_notes_name_the_reference_level_lost_rows_and_dropped_terms(sheets):
