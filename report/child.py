@@ -17,6 +17,7 @@ from contextlib import suppress
 from typing import IO, TypeVar
 
 from report.errors import ReportError
+from report.startup import start_quickly
 
 _T = TypeVar("_T")
 _GRACE_SECONDS = 1
@@ -93,6 +94,7 @@ def _send(channel: IO[bytes], message: object) -> None:
 
 def serve() -> None:
     """The child's side."""
+    start_quickly()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which decides.
     # The channel gets descriptors of its own, so that a plugin may print, or ask for input, harmlessly.
     requests, answers = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from report.cli import authoring, batches, building
 from report.cli.parser import Parser
 from report.errors import ReportError
+from report.startup import start_quickly
 from report.version import __version__
 
 AT_FAULT = 2
@@ -37,6 +38,8 @@ def make_parser() -> Parser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # The process is the command's own, not that of a program that calls it.
+        start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

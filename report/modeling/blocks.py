@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,8 +12,8 @@ Array: TypeAlias = NDArray[np.float64]
 
 #: About 4 MB: small enough for the processor's cache, large enough that Python's overhead is lost.
 BLOCK_CELLS = 2**19
-#: A model's blocks are kept between passes up to this size, and made afresh beyond it.
-CELLS_KEPT = 2**23
+#: Blocks are kept between passes until all models together hold this much; others are made afresh.
+CELLS_KEPT = 2**24
 
 
 @dataclass(frozen=True)
@@ -41,19 +42,21 @@ Blocks: TypeAlias = Callable[[], Iterator[Block]]
 
 def block_rows(columns: int) -> int:
     """Never so few that the triangle carried from block to block outweighs the block."""
-    return max(BLOCK_CELLS // columns, 4 * columns)
+    return max(BLOCK_CELLS // columns, columns // 2)
+
+
+_cells_held: WeakKeyDictionary[Blocks, int] = WeakKeyDictionary()
 
 
 def kept_if_small(blocks: Blocks, cells: int) -> Blocks:
-    if cells > CELLS_KEPT:
+    if cells + sum(_cells_held.values()) > CELLS_KEPT:
         return blocks
-    kept: list[Block] = []
+    kept = list(blocks())
 
     def replay() -> Iterator[Block]:
-        if not kept:
-            kept.extend(list(blocks()))
         return iter(kept)
 
+    _cells_held[replay] = cells
     return replay
 
 

@@ -5,6 +5,7 @@ by conjugate gradients, which touch no row again.
 """
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -66,9 +67,27 @@ class Absorbed:
 
 
 def absorb(sample: Sample) -> Absorbed:
-    effects, width = sample.effects, len(sample.terms) + len(sample.instruments) + 1
-    totals = [np.zeros((width, groups.count)) for groups in effects]
-    squares, origin, weights = np.zeros(width), None, []
+    effects = sample.effects
+    with ThreadPoolExecutor(1) as pool:
+        linking = pool.submit(_links, sample)
+        solution, squares, origin = _group_totals(sample)
+        sizes, table = linking.result()
+    noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
+    if table is None:
+        solution /= sizes[0][:, None]
+    else:
+        solution = _conjugate_gradients(table, solution, squares)
+        noise += 1e4 * TOLERANCE * np.sqrt(squares)
+    values = np.split(solution, np.cumsum([groups.count for groups in effects])[:-1])
+    values[0] += origin
+    return Absorbed(effects, tuple(values), tuple(sizes), noise)
+
+
+def _group_totals(sample: Sample) -> tuple[Array, Array, Array]:
+    """Each group's weighted totals of [X Z y], the columns' sums of squares, and the origin of both."""
+    width = len(sample.terms) + len(sample.instruments) + 1
+    totals = [np.zeros((width, groups.count)) for groups in sample.effects]
+    squares, origin = np.zeros(width), None
     for block in sample.blocks():
         columns = side_by_side(block.X, block.Z, block.y)
         # Measured from the first row, a large common offset costs no precision.
@@ -76,22 +95,22 @@ def absorb(sample: Sample) -> Absorbed:
         columns -= origin
         weighted = columns if block.weights is None else columns * block.weights[:, None]
         squares += np.einsum("ij,ij->j", weighted, columns)
-        weights += [] if block.weights is None else [block.weights]
-        for groups, total in zip(effects, totals, strict=True):
+        for groups, total in zip(sample.effects, totals, strict=True):
             groups.add_to(total, block.rows, weighted)
     assert origin is not None
-    row_weights = np.concatenate(weights) if weights else None
-    sizes = [np.bincount(g.codes, row_weights, g.count).astype(float) for g in effects]
-    solution = np.ascontiguousarray(np.concatenate(totals, axis=1).T)
-    noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
-    if len(effects) == 1:
-        solution /= sizes[0][:, None]
-    else:
-        solution = _conjugate_gradients(_cross_table(effects, sizes, row_weights), solution, squares)
-        noise += 1e4 * TOLERANCE * np.sqrt(squares)
-    values = np.split(solution, np.cumsum([groups.count for groups in effects])[:-1])
-    values[0] += origin
-    return Absorbed(effects, tuple(values), tuple(sizes), noise)
+    return np.ascontiguousarray(np.concatenate(totals, axis=1).T), squares, origin
+
+
+def _links(sample: Sample) -> tuple[list[Array], Any]:
+    """The groups' weights and, for several effects, their cross table."""
+    effects, weights = sample.effects, None
+    if sample.weights:
+        weights = np.concatenate([block.weights for block in sample.blocks() if block.weights is not None])
+    sizes = [
+        g.sizes.astype(float) if weights is None else np.bincount(g.codes, weights).astype(float)
+        for g in effects
+    ]
+    return sizes, _cross_table(effects, sizes, weights) if len(effects) > 1 else None
 
 
 def _cross_table(effects: Sequence[Groups], sizes: Sequence[Array], weights: Array | None) -> Any:

@@ -1,7 +1,7 @@
 """Least squares on a sample, with its weights, fixed effects and instruments."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,8 +10,9 @@ from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.effects import Absorbed, absorb
 from report.modeling.fit import Fit
-from report.modeling.regression import Regression, Triangle, solve, triangle_of
+from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
 from report.modeling.sample import Sample
+from report.modeling.threads import in_parallel
 from report.phrases import Phrase
 
 
@@ -31,12 +32,7 @@ def least_squares(sample: Sample) -> Fit:
     def columns(block: Block) -> Array:
         return block.weighted(absorbed.swept(block) if absorbed else side_by_side(block.X, block.Z, block.y))
 
-    triangle, outcome, log_weights = Triangle(), Triangle(), 0.0
-    for block in sample.blocks():
-        triangle.add(columns(block))
-        outcome.add(block.weighted(side_by_side(np.ones_like(block.y), block.y)))
-        log_weights += 0.0 if block.weights is None else float(np.log(block.weights).sum())
-    totals = _Totals(triangle.R, solve(outcome.R, sample.n).ss_residual, log_weights)
+    totals = _totals(sample, columns)
     noise = absorbed.noise if absorbed else np.zeros(len(totals.R))
     regression, regressors = _solve(sample, totals.R, noise)
     df_residual = sample.n - regression.rank - (absorbed.parameters if absorbed else 0)
@@ -50,14 +46,18 @@ def least_squares(sample: Sample) -> Fit:
     def rotated(block: Block) -> Array:
         return (rotation.T @ columns(block).T).T
 
-    def scores() -> Iterator[Array]:
-        for block in map(rotated, sample.blocks()):
-            block[:, :-1] *= block[:, -1:]
-            yield block[:, :-1]
+    def scores(block: Block) -> Array:
+        both = rotated(block)
+        return np.multiply(both[:, :-1], both[:, -1:], out=both[:, :-1])
 
-    def leverages() -> Iterator[Array]:
-        for block in sample.blocks():
-            yield np.square(rotated(block)[:, :-1]).sum(axis=1) + _leverage_of_effect(block, absorbed)
+    def leverages(block: Block) -> Array:
+        orthonormal = rotated(block)[:, :-1]
+        return np.asarray(
+            np.einsum("ij,ij->i", orthonormal, orthonormal) + _leverage_of_effect(block, absorbed)
+        )
+
+    def by_block(function: Callable[[Block], Array]) -> Callable[[], Iterator[Array]]:
+        return lambda: in_parallel(function, sample.blocks())
 
     identity = np.eye(regression.rank)
     return Fit(
@@ -65,15 +65,28 @@ def least_squares(sample: Sample) -> Fit:
         vcov=identity * regression.ss_residual / df_residual,
         terms=[sample.terms[column].name for column in regression.kept],
         df_residual=df_residual,
-        scores=scores,
+        scores=by_block(scores),
         bread=identity,
-        leverages=leverages if len(sample.effects) < 2 and not sample.instruments else None,
+        leverages=by_block(leverages) if len(sample.effects) < 2 and not sample.instruments else None,
         basis=regression.basis,
         stats=_statistics(sample, regression, totals, df_residual),
         is_least_squares=not sample.instruments,
         absorbed=absorbed,
         method=Phrase(f"model.method.{'iv' if sample.instruments else 'wls' if sample.weights else 'ols'}"),
     )
+
+
+def _totals(sample: Sample, columns: Callable[[Block], Array]) -> _Totals:
+    def condense(block: Block) -> tuple[Array, Array, float]:
+        on_constant = block.weighted(side_by_side(np.ones_like(block.y), block.y))
+        log_weights = 0.0 if block.weights is None else float(np.log(block.weights).sum())
+        return condensed(columns(block)), condensed(on_constant), log_weights
+
+    R, mean_only, log_weights = None, None, 0.0
+    for rows, outcome, logs in in_parallel(condense, sample.blocks()):
+        R, mean_only, log_weights = stacked(R, rows), stacked(mean_only, outcome), log_weights + logs
+    assert R is not None and mean_only is not None
+    return _Totals(R, solve(mean_only, sample.n).ss_residual, log_weights)
 
 
 def _solve(sample: Sample, R: Array, noise: Array) -> tuple[Regression, Array]:

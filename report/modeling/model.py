@@ -19,6 +19,7 @@ from report.modeling.fit import Fit
 from report.modeling.inference import Inference, TestResult
 from report.modeling.restrictions import Coefficients
 from report.modeling.sample import Sample
+from report.modeling.threads import in_parallel
 from report.phrases import Text
 from report.results import Coefficient, Prediction, TestOutcome
 
@@ -167,17 +168,19 @@ class Model:
 
     def blocks(self) -> Iterator[FittedBlock]:
         """One pass over the sample, in flat memory."""
-        for block in self.sample.blocks():
-            assert block.rows is not None
-            fitted = self.index(block.X)
-            for groups, effect in zip(self.sample.effects, self._effects, strict=False):
-                fitted += effect.take(groups.codes[block.rows])
-            if self.fit.link:
-                fitted = self.fit.link.inverse(fitted)
-            elif self.is_perfect:
-                fitted = block.y
-            X = self.regressors(block.X)
-            yield FittedBlock(X, block.y, block.weights, block.rows, fitted, block.y - fitted, block)
+        return in_parallel(self._fitted, self.sample.blocks())
+
+    def _fitted(self, block: Block) -> FittedBlock:
+        assert block.rows is not None
+        fitted = self.index(block.X)
+        for groups, effect in zip(self.sample.effects, self._effects, strict=False):
+            fitted += effect.take(groups.codes[block.rows])
+        if self.fit.link:
+            fitted = self.fit.link.inverse(fitted)
+        elif self.is_perfect:
+            fitted = block.y
+        X = self.regressors(block.X)
+        return FittedBlock(X, block.y, block.weights, block.rows, fitted, block.y - fitted, block)
 
     def whole(self, part: str) -> Array:
         """X, y, fitted, residuals or weights for every row at once. Without weights, those are ones."""

@@ -7,6 +7,7 @@ import numpy as np
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.threads import in_parallel
 
 #: A column is collinear if what the earlier ones leave of it is this share of the terms that cancelled.
 #: Rounding leaves about 1e-15; NIST's Filip, the hardest full-rank problem known to us, leaves 3e-10.
@@ -14,31 +15,27 @@ COLLINEAR = 1e-11
 #: The same measure for the outcome: below it, the residuals are nothing but rounding.
 PERFECT_FIT = 1e-14
 _CACHE_CELLS = 2**14
+_PANEL_COLUMNS = 32
 
 
 def triangle_of(matrix: Array) -> Array:
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 
-class Triangle:
-    """R of the QR decomposition of all the rows added so far."""
+def condensed(matrix: Array) -> Array:
+    """Fewer rows that have the same triangle. A narrow matrix factors fastest in slabs that fit the cache."""
+    rows, columns = matrix.shape
+    height = _CACHE_CELLS // columns
+    if not rows > height >= 8 * columns:
+        return matrix
+    whole = rows - rows % height
+    slabs = matrix[:whole].T.reshape(columns, -1, height).transpose(1, 2, 0)
+    return np.concatenate([matrix[whole:], triangle_of(slabs).reshape(-1, columns)])
 
-    def __init__(self) -> None:
-        self.R: Array = np.empty((0, 0))
-        self.n = 0
 
-    def add(self, matrix: Array) -> None:
-        rows, columns = matrix.shape
-        self.n += rows
-        parts = [self.R] if self.R.size else [np.zeros((columns, columns))]
-        # A narrow matrix is factored fastest in slabs that fit the processor's cache.
-        height = _CACHE_CELLS // columns
-        if rows > height >= 8 * columns:
-            whole = rows - rows % height
-            slabs = matrix[:whole].T.reshape(columns, -1, height).transpose(1, 2, 0)
-            parts.append(triangle_of(slabs).reshape(-1, columns))
-            matrix = matrix[whole:]
-        self.R = triangle_of(np.concatenate([matrix, *parts]))
+def stacked(R: Array | None, rows: Array) -> Array:
+    """The square triangle of these rows and of those that gave R."""
+    return triangle_of(np.concatenate([rows, np.zeros((rows.shape[1],) * 2) if R is None else R]))
 
 
 @dataclass(frozen=True)
@@ -69,10 +66,16 @@ class Regression:
 
 def regress(blocks: Iterable[Block]) -> Regression:
     """Weighted least squares in one pass, never forming X'X."""
-    triangle = Triangle()
-    for block in blocks:
-        triangle.add(block.weighted(side_by_side(block.X, block.y)))
-    return solve(triangle.R, triangle.n)
+
+    def condense(block: Block) -> tuple[Array, int]:
+        return condensed(block.weighted(side_by_side(block.X, block.y))), len(block.y)
+
+    R, n = None, 0
+    for rows, count in in_parallel(condense, blocks):
+        R, n = stacked(R, rows), n + count
+    if R is None:
+        raise ValueError("there are no blocks to regress")
+    return solve(R, n)
 
 
 def solve(R: Array, n: int, noise: Array | None = None) -> Regression:

@@ -1,6 +1,5 @@
 """A process that loads one slow engine while this one does other work, and then runs its functions."""
 
-import gc
 import importlib
 from collections.abc import Callable
 from typing import TypeVar
@@ -9,7 +8,6 @@ from report.child import Child, ChildEnded
 from report.errors import ReportError
 
 T = TypeVar("T")
-_ALLOCATIONS_PER_COLLECTION = 200_000  # Imports and page layout make many objects and little garbage.
 
 
 class Helper:
@@ -42,5 +40,4 @@ class Helper:
 
 
 def _warm_up(module: str) -> None:
-    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
     importlib.import_module(module).warm_up()

@@ -6,6 +6,7 @@ PEERS_FOLDER holds the peers' scripts and our specs for the same work. Rscript m
 """
 
 import argparse
+import compileall
 import json
 import math
 import shutil
@@ -19,6 +20,8 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 from measure import Measured, in_turn, run
+
+import report
 
 REPORT = shutil.which("report", path=Path(sys.executable).parent)
 HUGE_SPEC = """
@@ -175,6 +178,8 @@ def main():
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--scratch", type=Path, help="keep the generated data in this folder")
     options = parser.parse_args()
+    # As an install from a wheel does; an editable one under PYTHONDONTWRITEBYTECODE compiles on every run.
+    compileall.compile_dir(Path(report.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.scratch or Path(temporary)).resolve()
         shutil.copytree(options.peers, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
