@@ -19,9 +19,10 @@ _ROUNDING = 1e-8
 
 @dataclass(frozen=True)
 class Shift:
-    """One estimate, in both builds."""
+    """One estimate, in both builds. `label` is its term's."""
 
     model: str
+    label: str
     before: Coefficient
     after: Coefficient
 
@@ -73,7 +74,7 @@ def compare_results(before: Results, after: Results, large_shift: float = LARGE_
         if (old := before.models.get(name)) is None:
             continue
         pairs = [*_paired(old.coefficients, new.coefficients), *_paired(old.estimates, new.estimates)]
-        own = [Shift(name, *pair) for pair in pairs]
+        own = [Shift(name, new.label_of(now.term), was, now) for was, now in pairs]
         shifts += [shift for shift in own if shift.moved]
         findings += _model_findings(name, old, new, level)
         findings += [phrase for shift in own for phrase in _estimate_findings(shift, level, large_shift)]
@@ -134,7 +135,7 @@ def _model_findings(name: str, old: ModelResults, new: ModelResults, level: floa
 
 
 def _estimate_findings(shift: Shift, level: float, large_shift: float) -> Iterator[Phrase]:
-    names = {"model": shift.model, "term": shift.after.term}
+    names = {"model": shift.model, "term": shift.label}
     before, after = (format_number(Number(row.estimate)) for row in (shift.before, shift.after))
     if shift.sign_flipped:
         yield Phrase("changes.sign_flipped", before=before, after=after, **names)

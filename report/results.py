@@ -63,6 +63,8 @@ class LostRows:
 
 @dataclass(frozen=True)
 class ModelResults:
+    """`term_labels` has what readers see in place of a term's name, where that differs."""
+
     estimator: str
     formula: str
     label: str
@@ -75,6 +77,10 @@ class ModelResults:
     predictions: tuple[Prediction, ...] = ()
     lost_rows: tuple[LostRows, ...] = ()
     notes: tuple[str, ...] = ()
+    term_labels: Mapping[str, str] = field(default_factory=dict)
+
+    def label_of(self, term: str) -> str:
+        return self.term_labels.get(term, term)
 
 
 @dataclass(frozen=True)

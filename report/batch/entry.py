@@ -38,6 +38,7 @@ class Estimate:
 
     model: str
     row: Coefficient
+    label: str
     n: float | None
     derived: bool = False
 
@@ -128,7 +129,7 @@ def _own_files(built: Built) -> list[Path]:
 
 def _estimates(results: Results) -> tuple[Estimate, ...]:
     return tuple(
-        Estimate(name, row, model.stats.get("n"), derived)
+        Estimate(name, row, model.label_of(row.term), model.stats.get("n"), derived)
         for name, model in results.models.items()
         for derived, rows in ((False, model.coefficients), (True, model.estimates))
         for row in rows

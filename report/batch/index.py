@@ -110,7 +110,7 @@ class _Page:
         words = self.words
         yield Heading(words("batch.reports"))
         shared = _shared_estimates(self.entries)
-        labels = [_label(model, term, shared) for model, term in shared]
+        labels = _labels(shared, self.entries)
         if shared:
             points = [(self._name(e), found.row) for e in self.entries if (found := _find(e, shared[0]))]
             levels = {entry.confidence for entry in self.entries if entry.estimates}
@@ -129,7 +129,7 @@ class _Page:
         middle: list[Cell] = [_with_error(each) if each else None for each in found]
         if not columns:
             own = _key_estimates(entry)[:_KEY_ESTIMATES]
-            middle = ["; ".join(f"{each.row.term} {_with_error(each)}" for each in own)]
+            middle = ["; ".join(f"{each.label} {_with_error(each)}" for each in own)]
         flags = words("batch.between_flags").join(map(words.text, entry.flags))
         links = Markdown("\u00a0".join(self._link(path.suffix[1:], path) for path in entry.files))
         yield Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
@@ -164,8 +164,14 @@ def _find(entry: Entry, key: tuple[str, str]) -> Estimate | None:
     return next((each for each in entry.estimates if (each.model, each.row.term) == key), None)
 
 
-def _label(model: str, term: str, shared: Sequence[tuple[str, str]]) -> str:
-    return term if all(model == other for other, _ in shared) else f"{model}: {term}"
+def _labels(shared: Sequence[tuple[str, str]], entries: Sequence[Entry]) -> list[str]:
+    """A term keeps its name where the reports label it differently."""
+    labels = []
+    for model, term in shared:
+        used = {found.label for entry in entries if (found := _find(entry, (model, term)))}
+        label = used.pop() if len(used) == 1 else term
+        labels.append(label if all(model == other for other, _ in shared) else f"{model}: {label}")
+    return labels
 
 
 def _with_error(estimate: Estimate) -> str:

@@ -104,10 +104,12 @@ def _check(arguments: argparse.Namespace) -> int:
     spec = load_spec(as_spec(arguments.spec), dict(arguments.set))
     registry = Registry.discover(arguments.plugins, drop_ins=not arguments.no_plugins)
 
+    from report.document import Document
     from report.pipeline.check import check
+    from report.render.outline import arrange
 
     try:
-        check(spec, registry)
+        check(spec, registry, lambda prose: arrange(Document("", [prose], folder=spec.path.parent)))
     finally:
         _print_plugins(plugin.path for plugin in registry.used)
     print(f"{spec.path}: no problems found")

@@ -77,7 +77,7 @@ def find(
     live = LiveValues(results, spec.params)
     results = replace(
         results,
-        title=live.in_text(spec.title) or _default_title(spec, models, words),
+        title=live.in_text(spec.title) or _default_title(models, words),
         expectations=tuple(map(live.expectation, spec.expect)),
     )
     return Findings(spec, registry, data, models, results, previous, words, tester, live)
@@ -115,6 +115,8 @@ def _notes(data: Dataset, words: Words) -> Iterator[str]:
         yield words("report.lost", count=lost.rows, reason=lost.reason)
 
 
-def _default_title(spec: Spec, models: Sequence[Model], words: Words) -> str:
+def _default_title(models: Sequence[Model], words: Words) -> str:
     outcomes = {model.sample.outcome.lineage.label for model in models}
-    return words("report.title", outcome=outcomes.pop()) if len(outcomes) == 1 else spec.path.stem
+    if len(outcomes) == 1:
+        return words("report.title", outcome=outcomes.pop())
+    return words("report.title_of_models" if models else "report.title_of_data")

@@ -1,15 +1,17 @@
 """Everything that can be settled before a fit. `report check` ends here; a build goes on from here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from report.data.dataset import Dataset
+from report.document import Prose
 from report.errors import Location, Problems, ReportError, located
 from report.language.nodes import names_in
 from report.language.parser import parse
 from report.markdown import substitute
 from report.modeling.prediction import new_row
+from report.phrases import Markdown
 from report.pipeline.fitting import Prepared, prepare_model
 from report.pipeline.models import unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
@@ -41,13 +43,27 @@ class _Faults(list[ReportError]):
         except ReportError as error:
             self.extend(error.errors if isinstance(error, Problems) else [error])
 
+    def together(self) -> ReportError:
+        self.sort(key=lambda error: (error.location and error.location.line) or 0)
+        return self[0] if len(self) == 1 else Problems(self)
 
-def check(spec: Spec, registry: Registry) -> None:
-    if spec.for_each:
-        first = split(spec)[0]
-        get_ready(first.spec, registry, first.data)
-    else:
-        get_ready(spec, registry)
+
+def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object] = lambda _: None) -> None:
+    """`check_prose` is the renderer's, and raises for mathematics or an image that it cannot show."""
+    faults = _Faults()
+    with faults.noted():
+        if spec.for_each:
+            first = split(spec)[0]
+            get_ready(first.spec, registry, first.data)
+        else:
+            get_ready(spec, registry)
+    for step in spec.outputs or ():
+        with faults.noted(step.location):
+            if step.name == "text":
+                markdown = str(registry.bind("output", step).options["markdown"])
+                check_prose(Prose(Markdown(substitute(markdown, lambda _: "0", lambda _: "0"))))
+    if faults:
+        raise faults.together()
 
 
 def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> Ready:
@@ -62,8 +78,7 @@ def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> 
         with faults.noted(line.location):
             _live(line.text, spec)
     if faults or data is None:
-        faults.sort(key=lambda error: (error.location and error.location.line) or 0)
-        raise faults[0] if len(faults) == 1 else Problems(faults)
+        raise faults.together()
     return Ready(data, tuple(models), frozenset(shown))
 
 

@@ -138,5 +138,7 @@ def _follow(branch: Any, path: Sequence[str], trail: str) -> Any:
         wanted = ".".join(path[:length])
         if (key := wanted if wanted in branch else keys.get(spelling(wanted))) in branch:
             return _follow(branch[key], path[length:], f"{trail}.{wanted}".lstrip("."))
+    if (term := ".".join(path)) in branch.get("coef", ()):
+        raise ReportError(f"`{trail}.{term}` does not say which number", f"Write `{trail}.coef.{term}`.")
     place = f" in `{trail}`" if trail else " among the models"
     raise ReportError(f"there is no `{path[0]}`{place}", suggest(path[0], branch))

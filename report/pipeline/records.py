@@ -35,6 +35,7 @@ def model_results(model: Model, words: Words) -> ModelResults:
         predictions=model.predictions,
         lost_rows=tuple(LostRows(words.text(lost.reason), lost.rows) for lost in model.sample.lost),
         notes=tuple(map(words.text, model.notes)),
+        term_labels={t.name: label for t in model.terms if (label := words.text(t.label)) != t.name},
     )
 
 

@@ -196,3 +196,15 @@ def test_a_senseless_option_is_refused(project, capsys, option):
     project.spec("a")
     assert batch("a.yaml", option) == 2
     assert option.partition("=")[0] in capsys.readouterr().err
+
+
+def test_the_index_shows_labels_and_the_estimates_file_keeps_names(project, inline):
+    project.write(
+        "a.yaml", "dataset: {path: regions.csv, labels: {x: Price}}\nfor_each: region\nmodels: {m: y ~ x}"
+    )
+    for scale in (1, -1):
+        project.regions({"east": 1, "west": scale})
+        assert batch("a.yaml") == 0
+    assert "Price changed sign" in words()
+    assert re.search(r"<th[^>]*>Price<", page())
+    assert ",x," in Path("out/estimates.csv").read_text("utf-8")

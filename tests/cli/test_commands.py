@@ -181,3 +181,26 @@ def test_a_closed_pipe_ends_the_command_in_silence():
     done = process("-m", "report", "plugins", stdout=writer)
     os.close(writer)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_check_finds_bad_mathematics_and_missing_images_beside_other_faults(run):
+    write_spec("outputs:\n  - text: $\\betta$\n  - text: '![a](no.png)'\n  - histogram: nope\n")
+    status, _, err = run("check", "spec.yaml")
+    assert status == 2
+    assert [line[:12] for line in err.splitlines() if line.startswith("spec")] == [
+        "spec.yaml:8:",
+        "spec.yaml:9:",
+        "spec.yaml:10",
+    ]
+    write_spec("outputs:\n  - text: $b = \\val{m.coef.x}$ of {{ m.stats.n }}\n")
+    assert run("check", "spec.yaml")[0] == 0
+
+
+def test_a_term_without_its_field_is_told_what_to_write(run):
+    write_spec("expect: [m.x > 0]")
+    assert "Write `m.coef.x`" in run(*BUILD)[2]
+
+
+def test_a_report_without_a_title_or_models_is_not_named_for_its_file(run):
+    Path("spec.yaml").write_text("dataset: data.csv")
+    assert run(*BUILD)[1].startswith("Description of the data\n")

@@ -1,5 +1,5 @@
-from collections.abc import Mapping, Sequence
-from typing import Annotated, TypeAlias
+from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import Field
 
@@ -7,15 +7,12 @@ import report
 
 _SENTENCES = 20
 _ROWS = 40
-#: By model and term.
-_Labels: TypeAlias = Mapping[tuple[str, str], report.Text]
 
 
 @report.output
 def changes(
     results: report.Results,
     previous: report.Results | None,
-    fitted_models: Sequence[report.Model],
     words: report.Words,
     *,
     threshold: Annotated[float, Field(ge=0)] = 1.0,
@@ -43,25 +40,17 @@ def changes(
     sentences = [*found.inputs, *(findings[:_SENTENCES] if results.models or found.findings else ())]
     if len(findings) > _SENTENCES:
         sentences.append(report.Phrase("changes.more", count=len(findings) - _SENTENCES))
-    labels = {(model.name, term.name): term.label for model in fitted_models for term in model.terms}
-    items = "\n".join(f"- {_sentence(each, labels, words)}" for each in sentences)
+    items = "\n".join(f"- {words.markdown(each.key, **each.values)}" for each in sentences)
     prose = report.Prose(f"{words.markdown('changes.lead', since=since)}\n\n{items}")
-    return [prose, _table(found.shifts, labels, words)] if found.shifts else [prose]
+    return [prose, _table(found.shifts, words)] if found.shifts else [prose]
 
 
-def _sentence(phrase: report.Phrase, labels: _Labels, words: report.Words) -> report.Markdown:
-    values = dict(phrase.values)
-    if label := labels.get((str(values.get("model")), str(values.get("term")))):
-        values["term"] = label
-    return words.markdown(phrase.key, **values)
-
-
-def _table(shifts: Sequence[report.Shift], labels: _Labels, words: report.Words) -> report.Table:
+def _table(shifts: Sequence[report.Shift], words: report.Words) -> report.Table:
     columns = ("model", "term", "before", "after", "difference", "in_standard_errors")
     rows: list[Sequence[report.Cell]] = [
         [
             shift.model,
-            words.text(labels.get((shift.model, shift.after.term), shift.after.term)),
+            shift.label,
             report.Number(shift.before.estimate),
             report.Number(shift.after.estimate),
             report.Number(shift.difference),
