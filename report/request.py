@@ -8,11 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from report.errors import ReportError
+from report.plugin.marks import DROP_IN_FOLDER
 from report.results import Results
 from report.store.freshness import Start, code_digest
 from report.store.record import digest_of, file_digest
-
-DROP_INS = Path("plugins")
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Request:
 
     @property
     def plugin_paths(self) -> tuple[Path, ...]:
-        return (*self.plugins, DROP_INS) if self.drop_ins else self.plugins
+        return (*self.plugins, DROP_IN_FOLDER) if self.drop_ins else self.plugins
 
     def start(self) -> Start:
         return Start(time.time_ns(), self._key())

@@ -13,6 +13,7 @@ from pydantic import Field, field_validator
 
 from report.batch.executors import DEFAULT_TIMEOUT, Resources
 from report.errors import Location, Problems, ReportError, suggest
+from report.plugin.marks import DROP_IN_FOLDER
 from report.spec.model import Format, Param
 from report.spec.reading import read_yaml
 from report.spec.shapes import ParamValue
@@ -72,7 +73,7 @@ class _JobShape(Shape):
 
 
 class _ScheduleShape(Shape):
-    plugins: OneOrMore[str] = []  # noqa: RUF012
+    plugins: OneOrMore[str] | None = None
     jobs: Annotated[dict[str, _JobShape], Field(min_length=1)]
 
 
@@ -139,7 +140,9 @@ def load_schedule(path: Path) -> Schedule:
     nodes = file.root.entries["jobs"].entries
     _check_names(nodes)
     jobs = tuple(_job(name, job, nodes[name]) for name, job in shape.jobs.items())
-    return Schedule(path, tuple(path.parent / each for each in shape.plugins), jobs)
+    beside = [DROP_IN_FOLDER] if (path.parent / DROP_IN_FOLDER).is_dir() else []
+    plugins = beside if shape.plugins is None else map(Path, shape.plugins)
+    return Schedule(path, tuple(path.parent / each for each in plugins), jobs)
 
 
 def _without_secrets(error: ReportError) -> ReportError:

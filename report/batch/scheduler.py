@@ -112,6 +112,8 @@ class Scheduler:
                 raise
             history.finish(run, entries)
             self.say(f"{job.name}: {_verdict(run)}: {run.error or where(base, run)}", run.status != "ok")
+            if not run.complete:
+                self.say(f"{job.name}: once it is mended, `--force` runs it again before it is due", False)
             delivered = self._notify(job, run, entries, where(base, run), history)
             prune(base, job, history)
             return 0 if run.status == "ok" and delivered else 1

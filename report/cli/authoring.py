@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from report.cli.options import add_plugin_options
 from report.cli.parser import Commands, shell_word
-from report.errors import ReportError, suggest
+from report.errors import Location, ReportError, suggest
 
 if TYPE_CHECKING:
     from report.plugin.plugin import Plugin
@@ -59,6 +59,14 @@ def _plugins(arguments: argparse.Namespace) -> int:
         case [name] if name != "new":
             _explain(name, registry)
             return 0
+        case ["new", *_]:
+            remedy = (
+                "Write `report plugins new KIND NAME`, as in `report plugins new test my_test`. "
+                "KIND is transform, estimator, covariance, test or output."
+            )
+            raise ReportError(
+                "a new plugin needs a kind and a name of one word", remedy, Location("report plugins")
+            )
         case _:
             remedy = (
                 "Write `report plugins NAME`, or `report plugins new KIND NAME`, as in `new test my_test`."

@@ -26,7 +26,7 @@ def _print(text: str, *, is_bad: bool = False) -> None:
 
 def log(news: str, *, is_bad: bool) -> None:
     with suppress(OSError):  # A log on a full disk must not end the scheduler.
-        _print(f"{datetime.now():%Y-%m-%d %H:%M:%S} {news}", is_bad=is_bad)
+        _print(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z} {news}", is_bad=is_bad)
 
 
 class Lines:

@@ -16,7 +16,6 @@ _DATA_SUFFIXES = frozenset(
     {".csv", ".tsv", ".gz", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".jsonl"}
     | {".dta", ".sav", ".sas7bdat", ".sqlite", ".db"}
 )
-_FORMAT_SYNONYMS = {"word": "docx", "excel": "xlsx", "latex": "tex"}
 
 
 def add_plugin_options(parser: argparse.ArgumentParser) -> None:
@@ -44,7 +43,7 @@ def add_set_option(parser: argparse.ArgumentParser) -> None:
 
 def add_build_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "--out", metavar="DIR", type=Path, help="the folder to write to (default: under out/)"
+        "--out", metavar="DIR", type=_folder, help="the folder to write to (default: under out/)"
     )
     parser.add_argument(
         "--format",
@@ -77,6 +76,18 @@ def as_spec(path: Path) -> Path:
     if path.suffix.lower() in _DATA_SUFFIXES:
         remedy = f"`report init {shell_word(path)}` writes a first spec for it."
         raise ReportError("this is a data file, and a YAML spec belongs here", remedy, Location(str(path)))
+    if path.suffix.lower() in (".py", ".r", ".rmd", ".do", ".ipynb"):
+        remedy = "`report init DATA` writes a first spec. A plugin is named by `--plugins PATH`."
+        raise ReportError("this is a program, and a YAML spec belongs here", remedy, Location(str(path)))
+    return path
+
+
+def _folder(text: str) -> Path:
+    path = Path(text)
+    if path.suffix.lower() in (".html", ".pdf", ".docx", ".tex", ".xlsx", ".json") and not path.is_dir():
+        remedy = f"Write `--out {shell_word(path.with_suffix(''))} --format {path.suffix[1:].lower()}`."
+        cause = f"`{text}` names a file, but a folder belongs here: documents are named for their spec"
+        raise ReportError(cause, remedy, Location("--out"))
     return path
 
 
@@ -89,11 +100,11 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _formats(text: str) -> list[str]:
-    from report.spec.model import Format
+    from report.spec.model import Format, format_named
 
-    names = [name.strip(" .").lower() for name in text.replace("，", ",").split(",") if name.strip()]
+    names = [format_named(name) for name in text.replace("，", ",").split(",") if name.strip()]
     for name in names or [text]:
         if name not in get_args(Format):
-            remedy = suggest(_FORMAT_SYNONYMS.get(name, name), get_args(Format), "formats")
+            remedy = suggest(name, get_args(Format), "formats")
             raise ReportError(f"there is no format `{name}`", remedy, Location("--format"))
     return names

@@ -10,6 +10,16 @@ from report.errors import Location, ReportError, suggest
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 _SYNONYMS = {"run": "build", "render": "build", "knit": "build", "new": "init", "validate": "check"}
+_FORMATS = ("html", "pdf", "docx", "tex", "xlsx", "json", "word", "excel", "latex")
+_OPTION_SYNONYMS = {
+    "o": "--out",
+    "f": "--format",
+    "to": "--format",
+    "j": "--jobs",
+    "q": "--quiet",
+    "param": "--set",
+}
+_SPEC_KEYS = ("title", "author", "language", "paper", "css", "logo", "confidence", "dataset")
 
 if TYPE_CHECKING:
     Commands: TypeAlias = argparse._SubParsersAction[Any]
@@ -32,7 +42,9 @@ class Parser(argparse.ArgumentParser):
         return action
 
     def error(self, message: str) -> NoReturn:
-        raise ReportError(message, self.format_usage().strip(), Location(self.prog))
+        needed = [str(action.metavar) for action in self._actions if not action.option_strings]
+        remedy = f"Write `{' '.join([self.prog, *needed])}`. " if "required" in message else ""
+        raise ReportError(message, f"{remedy}`{self.prog} --help` explains the options.", Location(self.prog))
 
     def parse_command(self, arguments: Sequence[str]) -> argparse.Namespace:
         name, *rest = arguments
@@ -55,11 +67,23 @@ class Parser(argparse.ArgumentParser):
                 remedy = "`report batch` builds several specs."
             elif "--format" in rest and extra[0].isalpha():
                 remedy = "Separate formats by commas, with no spaces: `--format html,pdf`."
+            elif extra[0].lower() in _FORMATS and "--format" in command.option_names:
+                remedy = f"Write `--format {extra[0]}`."
             raise ReportError(f"`{extra[0]}` is one argument too many", remedy, Location(command.prog))
         return parsed
 
     def refuse_option(self, option: str) -> NoReturn:
-        remedy = suggest(option, [name for name in self.option_names if name.startswith("--")], "options")
+        word, names = (
+            option.lstrip("-").lower(),
+            [name for name in self.option_names if name.startswith("--")],
+        )
+        if word in _FORMATS and "--format" in names:
+            remedy = f"Write `--format {word}`."
+        elif word in _SPEC_KEYS:
+            remedy = f"Write `{word}: VALUE` in the spec."
+        else:
+            meant = _OPTION_SYNONYMS.get(word, "")
+            remedy = suggest(meant if meant in names else option, names, "options")
         raise ReportError(f"there is no option `{option}`", remedy, Location(self.prog))
 
     def _meant(self, word: str) -> str:

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from report.errors import Location, ReportError, suggest
 from report.plugin.files import KINDS
-from report.plugin.registry import DROP_IN_FOLDER, Registry
+from report.plugin.marks import DROP_IN_FOLDER
+from report.plugin.registry import Registry
 from report.spec.tree import parse_scalar
 
 _TEMPLATES = Path(__file__).with_name("templates")

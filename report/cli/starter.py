@@ -5,7 +5,8 @@ import re
 from itertools import count
 from pathlib import Path
 
-from report.errors import ReportError
+from report.cli.parser import SPEC_SUFFIXES, shell_word
+from report.errors import Location, ReportError
 
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries its own copy of the example. A checkout has it beside the package.
@@ -17,6 +18,13 @@ def write_starter(data: Path | None, folder: Path) -> list[Path]:
     """The files written, the spec first. None of them was there before."""
     if data is None:
         return _write_example(folder)
+    if data.suffix.lower() in SPEC_SUFFIXES:
+        remedy = (
+            f"Build it with `report build {shell_word(data)}`."
+            if data.exists()
+            else "Write `report init DATA`, or bare `report init` for an example."
+        )
+        raise ReportError("this names a spec, and a data file belongs here", remedy, Location(str(data)))
     from report.cli.first_spec import first_spec
 
     path = _as_written(data, folder)

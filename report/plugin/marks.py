@@ -1,9 +1,11 @@
 """The decorators that make a function a plugin. They only mark it: each run builds its own registry."""
 
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypeVar
 
 Kind: TypeAlias = Literal["transform", "estimator", "covariance", "test", "output"]
+DROP_IN_FOLDER = Path("plugins")
 MARK = "__report_kind__"
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 

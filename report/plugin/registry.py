@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from report.errors import ReportError, located
 from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
-from report.plugin.marks import MARK, Kind
+from report.plugin.marks import DROP_IN_FOLDER, MARK, Kind
 from report.plugin.plugin import Plugin
 from report.plugin.unknown import unknown_step
 
@@ -20,8 +20,6 @@ if TYPE_CHECKING:
     from report.plugin.bound import Bound
     from report.plugin.signature import Signature
     from report.spec.model import Step
-
-DROP_IN_FOLDER = Path("plugins")
 
 
 @dataclass(frozen=True)

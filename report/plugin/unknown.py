@@ -2,6 +2,7 @@
 
 import difflib
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from report.errors import ReportError, suggest
@@ -21,10 +22,21 @@ _OURS = {
     "jb": "jarque_bera",
     "ovtest": "reset",
     "dfuller": "adf",
+    "white": "robust",
     "hac": "newey_west",
     "iid": "classical",
+    **dict.fromkeys(("table", "esttab", "modelsummary", "stargazer", "etable"), "compare"),
     "ln": "log",
     "re": "random_effects",
+}
+#: What other programs do in a step, and how it is done here.
+_ELSEWHERE = {
+    **dict.fromkeys(
+        ("drop_na", "dropna", "na.omit"), "Leave it out: each model drops its own incomplete rows."
+    ),
+    **dict.fromkeys(
+        ("select", "sort", "arrange"), "Leave it out: models choose their columns, and `time` orders rows."
+    ),
 }
 _IN_THE_FORMULA = {
     **dict.fromkeys(("iv", "2sls", "tsls", "ivreg"), "Put instruments in the formula: `y ~ x | endog ~ z`."),
@@ -39,9 +51,12 @@ def unknown_step(
 
 
 def _remedy(kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[PluginFile]) -> str:
-    names, folded = [plugin.name for plugin in plugins if plugin.kind == kind], name.casefold()
+    names, folded = (
+        [plugin.name for plugin in plugins if plugin.kind == kind],
+        unicodedata.normalize("NFKC", name).casefold(),
+    )
     for plugin in plugins:
-        if plugin.name == name:
+        if plugin.name == name and _OURS.get(folded) not in names:
             return f"It is one of the {plugin.kind}s: write it under `{PLACES[plugin.kind]}:`."
     unmarked = re.compile(rb"^def %b\(" % re.escape(name.encode("utf-8", "replace")), re.MULTILINE)
     for file in files:
@@ -56,9 +71,12 @@ def _remedy(kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[Pl
         )
     if kind == "estimator" and folded in _IN_THE_FORMULA:
         return _IN_THE_FORMULA[folded]
+    if kind == "transform" and folded in _ELSEWHERE:
+        return _ELSEWHERE[folded]
     if _OURS.get(folded) in names or difflib.get_close_matches(folded, names, cutoff=_SURELY_A_TYPO):
-        return suggest(_OURS[folded] if _OURS.get(folded) in names else name, names)
-    if kind == "output" and name.count(" ") > 1:
+        return suggest(_OURS[folded] if _OURS.get(folded) in names else folded, names)
+    if kind == "output" and (name.count(" ") > 1 or name.startswith("#") or not name.isascii()):
         return "Words for the reader go in a `text` step: `- text: ...`."
-    where = "Your own are found in plugins/ under the working directory, or by `--plugins PATH`."
-    return f"{suggest(name, names, f'{kind}s')} {where}"
+    column = f" To make a column, write `- derive: {{{name}: ...}}`." if kind == "transform" else ""
+    where = "Your own are found in plugins/, by `--plugins PATH`, or by a schedule's `plugins:`."
+    return f"{suggest(name, names, f'{kind}s')}{column} {where}"

@@ -44,6 +44,10 @@ def load_spec(
     root, folder = file.root, path.parent
     if root.content is None:
         raise ReportError("the spec is empty", "Start it with `dataset: FILE`.", root.location)
+    if "jobs" in root.entries and "dataset" not in root.entries:
+        raise ReportError(
+            "this is a schedule, not a spec", "Run it with `report schedule FILE`.", root.location
+        )
     faults = _Faults()
     misread = [*file.problems, *_misplaced_keys(root)]
     shape: SpecShape | None = faults.attempt(validate, SpecShape, root, "the spec")

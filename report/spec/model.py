@@ -16,6 +16,12 @@ ColumnType: TypeAlias = Literal["number", "text", "date", "logical"]
 Param: TypeAlias = Scalar | tuple[Scalar, ...]
 
 
+def format_named(word: str) -> str:
+    """Our name for a format that is written as `PDF`, `.docx` or `Word`."""
+    name = word.strip(" .").lower()
+    return {"word": "docx", "excel": "xlsx", "latex": "tex"}.get(name, name)
+
+
 @dataclass(frozen=True)
 class Written:
     """A formula, an expression or a name, and the line that it stands on."""

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ import yaml
 
 from report.errors import Location, Problems, ReportError, suggest
 from report.spec import slips
+from report.spec.encodings import guess_encoding
 from report.spec.syntax import explain_syntax
 from report.spec.tree import Node, parse_scalar
 
@@ -62,7 +64,8 @@ def _read_bytes(path: Path) -> bytes:
             content = file.read(MAX_BYTES + 1)
     except FileNotFoundError:
         nearby = sorted(map(str, path.parent.glob("*.y*ml")))
-        remedy = suggest(str(path), nearby, "YAML files there") if nearby else "Check the path."
+        meant = str(path) if path.suffix else f"{path}.yaml"
+        remedy = suggest(meant, nearby, "YAML files there") if nearby else "Check the path."
         raise ReportError("there is no such file", remedy, where) from None
     except OSError as error:
         cause = f"this file cannot be read: {error.strerror}"
@@ -79,9 +82,13 @@ def _decode(content: bytes, path: Path) -> str:
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
+        # Notepad's "ANSI" on a Chinese or Western Windows. A file with a byte order mark is just damaged.
+        with suppress(UnicodeDecodeError):
+            if encoding == "utf-8" and (guess := guess_encoding(content)):
+                return content.decode(guess)
         line = content.count(b"\n", 0, error.start) + 1
         raise ReportError(
-            "this file is not saved as UTF-8 (it may be GBK, Big5 or Windows-1252)",
+            "this file is not text in UTF-8, GBK, Big5 or Windows-1252",
             "Save it again with the encoding UTF-8: in Notepad, File > Save As > Encoding.",
             Location(str(path), line),
         ) from None

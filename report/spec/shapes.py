@@ -6,7 +6,8 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
 from report.phrases import Language
-from report.spec.model import ColumnType, Format, Frequency
+from report.spec.model import ColumnType, Format, Frequency, format_named
+from report.spec.slips import fit_to_show
 from report.spec.validation import OneOrMore, Shape
 
 #: What people write for a choice, in lower case, and the choice that they can only mean.
@@ -54,7 +55,23 @@ def _param(value: Any) -> Any:
 
 
 def _formats(value: Any) -> Any:
-    return [name.strip() for name in value.split(",")] if isinstance(value, str) else value
+    names = value.split(",") if isinstance(value, str) else value
+    if not isinstance(names, list):
+        return value
+    return [format_named(name) if isinstance(name, str) else name for name in names]
+
+
+def _named_models(value: Any) -> Any:
+    formula = value[0] if isinstance(value, list) and value else value
+    if (
+        isinstance(formula, str)
+        and "~" in formula
+        and "：" not in formula
+        and ":" not in formula.split("~")[0]
+    ):
+        remedy = f"Leave `models:` alone on its line, and indent `first: {fit_to_show(formula)}` below it."
+        raise ValueError("each model needs a name", remedy)
+    return value
 
 
 def _separator(value: str) -> str:
@@ -172,6 +189,8 @@ class SpecShape(Shape):
     for_each: Column | None = Field(None, description="A column: one report for each of its values.")
     dataset: Any = Field(description="The data: a path, or a mapping.")
     transforms: Any = Field(None, description="Steps that change the data, in order.")
-    models: dict[str, Any] = Field({}, description="Each model by name: a formula, or a mapping.")
+    models: Annotated[dict[str, Any], BeforeValidator(_named_models)] = Field(
+        {}, description="Each model by name: a formula, or a mapping."
+    )
     expect: OneOrMore[str] = Field([], description="Conditions on the results. A failure gives status 1.")
     outputs: Any = Field(None, description="The report's parts. Left out, a whole report is laid out.")

@@ -70,3 +70,10 @@ def test_an_address_in_the_file_is_refused_without_being_repeated(project, notif
     with pytest.raises(ReportError, match=r"jobs\.yaml:5") as refusal:
         job(project, f"cron: 0 6 * * *\n    notify: {notify}")
     assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize(("line", "folders"), [("", ["plugins"]), ("plugins: []", []), ("plugins: a", ["a"])])
+def test_plugins_beside_the_schedule_are_used_unless_it_names_its_own(tmp_path, line, folders):
+    (tmp_path / "plugins").mkdir()
+    (tmp_path / "s.yaml").write_text(f"{line}\njobs: {{j: {{cron: 0 6 * * MON, specs: a.yaml}}}}")
+    assert load_schedule(tmp_path / "s.yaml").plugins == tuple(tmp_path / name for name in folders)

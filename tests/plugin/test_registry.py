@@ -141,6 +141,12 @@ def test_a_drop_in_cannot_replace_a_built_in():
         ("covariance", "cluster(firm)", "Write `se: {cluster: firm}`."),
         ("transform", "log income", "Write `- log: income`."),
         ("output", "Some words for you.", "`- text: ...`"),
+        ("covariance", "white", "Did you mean `robust`?"),
+        ("covariance", "ｈｃ３", "Did you mean `hc3`?"),
+        ("transform", "lwage", "`- derive: {lwage: ...}`"),
+        ("transform", "drop_na", "drops its own incomplete rows"),
+        ("output", "## Results", "`- text: ...`"),
+        ("output", "esttab", "Did you mean `compare`?"),
         ("test", "os.system", "--plugins"),
     ],
 )

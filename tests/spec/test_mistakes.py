@@ -107,7 +107,10 @@ MISTAKES = {
     "no source": ("dataset:\n  time: year", 1, "path: FILE"),
     "run_date declared": (DATA + "params: {run_date: 2020}", 2, "--set run_date"),
     "control character": (DATA + "title: a\x07", 2, "control character"),
-    "GBK": ((DATA + "title: 消费函数").encode("gbk"), 2, "encoding UTF-8"),
+    "two encodings": (DATA.encode("utf-8-sig") + "title: 消费函数".encode("gbk"), 2, "encoding UTF-8"),
+    "a formula for the models": (DATA + "models: y ~ x", 2, "indent `first: y ~ x`"),
+    "a list of formulas": (DATA + "models:\n  - y ~ a:b", 2, "indent `first: y ~ a:b`"),
+    "a schedule": ("plugins: mine\njobs: {}", None, "report schedule FILE"),
     "empty": ("# nothing yet\n", None, "dataset: FILE"),
     "blank dataset": ("dataset:", 1, "`dataset` has no value"),
     "no dataset": ("title: x", None, "Add `dataset:`"),
@@ -162,3 +165,16 @@ def test_a_missing_spec_names_the_nearest_file(tmp_path):
     (tmp_path / "wages.yaml").touch()
     with pytest.raises(ReportError, match=r"Did you mean `.*wages\.yaml`"):
         load_spec(tmp_path / "wage.yaml")
+
+
+@pytest.mark.parametrize(
+    ("title", "encoding"),
+    [("消费函数", "gbk"), ("一元线性回归", "gbk"), ("消費函數", "big5"), ("Demande d’été", "cp1252")],
+)
+def test_a_spec_saved_in_windows_own_encoding_is_no_mistake(tmp_path, title, encoding):
+    (tmp_path / "spec.yaml").write_bytes(f"title: {title}\n{MODEL}".encode(encoding))
+    assert load_spec(tmp_path / "spec.yaml").title == title
+
+
+def test_a_format_may_be_called_by_its_program(write_spec):
+    assert load_spec(write_spec(DATA + "formats: [Word, PDF]")).formats == ("docx", "pdf")
