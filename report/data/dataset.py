@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import unicodedata
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -67,6 +68,10 @@ class Dataset:
     @property
     def names(self) -> tuple[str, ...]:
         return tuple(self.columns)
+
+    @cached_property
+    def names_by_key(self) -> dict[uuid.UUID, str]:
+        return {column.key: name for name, column in self.columns.items()}
 
     @cached_property
     def schema(self) -> pl.Schema:
@@ -176,11 +181,14 @@ class Dataset:
         variable = variable_of(recipe.node, self)
         column = Column("", "", variable.value_labels, variable.is_factor, variable.first_levels, recipe)
         frame = self.frame.with_columns(variable.expr.alias(name))
+        data = replace(self, frame=frame, columns={**self.columns, name: column})
         if name == self.time:
-            frame = frame.drop(TIME, PERIOD, strict=False)
-        return replace(self, frame=frame, columns={**self.columns, name: column})._settled(
-            reorder=name in (self.time, self.unit)
-        )
+            return replace(data, frame=frame.drop(TIME, PERIOD, strict=False))._settled(reorder=True)
+        # Handed on, since a streamed frame would go through every earlier step to tell them.
+        read = pl.LazyFrame(schema={each: self.schema[each] for each in variable.expr.meta.root_names()})
+        added = read.select(variable.expr.alias(name)).collect_schema()
+        vars(data).update(rows=self.rows, schema=pl.Schema({**self.schema, **added}, check_dtypes=False))
+        return data._settled(reorder=name == self.unit)
 
     def filter(self, condition: str) -> Dataset:
         """Keep the rows where the condition is true, and count the others."""

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
@@ -57,7 +58,7 @@ class Level:
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`name` is as R prints it. `columns` are those that it names; `inputs` are those they were made from."""
+    """`name` is as R prints it. `columns` are those of `data` that it names."""
 
     name: str
     node: Node
@@ -67,10 +68,15 @@ class Variable:
     unit: str
     lineage: Lineage
     columns: tuple[str, ...]
-    inputs: tuple[str, ...]
     is_factor: bool
     first_levels: tuple[str, ...]
     value_labels: Mapping[float, str]
+    data: Dataset = field(repr=False)
+
+    @cached_property
+    def inputs(self) -> tuple[str, ...]:
+        """The columns that its own were made from. Traced on demand, as a chain of recipes may be long."""
+        return _inputs(self.columns, self.data)
 
     def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:
         """Distinct values in their order as levels: any that were chosen, then sorted without case."""
@@ -101,7 +107,6 @@ def variable_of(node: Node, data: Dataset) -> Variable:
     )
     keeps_unit = all(operation.name in ("lag", "diff", "demean") for operation in lineage.operations)
     own_unit = data.unit_of(named) if named and named != lineage.base else ""
-    columns = tuple(filter(None, map(data.find, names_in(node))))
     return Variable(
         name=text_of(node),
         node=node,
@@ -110,11 +115,11 @@ def variable_of(node: Node, data: Dataset) -> Variable:
         label=own_label if own_label and own_label != lineage.label else _label(lineage),
         unit=own_unit or (lineage.unit if keeps_unit else ""),
         lineage=lineage,
-        columns=columns,
-        inputs=_inputs(columns, data),
+        columns=tuple(filter(None, map(data.find, names_in(node)))),
         is_factor=column.is_factor or value.type in ("text", "logical"),
         first_levels=column.first_levels,
         value_labels=column.value_labels,
+        data=data,
     )
 
 
@@ -144,7 +149,6 @@ def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
     """A loop with a memory, as each of many derived columns may name the one before it twice."""
     found: dict[str, None] = {}
     seen = set()
-    current = {column.key: name for name, column in data.columns.items()} if columns else {}
     pending = [(name, data) for name in reversed(list(columns))]
     while pending:
         name, source = pending.pop()
@@ -156,7 +160,7 @@ def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
             names = filter(None, map(recipe.before.find, reversed(names_in(recipe.node))))
             pending.extend((each, recipe.before) for each in names)
         else:
-            found[current.get(column.key, name)] = None
+            found[data.names_by_key.get(column.key, name)] = None
     return tuple(found)
 
 
@@ -180,9 +184,9 @@ def _lineage(node: Node, data: Dataset) -> Lineage:
     if last_named is None or last_named[1] < len(operations):
         return Lineage(text_of(node), text_of(node), "", tuple(operations))
     name, _, source = last_named
-    key = source.columns[name].key
-    if name not in data.columns or data.columns[name].key != key:
-        name, source = next(((n, data) for n, c in data.columns.items() if c.key == key), (name, source))
+    if (current := data.names_by_key.get(source.columns[name].key)) is not None:
+        source = source if current == name else data
+        name = current
     return Lineage(name, source.label_of(name) or name, source.unit_of(name), tuple(operations))
 
 
