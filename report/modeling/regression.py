@@ -35,7 +35,14 @@ def condensed(matrix: Array) -> Array:
 
 def stacked(R: Array | None, rows: Array) -> Array:
     """The square triangle of these rows and of those that gave R."""
-    return triangle_of(np.concatenate([rows, np.zeros((rows.shape[1],) * 2) if R is None else R]))
+    height, columns = rows.shape
+    R = np.zeros((columns, columns)) if R is None else R
+    if columns < _PANEL_COLUMNS or height * columns < _CACHE_CELLS:
+        return triangle_of(np.concatenate([rows, R]))
+    # Only this routine skips a triangle's zeros. It is up to three times as fast, but slow to import.
+    from scipy.linalg.lapack import dtpqrt
+
+    return np.asarray(dtpqrt(0, _PANEL_COLUMNS, R, rows)[0])
 
 
 @dataclass(frozen=True)
