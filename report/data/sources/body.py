@@ -47,9 +47,8 @@ def table_of(grid: Grid, spec: DatasetSpec) -> Table:
     header = find_header(grid, spec.header_row)
     batches = partial(_Body(grid, header).batches, spec.rows)
     location = Location(grid.name, header.line or None)
-    return Table(
-        header.names, batches, grid.separator, location, (*grid.notes, *header.notes), missing=header.missing
-    )
+    notes, missing = (*grid.notes, *header.notes), (*grid.missing, *header.missing)
+    return Table(header.names, batches, grid.separator, location, notes, missing=missing)
 
 
 @dataclass(frozen=True)

@@ -1,13 +1,14 @@
 """Cells of text, which is what every untyped source is reduced to before it is given types."""
 
 import datetime
-import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 from functools import lru_cache
 from itertools import islice, zip_longest
+from types import NoneType
+from typing import Any
 
 import polars as pl
 
@@ -22,7 +23,10 @@ LINE, COUNT, EXTRA = "line", "count", "extra"
 HEAD_ROWS = 300
 _BATCH_CELLS = 1_000_000
 _PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
-_COULD_BE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}")
+#: A further zero keeps 1.234 from reading as thousands beside cells with decimal commas.
+_FLOAT_TEXT = (
+    pl.first().cast(pl.String).str.strip_suffix(".0").str.replace(r"^-?[1-9]\d{0,2}\.\d{3}$", "${0}0")
+)
 
 
 class Kind(Enum):
@@ -58,6 +62,7 @@ class Grid:
     batches: Callable[[int, int], Iterator[pl.DataFrame]]
     separator: str = ""
     notes: tuple[Text, ...] = ()
+    missing: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -117,17 +122,23 @@ def shorten(text: str, length: int = 60) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def as_text(value: object) -> str:
-    """A typed value as text that reads back as the same value."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, float):
-        text = repr(value).removesuffix(".0")
-        # A further zero keeps 1.234 from reading as thousands beside cells with decimal commas.
-        return text + "0" if text[-4:-3] == "." and _COULD_BE_THOUSANDS.fullmatch(text) else text
-    if isinstance(value, datetime.date):
-        return value.isoformat()
-    return "" if value is None else str(value)
+def as_text(values: Sequence[Any]) -> pl.Series:
+    """Typed values as text that reads back as the same values. polars writes the floats, for speed."""
+    types = set(map(type, values)) - {NoneType}
+    if types <= {str}:
+        return pl.Series(values=values, dtype=pl.String)
+    if types == {float}:
+        return pl.DataFrame([pl.Series(values=values, dtype=pl.Float64)]).select(_FLOAT_TEXT).to_series()
+    others = pl.Series(values=list(map(_word, values)), dtype=pl.String)
+    if float not in types:
+        return others
+    return others.fill_null(as_text([value if type(value) is float else None for value in values]))
+
+
+def _word(value: object) -> str | None:
+    if value is None or type(value) is float:
+        return None
+    return value.isoformat() if isinstance(value, datetime.date) else str(value)
 
 
 def trim(cells: pl.DataFrame) -> pl.DataFrame:
@@ -136,14 +147,14 @@ def trim(cells: pl.DataFrame) -> pl.DataFrame:
     return stripped.with_columns(pl.col(pl.String).replace("", None))
 
 
-def frames_of(rows: Iterable[tuple[int, Sequence[str]]], width: int) -> Iterator[pl.DataFrame]:
-    """Batches from rows and their lines."""
+def frames_of(rows: Iterable[tuple[int, Sequence[Any]]], width: int) -> Iterator[pl.DataFrame]:
+    """Batches from rows and their lines. Cells beyond `width` must be text already."""
     remaining = iter(rows)
     while chunk := list(islice(remaining, max(_BATCH_CELLS // width, 100))):
         lines, cells = zip(*chunk, strict=True)
         columns = list(islice(zip_longest(*cells), width))
         columns += [(None,) * len(chunk)] * (width - len(columns))
-        frame = pl.DataFrame([pl.Series(str(i), column, pl.String) for i, column in enumerate(columns)])
+        frame = pl.DataFrame([as_text(column).alias(str(i)) for i, column in enumerate(columns)])
         yield trim(
             frame.with_columns(
                 pl.Series(EXTRA, [" ".join(row[width:]) for row in cells], pl.String),

@@ -42,6 +42,7 @@ class Column:
     currencies: set[str] = field(default_factory=set)
     has_decimal_commas: bool = False
     has_thousands: bool = False
+    has_na_as_text: bool = False
 
     def read(self, batch: Batch, plain: pl.Series | None) -> pl.Series:
         """`plain` holds the cells that are numbers just as they stand, for a column of numbers."""
@@ -58,6 +59,7 @@ class Column:
     def _text(self, cells: pl.Series) -> pl.Series:
         marked = cells.is_in([*self.missing, "#N/A"])
         self._count_missing(cells.filter(marked))
+        self.has_na_as_text |= "NA" not in self.missing and (cells == "NA").any()
         text = pl.first().str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
 

@@ -3,23 +3,16 @@
 import codecs
 import gzip
 import io
-import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import chardet
-
 from report.errors import Location, ReportError
+from report.spec.encodings import guess_encoding
 
 BLOCK_BYTES = 12 << 20
 _EVIDENCE_BYTES = 4 << 20
-#: Each further candidate makes chardet worse at these on short files.
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 big5hkscs cp1252"
-#: Digits say nothing of an encoding, and among many of them chardet takes Windows-1252 for Big5.
-_LONG_ASCII = re.compile(rb"[\x01-\x7f]{24}[\x00-\x7f]*")
-_CONTROLS = bytes(range(32))
 _NAMES = {"gb18030": "GBK", "big5hkscs": "Big5", "cp1252": "Windows-1252"}
 
 
@@ -69,11 +62,7 @@ class TextFile:
 
 def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     if encoding is None:
-        start = next(_read(path, name, _EVIDENCE_BYTES), b"")
-        evidence = _LONG_ASCII.sub(_ends, start)
-        encoding = chardet.detect(evidence, include_encodings=_ENCODINGS.split(), compat_names=False)[
-            "encoding"
-        ]
+        encoding = guess_encoding(next(_read(path, name, _EVIDENCE_BYTES), b""))
     if encoding is None:
         raise ReportError(
             "the file is neither text nor in a format that can be read",
@@ -89,13 +78,6 @@ def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
         ) from None
     canonical = codecs.lookup(encoding).name
     return TextFile(path, name, "utf-8" if canonical in ("ascii", "utf-8-sig") else canonical)
-
-
-def _ends(run: re.Match[bytes]) -> bytes:
-    """The few letters of a run of ASCII that stand beside other characters."""
-    first = run[0][:8] + b" " if run.start() else b""
-    last = run[0][-8:] if run.end() < len(run.string) else b""
-    return (first + last).translate(None, _CONTROLS)
 
 
 def _read(path: Path, name: str, size: int) -> Iterator[bytes]:

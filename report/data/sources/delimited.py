@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
@@ -15,6 +16,9 @@ from report.errors import Location, ReportError
 from report.phrases import Phrase, Text
 
 _MAX_CELL_CHARACTERS = 16 << 20
+#: As R writes a table: every name in quotes, and text in quotes on the next line too.
+_QUOTES_ALL_TEXT = re.compile(rb'(?:"[^"\n]*"[,;\t ])*"[^"\n]*"\n[^"\n]*"')
+_BARE_NA = re.compile(rb"NA(?<=[,;\t \n]NA)[,;\t \n]")
 
 
 def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
@@ -30,12 +34,20 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
         separator = find_separator(start, given_separator)
         lines = (separator.regular(line) for block in file.blocks() for line in io.BytesIO(block))
         head = [trimmed_row(*row) for row in islice(_rows(lines, 1, separator, file), HEAD_ROWS)]
+        missing = ("NA",) if _has_rs_missing_mark(start, file) else ()
     except UnicodeError as error:
         raise file.undecodable(error) from None
     notes: list[Text] = []
     if file.encoding != "utf-8":
         notes.append(Phrase("sources.encoding", encoding=file.encoding_name))
-    return Grid(file.name, head, partial(_batches, file, separator), separator.text, tuple(notes))
+    return Grid(file.name, head, partial(_batches, file, separator), separator.text, tuple(notes), missing)
+
+
+def _has_rs_missing_mark(start: bytes, file: TextFile) -> bool:
+    """Where all text is quoted and `NA` never is, it is R's missing value and not Namibia."""
+    if not (_QUOTES_ALL_TEXT.match(start) and _BARE_NA.search(start)):
+        return False
+    return not any(b'"NA"' in block for block in file.blocks())
 
 
 def _batches(file: TextFile, separator: Separator, width: int, first_line: int) -> Iterator[pl.DataFrame]:

@@ -17,6 +17,7 @@ def inferences(columns: Sequence[Column], written_names: Sequence[str]) -> Itera
     stripped = {mark for column in columns for mark in column.stripped} - {ACCOUNTING, *SCALES}
     findings: dict[str, Callable[[Column], object]] = {
         "unnamed": lambda column: not written_names[column.position],
+        "na_as_text": lambda column: column.has_na_as_text,
         "decimal_comma": lambda column: column.has_decimal_commas,
         "thousands": lambda column: column.has_thousands,
         "stripped": lambda column: column.stripped & stripped,
