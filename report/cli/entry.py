@@ -39,6 +39,7 @@ def make_parser() -> Parser:
 
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is the command's own, not that of a program that calls it.
+        _leave_ascii_behind()
         start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -66,6 +67,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"\nThis is a fault in report {__version__} itself, not in your spec.", file=sys.stderr)
         return INTERNAL_ERROR
     return status
+
+
+def _leave_ascii_behind() -> None:
+    """Python that takes file names for ASCII cannot open 数据.csv, and chooses only as it starts."""
+    if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
+        command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
+        os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
 
 
 def _run(arguments: Sequence[str]) -> int:

@@ -23,6 +23,7 @@ _IDENTIFIER = re.compile(
     r"V\d+|(?:.*[ _.])?(?:id|code|no)|rownames|.*(?:代码|代碼|编号|編號|序号|序號)", re.I
 )
 _BARE = re.compile(r"(?!(?:true|false|null)$)(?:[^\W\d]|\.\./)(?:[\w./ -]*\w)?", re.I)
+_SOURCE_KEYS = ("path", "database", "query")
 _ROWS_LOOKED_AT = 200_000
 _COLUMNS_LISTED = 40
 
@@ -34,7 +35,7 @@ class _Panel:
 
 
 def first_spec(path: str, title: str, folder: Path) -> str:
-    data = _load(DatasetSpec(path=path, folder=folder))
+    data = _load(_source(path, folder))
     usable = [name for name, column in data.columns.items() if not column.fault]
     frame = data.frame.select(usable).head(_ROWS_LOOKED_AT).collect()
     periods = [name for name in data.names if looks_like_period(name)]
@@ -47,13 +48,23 @@ def first_spec(path: str, title: str, folder: Path) -> str:
             "# language: zh-Hans    # or zh-Hant, for a report in Chinese",
             "",
             "dataset:",
-            f"  path: {_yaml(path)}",
+            *(f"  {key}: {_yaml(text)}" for key in _SOURCE_KEYS if (text := getattr(data.spec, key))),
         ],
         _dataset_options(data, panel, describes_all=is_wide or len(_measures(frame, panel)) < 2),
         _reshaping(data, periods) if is_wide else _model(frame, panel),
         ["# With no `outputs`, a complete report is laid out for you. `report plugins` lists every step."],
     )
     return "\n".join(lines) + "\n"
+
+
+def _source(path: str, folder: Path) -> DatasetSpec:
+    """The file or, if it is a SQLite database, its first table."""
+    if Path(path).suffix.lower() not in (".db", ".sqlite", ".sqlite3"):
+        return DatasetSpec(path=path, folder=folder)
+    query = "select name from sqlite_master where type in ('table', 'view') and name not glob 'sqlite_*'"
+    tables = DatasetSpec(database=path, query=query, types={"name": "text"}, folder=folder)
+    name = Dataset.load(tables, {}).frame.collect()["name"][0].replace('"', '""')
+    return replace(tables, query=f'select * from "{name}"', types={})
 
 
 def _load(spec: DatasetSpec) -> Dataset:
@@ -64,6 +75,8 @@ def _load(spec: DatasetSpec) -> Dataset:
 
 
 def _yaml(text: str) -> str:
+    if '"' in text and "'" not in text and text.isprintable():
+        return f"'{text}'"
     return text if _BARE.fullmatch(text) else json.dumps(text, ensure_ascii=False)
 
 

@@ -211,3 +211,12 @@ def test_a_term_without_its_field_is_told_what_to_write(run):
 def test_a_report_without_a_title_or_models_is_not_named_for_its_file(run):
     Path("spec.yaml").write_text("dataset: data.csv")
     assert run(*BUILD)[1].startswith("Description of the data\n")
+
+
+def test_chinese_file_names_work_in_an_ascii_locale():
+    Path("data.csv").rename("数据.csv")
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for command in (["init", "数据.csv"], ["build", "数据.yaml", "--format", "json"]):
+        done = process("-m", "report", *command, stdout=subprocess.PIPE, env=ascii_only)
+        assert (done.returncode, done.stderr) == (0, b"")
+    assert "收入".encode() in done.stdout

@@ -1,5 +1,8 @@
 """`report init` writes a spec that builds, and never overwrites a file."""
 
+import sqlite3
+from contextlib import closing
+
 import pytest
 
 import report
@@ -48,3 +51,13 @@ def test_bare_init_writes_the_example_and_keeps_an_edited_copy(tmp_path):
     with pytest.raises(report.ReportError, match="already exists"):
         write_starter(None, tmp_path)
     assert spec.read_text() == "mine"
+
+
+def test_a_first_spec_for_a_database_reads_its_first_table(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "a.db")) as database, database:
+        database.execute('create table "my sales" (year, y, x)')
+        database.executemany(
+            'insert into "my sales" values (?, ?, ?)', [r.split(",") for r in SERIES.split()]
+        )
+    (spec,) = write_starter(tmp_path / "a.db", tmp_path)
+    assert report.build(spec, out=tmp_path / "out", formats=["json"]).models["first"].stats["n"] == 12
