@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
 from types import NoneType
 from typing import Any
@@ -45,7 +45,7 @@ class Row:
     def cell(self, position: int) -> str:
         return self.cells[position] if position < len(self.cells) else ""
 
-    @property
+    @cached_property
     def filled(self) -> list[str]:
         return [cell for cell in self.cells if cell]
 

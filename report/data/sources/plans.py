@@ -66,7 +66,7 @@ class Sample:
     def mixes_periods(self) -> bool:
         """Years among quarters or months, as in a download of several frequencies."""
         cells = (*self.cells, *self.odd)
-        return not all(map(numeral, cells)) and all(map(layouts_of, cells))
+        return len(self.numerals) < len(cells) and all(map(layouts_of, cells))
 
     @cached_property
     def decimal(self) -> Decimal | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from report.data.sources.cells import Batch, Table, as_text, frames_of
+from report.data.sources.cells import Batch, Table, frames_of
 from report.data.sources.decoding import TextFile
 from report.errors import Location, ReportError
 from report.phrases import Text
@@ -16,7 +16,7 @@ _SHAPES = 'Save a list of records, such as [{"year": 1970, "income": 751.6}], or
 def json_table(file: TextFile, limit: int | None) -> Table:
     """Nested objects become columns such as `country.id`. Keys may differ from record to record."""
     try:
-        names = list({name: None for record in islice(_records(file), limit) for name in record})
+        names = list(dict.fromkeys(chain.from_iterable(islice(_records(file), limit))))
     except UnicodeError as error:
         raise file.undecodable(error) from None
     except RecursionError:
@@ -27,7 +27,7 @@ def json_table(file: TextFile, limit: int | None) -> Table:
         raise ReportError("the JSON holds no records", _SHAPES, Location(file.name))
 
     def batches(notes: list[Text]) -> Iterator[Batch]:
-        rows = ([as_text(record.get(name)) for name in names] for record in islice(_records(file), limit))
+        rows = (list(map(record.get, names)) for record in islice(_records(file), limit))
         return (Batch(file.name, frame, by_line=False) for frame in frames_of(enumerate(rows, 1), len(names)))
 
     return Table(names, batches, header=Location(file.name))

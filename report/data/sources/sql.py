@@ -13,7 +13,7 @@ from typing import Any, TypeAlias
 import polars as pl
 
 from report.data.source import Origin, Source
-from report.data.sources.cells import Batch, Table, as_text, frames_of
+from report.data.sources.cells import Batch, Table, frames_of
 from report.data.sources.spool import Spool
 from report.data.sources.table import typed_source
 from report.errors import Location, ReportError, suggest
@@ -45,9 +45,8 @@ def query_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
     text, digest = Spool(), hashlib.sha256()
     with running as (names, rows):
         digest.update(repr(names).encode())
-        cells = ([as_text(value) for value in row] for row in islice(rows, spec.rows))
         is_empty = True
-        for frame in frames_of(enumerate(cells, 1), len(names)):
+        for frame in frames_of(enumerate(islice(rows, spec.rows), 1), len(names)):
             digest.update(frame.write_csv(include_header=False).encode())
             text.add(frame)
             is_empty = False

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 from python_calamine import (
@@ -95,20 +96,23 @@ def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
             for row in range(top + 1, min(bottom, sheet.end[0]) + 1):
                 merged.setdefault(row, []).append(left - left_edge)
 
-    def rows() -> Iterator[tuple[int, list[str]]]:
-        above: list[str] = []
+    def rows() -> Iterator[tuple[int, list[Any]]]:
+        above: list[Any] = []
         if sheet.start is None:
             return
-        values: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+        values: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
         for index, cells in enumerate(values):
-            texts = [cell.value if isinstance(cell, CellError) else as_text(cell) for cell in cells]
+            if CellError in map(type, cells):
+                cells = [cell.value if isinstance(cell, CellError) else cell for cell in cells]
             for position in merged.get(index, ()):
-                texts[position] = above[position]
-            yield index + 1, texts
-            above = texts
+                cells[position] = above[position]
+            yield index + 1, cells
+            above = cells
 
     def batches(width: int, first_line: int) -> Iterator[pl.DataFrame]:
         return frames_of(islice(rows(), first_line - 1, None), width)
 
-    head = [trimmed_row(*row) for row in islice(rows(), HEAD_ROWS)]
+    first = list(islice(rows(), HEAD_ROWS))
+    texts = iter(as_text([cell for _, cells in first for cell in cells]).to_list())
+    head = [trimmed_row(line, islice(texts, len(cells))) for line, cells in first]
     return Grid(f"{file} [{name}]", head, batches)
