@@ -33,8 +33,12 @@ class Order:
     def earlier(self, lag: int, rows: slice = slice(None)) -> NDArray[np.intp]:
         """For each of these rows, the same unit's row `lag` periods before, or −1. `lag` is below `span`."""
         wanted = self.positions[rows] - lag
-        found = np.searchsorted(self.positions, wanted)
-        return np.where(self.positions[found] == wanted, found, -1)
+        # Only near a gap is it not simply `lag` rows before.
+        found = np.maximum(np.arange(*rows.indices(len(self.positions))) - lag, 0)
+        missed = np.flatnonzero(self.positions[found] != wanted)
+        nearest = np.searchsorted(self.positions, wanted[missed])
+        found[missed] = np.where(self.positions[nearest] == wanted[missed], nearest, -1)
+        return found
 
     def lagged(self, values: report.Array, lag: int, fill: float, rows: slice = slice(None)) -> report.Array:
         found = self.earlier(lag, rows)

@@ -89,6 +89,11 @@ class Dataset:
     def unit(self) -> str | None:
         return self.find(self.spec.unit) if self.spec.unit else None
 
+    @property
+    def period_columns(self) -> tuple[str, ...]:
+        """The hidden columns that follow from `time` alone. Keep them to keep the periods as they are."""
+        return (TIME, PERIOD) if PERIOD in self.schema else ()
+
     def find(self, name: str) -> str | None:
         """The column of this name, or else the only one that differs from it in case or padding."""
         if name in self.columns:
@@ -115,6 +120,10 @@ class Dataset:
         remedy = suggest(name, self.columns, "columns")
         if name in self.params:
             remedy = f"For the param, write ${name}."
+        elif name.startswith("i.") and self.find(name[2:]):
+            remedy = f"For its categories, write factor({name[2:]})."
+        elif name.startswith("l") and self.find(logged := f"log_{name[1:].removeprefix('n').lstrip('_')}"):
+            remedy = f"Did you mean `{logged}`?"
         elif "," in name and all(self.find(part) for part in name.split(",")):
             remedy = f"A list goes in brackets: [{name}]."
         elif spaced := [each for each in self.columns if each.startswith(name) and quoted(each) != each]:
@@ -122,6 +131,20 @@ class Dataset:
         elif remedy.startswith("Did you mean"):
             remedy += " " + suggest("", self.columns, "columns")
         return ReportError(f"unknown column `{name}`", remedy)
+
+    def is_long_code(self, name: str) -> bool:
+        """Whether a column's integers are so long that two of them would become one floating-point number."""
+        if self.schema[name] not in (pl.Int64, pl.UInt64, pl.Int128):
+            return False
+        if name not in self._long_codes:
+            long = self.frame.select(name).filter(pl.col(name).cast(pl.Float64).abs() >= 2.0**53)
+            codes = long.unique().collect().to_series()
+            self._long_codes[name] = codes.cast(pl.Float64).n_unique() < len(codes)
+        return self._long_codes[name]
+
+    @cached_property
+    def _long_codes(self) -> dict[str, bool]:
+        return {}
 
     def column(self, name: str) -> Variable:
         return variable_of(Name(self.resolve(name)), self)
@@ -220,7 +243,14 @@ class Dataset:
             for name, column in self.columns.items()
         }
         time, unit = (new_names.get(name or "") for name in (self.time, self.unit))
-        spec = replace(self.spec, time=time or self.spec.time, unit=unit or self.spec.unit)
+        # The columns now carry what was declared for their old names, which others may take.
+        labels, units = (
+            {key: text for key, text in declared.items() if self.find(key) not in new_names}
+            for declared in (self.spec.labels, self.spec.units)
+        )
+        spec = replace(
+            self.spec, time=time or self.spec.time, unit=unit or self.spec.unit, labels=labels, units=units
+        )
         return replace(self, frame=self.frame.rename(dict(new_names)), columns=columns, spec=spec)._settled()
 
     def reshaped(self, frame: pl.LazyFrame, *notes: Text, other: Dataset | None = None) -> Dataset:
@@ -266,9 +296,7 @@ class Dataset:
                 periods = index.periods_of(
                     written.collect().to_series(), self.spec.frequency, self.spec.date_format
                 )
-            data = replace(
-                self, frame=self.frame.with_columns(periods.columns(self.time)), frequency=periods.frequency
-            )
+            data = replace(self, frame=periods.added_to(self.frame, self.time), frequency=periods.frequency)
         if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
             return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())
         if self.time or self.rows * len(self.columns) <= CELLS_IN_MEMORY:

@@ -33,14 +33,12 @@ class Periods:
     numbers: pl.Series
     frequency: Frequency | None
 
-    def columns(self, time: str) -> list[pl.Expr]:
-        pairs = ((TIME, self.times), (PERIOD, self.numbers))
-        added = [
-            pl.col(time).replace_strict(self.written, new, default=None, return_dtype=new.dtype).alias(name)
-            for name, new in pairs
-        ]
+    def added_to(self, frame: pl.LazyFrame, time: str) -> pl.LazyFrame:
+        # Not `replace_strict`, which builds its table again for each batch of rows.
+        table = pl.LazyFrame({time: self.written, TIME: self.times, PERIOD: self.numbers})
+        frame = frame.drop(TIME, strict=False).join(table, on=time, how="left", maintain_order="left")
         # Text gives way to what it means, so that `year >= 1990` works; 199001 stays as the user knows it.
-        return added if self.written.dtype.is_numeric() else [*added, added[0].alias(time)]
+        return frame if self.written.dtype.is_numeric() else frame.with_columns(pl.col(TIME).alias(time))
 
 
 def periods_of(written: pl.Series, frequency: Frequency | None, date_format: str | None) -> Periods:
