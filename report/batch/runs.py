@@ -45,6 +45,8 @@ def promote(folder: Path) -> None:
             # Windows and some network drives refuse to make a link, or to replace one.
             pointer.unlink(missing_ok=True)
             write_durably(pointer, f"{folder.name}\n".encode())
+            if folder.with_name(LATEST).is_symlink():
+                folder.with_name(LATEST).unlink()
             pointer.replace(folder.with_name(LATEST))
 
 

@@ -330,3 +330,18 @@ def test_the_example_schedule_runs(project, inline):
     growth = stored["models"]["okun"]["coefficients"][1]
     # R: fixest::feols(change ~ growth, cluster = ~year) on the Pacific states of plm::Produc.
     assert (growth["estimate"], growth["std_error"]) == pytest.approx((-0.322593, 0.035152), abs=1e-6)
+
+
+def test_latest_moves_on_where_a_link_can_be_made_but_not_replaced(project, inline, monkeypatch):
+    replace = Path.replace
+
+    def as_on_windows(source, target):
+        if Path(target).is_symlink():
+            raise PermissionError(errno.EACCES, "Access is denied")
+        return replace(source, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    project.spec("a")
+    schedule(project)
+    assert [once(0), once(7)] == [0, 0]
+    assert latest() == "2027-01-11_0600"
