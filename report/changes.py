@@ -77,6 +77,8 @@ def compare_results(before: Results, after: Results, large_shift: float = LARGE_
         own = [Shift(name, new.label_of(now.term), was, now) for was, now in pairs]
         shifts += [shift for shift in own if shift.moved]
         findings += _model_findings(name, old, new, level)
+        # The index and a notice show only the first few, and an intercept is of least interest.
+        own.sort(key=lambda shift: shift.after.term == "(Intercept)")
         findings += [phrase for shift in own for phrase in _estimate_findings(shift, level, large_shift)]
     findings += _expectation_findings(before, after)
     shifts.sort(key=lambda shift: -abs(shift.in_standard_errors or 0))
@@ -137,13 +139,13 @@ def _model_findings(name: str, old: ModelResults, new: ModelResults, level: floa
 def _estimate_findings(shift: Shift, level: float, large_shift: float) -> Iterator[Phrase]:
     names = {"model": shift.model, "term": shift.label}
     before, after = (format_number(Number(row.estimate)) for row in (shift.before, shift.after))
-    if shift.sign_flipped:
-        yield Phrase("changes.sign_flipped", before=before, after=after, **names)
     if shift.moved and (size := shift.in_standard_errors) and abs(size) >= large_shift:
-        key = "changes.rose" if size > 0 else "changes.fell"
+        key = ("changes.rose" if size > 0 else "changes.fell") + "_past_zero" * shift.sign_flipped
         yield Phrase(
             key, before=before, after=after, size=format_number(Number(abs(size), digits=2)), **names
         )
+    elif shift.sign_flipped:
+        yield Phrase("changes.sign_flipped", before=before, after=after, **names)
     if verdict := _flip(shift.before.p_value, shift.after.p_value, level):
         key = "changes.now_significant" if verdict > 0 else "changes.no_longer_significant"
         yield Phrase(key, **names, **_p_values(shift.before, shift.after, level))

@@ -42,7 +42,8 @@ def test_a_revision_tells_the_shift_the_sign_the_verdict_and_the_expectation(bui
     text = build([-y for y in FIRST])
     assert "the values of y differ" in text
     assert "x changed sign, from 0.8000 to −0.8000" in text
-    assert "x fell by 4.6 standard errors" in text  # 1.6 / 0.3464
+    assert "to −0.8000: it fell by 4.6 standard errors" in text  # 1.6 / 0.3464
+    assert text.count("the estimate for x") == 1
     assert "−4.62" in text
     assert "now rejects at the 5% level" in text  # t = −1.8 / 0.3464 on 3 degrees of freedom
     assert "m.coef.x > 0 no longer holds" in text
@@ -84,3 +85,8 @@ def test_an_edit_to_the_spec_is_not_blamed_on_the_data(build):
 )
 def test_it_speaks_chinese(build, language, said):
     assert said in build([-y for y in FIRST], f"{SPEC}language: {language}\n")
+
+
+def test_a_slope_is_told_before_the_intercept(build):
+    text = build([3 * y + 10 for y in FIRST])
+    assert text.index("for x rose by 4.6") < text.index("for Intercept rose")  # 1.6 / 0.3464
