@@ -53,9 +53,17 @@ def periods_of(written: pl.Series, frequency: Frequency | None, date_format: str
         numbers = months // _MONTHS[found]
     elif found == "weekly":
         numbers = times.dt.truncate("1w").dt.epoch("d") // 7
+    elif found is None and _keeps_a_beat(instants := times.dt.epoch("us")):
+        numbers = instants - instants.min()
     else:
         numbers = times.rank("dense")
     return Periods(written, times, _counted(numbers, frequency), found)
+
+
+def _keeps_a_beat(instants: pl.Series) -> bool:
+    """Whether times of day are a clock's, such as every hour with a few missed, and not those of events."""
+    gaps = np.diff(instants.unique().sort().to_numpy())
+    return bool(gaps.size) and bool(np.median(gaps) == np.gcd.reduce(gaps))
 
 
 def _calendar_frequency(times: pl.Series) -> Frequency | None:
@@ -70,7 +78,7 @@ def _calendar_frequency(times: pl.Series) -> Frequency | None:
         step = int(np.gcd.reduce(np.diff(months)))
         return "yearly" if step % 12 == 0 else "quarterly" if step % 3 == 0 else "monthly"
     weeks = times.dt.truncate("1w")
-    return "weekly" if weeks.n_unique() == len(weeks) and np.median(days) >= 7 else "daily"
+    return "weekly" if weeks.n_unique() == len(weeks) and np.median(days) % 7 == 0 else "daily"
 
 
 def _counted(times: pl.Series, frequency: Frequency | None) -> pl.Series:

@@ -11,7 +11,7 @@ from report.language.compiler import arguments_of, compile_node, grouping_of
 from report.language.functions import SUMMARIES
 from report.language.nodes import Call, Name, Node, names_in, quoted, text_of, value_text
 from report.language.parser import parse
-from report.language.values import Value, literal, type_of, value_of
+from report.language.values import Value, literal, value_of
 
 
 class NewRows:
@@ -28,7 +28,7 @@ class NewRows:
             given = value_of(pl.col(name), frame.schema[name])
             if found := _column_named(name, data):
                 source, spelled = found
-                expected = type_of(source.schema[spelled])
+                expected = source.column(spelled).type
                 self.known[source.columns[spelled].key] = _as_type(
                     frame[name], given, expected, source, spelled
                 )

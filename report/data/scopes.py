@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from report.data.dates import as_time, read_date
-from report.data.index import lagged
-from report.errors import ReportError
+from report.data.index import ROW, lagged
+from report.errors import ReportError, suggest
 from report.language.nodes import Call, Constant, Name, Node, Param, text_of
 from report.language.values import Scope, Value, literal, value_of
 
@@ -27,7 +27,7 @@ class RowScope(Scope):
         if not isinstance(node, Name) or self.data.find(node.name) is None:
             return None
         name = self.data.resolve(node.name)
-        return value_of(column(name), self.data.schema[name])
+        return value_of(column(name), pl.String() if self.data.is_long_code(name) else self.data.schema[name])
 
     def unknown(self, name: Name) -> ReportError:
         return self.data.unknown_column(name.name)
@@ -50,6 +50,25 @@ class RowScope(Scope):
         if times.dtype.is_numeric():
             return value
         return Value(value.expr.cast(written.dtype).replace_strict(written, times, default=None), "date")
+
+    def as_labels(self, node: Node, value: Value, label: Node) -> Value:
+        name = self.data.find(node.name) if isinstance(node, Name) else None
+        if not (name and value.type == "number" and (labels := self.data.columns[name].value_labels)):
+            return value
+        if isinstance(label, Constant) and label.value not in labels.values():
+            remedy = suggest(str(label.value), labels.values(), "labels")
+            raise ReportError(f"`{name}` has no value label `{label.value}`", remedy)
+        return Value(value.expr.replace_strict(labels, default=value.expr.cast(pl.String)), "text")
+
+    def pinned(self, value: Value) -> Value:
+        rows, values = self.data.frame.select(ROW, value.expr.alias("value")).collect()
+        order = rows.arg_sort()
+        rows, values = rows.gather(order), values.gather(order)
+        # polars' own `gather` and `replace_strict` would copy the whole lookup again and again.
+        found = pl.col(ROW).map_batches(
+            lambda wanted: values.gather(rows.search_sorted(wanted)), values.dtype, is_elementwise=True
+        )
+        return Value(found, value.type)
 
     def lagged(self, call: Call, value: Value, periods: int) -> Value:
         self.data.require_time_order(f"`{text_of(call)}`")

@@ -14,7 +14,7 @@ from report.data.scopes import RowScope
 from report.errors import ReportError, suggest
 from report.language.compiler import arguments_of, compile_node, whole_number
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
-from report.language.values import ValueType
+from report.language.values import ValueType, number_of
 from report.phrases import Phrase, Text
 
 if TYPE_CHECKING:
@@ -78,6 +78,11 @@ class Variable:
         """The columns that its own were made from. Traced on demand, as a chain of recipes may be long."""
         return _inputs(self.columns, self.data)
 
+    @property
+    def number(self) -> pl.Expr:
+        """As it enters a model: a condition as 0 or 1, and a date as days."""
+        return number_of(self.expr, self.type)
+
     def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:
         """Distinct values in their order as levels: any that were chosen, then sorted without case."""
         ordered = sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
@@ -127,7 +132,7 @@ def _named_column(node: Node, data: Dataset) -> str | None:
     match node:
         case Name(name):
             return data.find(name)
-        case Call("factor", (inner,)):
+        case Call("factor" | "as.factor", (inner,)):
             return _named_column(inner, data)
     return None
 
@@ -139,9 +144,9 @@ def _categories(node: Node, data: Dataset) -> Column:
             return data.columns[found]
         case Group(inner):
             return _categories(inner, data)
-        case Call("factor" | "lag" | "I" as function):
+        case Call("factor" | "as.factor" | "lag" | "I" as function):
             column = _categories(arguments_of(node)["x"], data)
-            return replace(column, is_factor=True) if function == "factor" else column
+            return replace(column, is_factor=True) if function.endswith("factor") else column
     return Column()
 
 
@@ -192,7 +197,7 @@ def _lineage(node: Node, data: Dataset) -> Lineage:
 
 def _peel(node: Node, data: Dataset) -> tuple[list[Operation], Node] | None:
     match node:
-        case Group(inner) | Call("I" | "factor", (inner,), ()):
+        case Group(inner) | Call("I" | "factor" | "as.factor", (inner,), ()):
             return [], inner
         case Call(function, (inner,), ()) if function in _NAMED_FUNCTIONS:
             return [Operation(function)], inner

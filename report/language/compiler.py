@@ -18,10 +18,19 @@ from report.language.nodes import (
     text_of,
     ungrouped,
 )
-from report.language.values import Scope, Value, literal
+from report.language.values import Scope, Value, literal, number_of
 
 MAX_STEPS = 20_000
-_OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "as.factor": "factor", "C": "factor", "L": "lag"}
+_OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "C": "factor", "L": "lag"}
+_ADVICE = {
+    "poly": "Write out the powers: x + I(x^2).",
+    "offset": "Subtract it from the outcome: I(y - z) ~ x. "
+    "For a Poisson exposure, write I(count / exposure) ~ x with `weights: exposure`.",
+    "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
+    "pmin": "Write ifelse(a < b, a, b).",
+    "pmax": "Write ifelse(a > b, a, b).",
+    "lead": "Write lag(x, -1).",
+}
 _MISPLACED = {
     "=": "To compare, write `==`.",
     "~": "`~` belongs in a model's formula.",
@@ -41,15 +50,17 @@ def arguments_of(call: Call) -> dict[str, Node]:
     """A call's arguments, by the names of its function's parameters."""
     if call.function not in SIGNATURES:
         remedy = suggest(_OTHER_NAMES.get(call.function, call.function), SIGNATURES, "functions")
-        raise ReportError(f"unknown function `{call.function}`", remedy)
+        raise ReportError(f"unknown function `{call.function}`", _ADVICE.get(call.function, remedy))
     signature = SIGNATURES[call.function]
     names = [name.rstrip("?") for name in signature]
-    positional = [name for name in names if name != "by"]
+    positional = [name for name in names if name not in ("by", "na.rm")]
     given = dict(zip(positional, call.arguments, strict=False)) | dict(call.keywords)
     required = {name for name in signature if not name.endswith("?")}
     if len(given) < len(call.arguments) + len(call.keywords) or not required <= set(given) <= set(names):
-        usage = ", ".join("by = group" if name == "by" else name for name in names)
+        usage = ", ".join("by = group" if name == "by" else name for name in names if name != "na.rm")
         raise ReportError(f"`{text_of(call)}` has the wrong arguments", f"Write {call.function}({usage}).")
+    if given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
+        raise ReportError(f"`{call.function}` always skips missing values", "Leave out `na.rm`.")
     return given
 
 
@@ -74,6 +85,7 @@ class _Compiler:
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
         self.steps = 0
+        self.open_summaries = 0
 
     def value(self, node: Node) -> Value:
         # scale, diff and lag repeat their argument, so a short text could otherwise grow without bound.
@@ -115,9 +127,7 @@ class _Compiler:
                 f"`{text_of(node)}` is text, and a number is needed here",
                 "Compare it with quoted text, or set its type under `types` in the dataset.",
             )
-        if value.type == "date":
-            return value.expr.dt.epoch("ms") / 86_400_000
-        return value.expr if value.type == "number" else value.expr.cast(pl.Float64)
+        return number_of(value.expr, value.type)
 
     def logical(self, node: Node) -> pl.Expr:
         value = self.value(node)
@@ -144,7 +154,15 @@ class _Compiler:
             raise ReportError("a comparison with NA is never true", "Write is.na(x) or !is.na(x).")
         if {first.type, second.type} == {"date", "text"}:
             first, second = self.scope.as_date(left, first), self.scope.as_date(right, second)
+        if {first.type, second.type} == {"number", "text"} and operator in ("==", "!="):
+            first, second = (
+                self.scope.as_labels(left, first, right),
+                self.scope.as_labels(right, second, left),
+            )
         first, second = self.alike(left, first, right, second)
+        if first.type == "text" and operator not in ("==", "!="):
+            # In the order of levels, not of code points, where Z comes before a.
+            return COMPARE[operator](first.expr.str.to_lowercase(), second.expr.str.to_lowercase())
         if first.type == "number":
             # polars sorts NaN above every number, so it would pass `x > 0`.
             return COMPARE[operator](first.expr.fill_nan(None), second.expr.fill_nan(None))
@@ -164,8 +182,9 @@ class _Compiler:
     def membership(self, item: Node, collection: Node) -> pl.Expr:
         match collection:
             case Binary(":", low, high):
-                number, start = self.number(item), self.number(low)
-                return number.is_between(start, self.number(high)) & ((number - start) % 1 == 0)
+                number, start, end = self.number(item), self.number(low), self.number(high)
+                within = number.is_between(start, end) | number.is_between(end, start)
+                return within & ((number - start) % 1 == 0)
             case Call("c", members, ()) if members:
                 return pl.any_horizontal(self.membership(item, member) for member in members)
             case Param(name) if isinstance(values := self.scope.param(name), tuple | list) and values:
@@ -182,23 +201,25 @@ class _Compiler:
         function = call.function
         if function == "ifelse":
             return self.ifelse(given["test"], given["yes"], given["no"])
-        if function == "n":
-            rows = Value(pl.len().cast(pl.Float64), "number")
-            return self.scope.summarized(call, rows, grouping_of(given.get("by")))
+        if function == "n" or function in SUMMARIES:
+            return self.summarized(call, given.get("x"), grouping_of(given.get("by")))
         x = given["x"]
-        if function in SUMMARIES:
-            return self.scope.summarized(call, self.summary(function, x), grouping_of(given.get("by")))
         if function in DATE_PARTS:
             return Value(DATE_PARTS[function](self.date(x)).cast(pl.Float64), "number")
         match function:
-            case "I" | "factor":
+            case "I" | "factor" | "as.factor":
                 return self.value(x)
+            case "as.numeric" if isinstance(x, Call) and x.function in ("factor", "as.factor"):
+                raise ReportError(
+                    f"`{text_of(call)}` would number the levels", "Use the column itself, or `ifelse`."
+                )
             case "is.na":
                 value = self.value(x)
                 known = value.expr.fill_nan(None) if value.type == "number" else value.expr
                 return Value(known.is_null(), "logical")
             case "lag":
-                return self.scope.lagged(call, self.value(x), whole_number(given.get("k"), self.scope, 1))
+                periods = whole_number(given.get("k"), self.scope, 1)
+                return self.across_rows(self.scope.lagged(call, self.value(x), periods))
             case "diff":
                 return self.value(Binary("-", x, Call("lag", call.arguments, call.keywords)))
             case "scale":
@@ -217,7 +238,20 @@ class _Compiler:
         kind = second.type if first.type == "missing" else first.type
         return Value(pl.when(condition).then(first.expr).when(~condition).then(second.expr), kind)
 
-    def summary(self, function: str, x: Node) -> Value:
+    def summarized(self, call: Call, x: Node | None, by: tuple[str, ...]) -> Value:
+        self.open_summaries += 1
+        summary = self.summary(call.function, x)
+        self.open_summaries -= 1
+        value = self.scope.summarized(call, summary, by)
+        return self.across_rows(value) if by else value
+
+    def across_rows(self, value: Value) -> Value:
+        """Inside a summary by groups, polars would show a lag or another grouping only one group's rows."""
+        return self.scope.pinned(value) if self.open_summaries else value
+
+    def summary(self, function: str, x: Node | None) -> Value:
+        if x is None:
+            return Value(pl.len().cast(pl.Float64), "number")
         if function in ("min", "max") and (value := self.value(x)).type in ("date", "text"):
             return Value(value.expr.min() if function == "min" else value.expr.max(), value.type)
         return Value(SUMMARIES[function](self.number(x)), "number")

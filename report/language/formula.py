@@ -9,6 +9,7 @@ from report.language.nodes import Binary, Call, Constant, Group, Name, Node, Una
 from report.language.parser import parse_unbounded, within_depth
 
 MAX_TERMS = 5_000
+_FORM = "Write it as `outcome ~ x1 + x2`."
 
 #: The variables that are multiplied together in one term.
 Product: TypeAlias = tuple[Node, ...]
@@ -33,12 +34,20 @@ def too_many_terms() -> ReportError:
 
 def sides_of(source: str) -> tuple[Node, Node, Node | None]:
     """The outcome, the right side and, after a second `~`, the instruments."""
-    match parse_unbounded(source):
+    try:
+        whole = parse_unbounded(source)
+    except ReportError as error:
+        if error.cause.startswith("unexpected") and ("~" not in source or "`,`" in error.cause):
+            error.remedy = f"{_FORM} A name with spaces goes in backticks."
+        raise
+    match whole:
         case Binary("~", Binary("~", outcome, right), instruments):
             return within_depth(outcome), right, instruments
         case Binary("~", outcome, right):
             return within_depth(outcome), right, None
-    raise ReportError("the formula has no `~` between its two sides", "Write it as `outcome ~ x1 + x2`.")
+        case Call(function, (Binary("~") as inner, *_)):
+            raise ReportError(f"the formula is inside {function}()", f"Write only `{text_of(inner)}`.")
+    raise ReportError("the formula has no `~` between its two sides", _FORM)
 
 
 def parse_formula(source: str, other_columns: Callable[[Sequence[str]], Sequence[str]]) -> Formula:
@@ -61,10 +70,17 @@ def parse_formula(source: str, other_columns: Callable[[Sequence[str]], Sequence
         raise ReportError(
             f"`{text_of(outcome)}` is on both sides of the formula", "Remove it from the right."
         )
-    extras = (
-        () if part is None else _Expansion(()).terms(part) for part in (effects, endogenous, instruments)
-    )
+    rest = (effects and _carets_as_colons(effects), endogenous, instruments)
+    extras = (() if part is None else _Expansion(()).terms(part) for part in rest)
     return Formula(outcome, terms, expansion.intercept, *extras)
+
+
+def _carets_as_colons(effects: Node) -> Node:
+    """fixest writes an effect for each pair as `firm^year`."""
+    match within_depth(effects):
+        case Binary("+" | "^" as operator, left, right) if not isinstance(right, Constant):
+            return Binary(operator.replace("^", ":"), _carets_as_colons(left), _carets_as_colons(right))
+    return effects
 
 
 def _operands(node: Node, operator: str) -> list[Node]:
@@ -148,4 +164,8 @@ def _needs_identity(node: Node) -> ReportError:
             f"`{text}` is not a term",
             "For arithmetic write I(2 * x). A column whose name is a number goes in backticks.",
         )
-    return ReportError(f"in a formula, `{text}` does not mean arithmetic", f"Write I({text}).")
+    remedy = f"Write I({text})."
+    if isinstance(node, Binary) and node.operator == "/" and not isinstance(node.right, Constant):
+        outer, inner = text_of(node.left), text_of(node.right)
+        remedy = f"For the ratio write I({text}); for nesting, {outer} + {outer}:{inner}."
+    return ReportError(f"in a formula, `{text}` does not mean arithmetic", remedy)

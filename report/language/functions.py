@@ -60,8 +60,9 @@ SUMMARIES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
 
 #: Each function's parameters. One ending in ? may be left out.
 SIGNATURES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, "I", "factor", "is.na"], ("x",)),
-    **dict.fromkeys([*SUMMARIES, "scale"], ("x", "by?")),
+    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, "I", "factor", "as.factor", "is.na"], ("x",)),
+    **dict.fromkeys(SUMMARIES, ("x", "by?", "na.rm?")),
+    "scale": ("x", "by?"),
     "log": ("x", "base?"),
     "round": ("x", "digits?"),
     "ifelse": ("test", "yes", "no"),

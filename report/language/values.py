@@ -11,6 +11,7 @@ from report.language.nodes import Call, Name, Node, text_of
 from report.spec.model import Param as ParamValue
 
 ValueType: TypeAlias = Literal["number", "text", "logical", "date", "missing"]
+_MILLISECONDS_IN_A_DAY = 86_400_000
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,13 @@ def value_of(expr: pl.Expr, dtype: pl.DataType) -> Value:
     if kind == "number":
         return Value(expr.cast(pl.Float64), kind)
     return Value(expr.cast(pl.String) if kind == "text" else expr, kind)
+
+
+def number_of(expr: pl.Expr, kind: ValueType) -> pl.Expr:
+    """A condition counts as 0 or 1, and a date as its days since 1970, as in R."""
+    if kind == "date":
+        return expr.dt.epoch("ms") / _MILLISECONDS_IN_A_DAY
+    return expr if kind == "number" else expr.cast(pl.Float64)
 
 
 def literal(value: object) -> Value:
@@ -66,6 +74,14 @@ class Scope:
 
     def as_date(self, node: Node, value: Value) -> Value:
         """Text or a number read as a date. A value that is none comes back unchanged."""
+        return value
+
+    def as_labels(self, node: Node, value: Value, label: Node) -> Value:
+        """Coded numbers as their value labels, to compare with `label`. Others come back unchanged."""
+        return value
+
+    def pinned(self, value: Value) -> Value:
+        """A value that looks at other rows, fixed so that it stays the same inside any group."""
         return value
 
     def lagged(self, call: Call, value: Value, periods: int) -> Value:

@@ -11,6 +11,7 @@ from report.data.index import HIDDEN
 from report.data.variables import Level, Variable
 from report.errors import NotApplicable
 from report.modeling import blocks as block_sizes
+from report.language.values import number_of
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
 from report.modeling.model import Model
@@ -83,7 +84,7 @@ def _levels(sample: Sample, inputs: Underlying, place: int) -> tuple[Level, ...]
 
 
 def _as_number(expr: pl.Expr, variable: Variable | None) -> pl.Expr:
-    return expr.dt.epoch("ms") / 86_400_000 if variable and variable.type == "date" else expr.cast(pl.Float64)
+    return number_of(expr, variable.type if variable else "number").cast(pl.Float64)
 
 
 def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]) -> Iterator["_Rows"]:

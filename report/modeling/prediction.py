@@ -14,6 +14,7 @@ from report.data.replay import NewRows
 from report.data.variables import Variable
 from report.errors import ReportError, suggest
 from report.language.nodes import value_text
+from report.language.values import number_of, type_of
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
 from report.results import Prediction, Scalar
@@ -34,6 +35,11 @@ class Predicted:
     pred_high: Array
 
 
+def _numbers(values: pl.Series) -> Array:
+    numbers = pl.select(number_of(pl.lit(values), type_of(values.dtype)).cast(pl.Float64))
+    return numbers.to_series().to_numpy()
+
+
 def design_matrix(sample: Sample, values: Mapping[Variable, pl.Series]) -> Array:
     """X for new rows, from the value of each of the sample's predictors."""
     coded = {}
@@ -46,9 +52,7 @@ def design_matrix(sample: Sample, values: Mapping[Variable, pl.Series]) -> Array
                 remedy = suggest(unseen, (level.name for level in levels), "levels")
                 raise ReportError(f"`{variable.name}` has no level `{unseen}` in the sample", remedy)
             series = codes
-        elif variable.type == "date":
-            series = series.dt.epoch("ms") / 86_400_000
-        coded[variable] = series.cast(pl.Float64).to_numpy()
+        coded[variable] = _numbers(series)
         if not np.isfinite(coded[variable]).all():
             raise ReportError(f"`{variable.name}` is undefined at these values", "Predict at other values.")
     return matrix(sample.terms, coded, sample.levels, len(next(iter(values.values()), [0])))
@@ -126,8 +130,7 @@ def _outside_range(sample: Sample, rows: NewRows, at: Mapping[str, Scalar]) -> t
     outside: set[str] = set()
     for variable in sample.predictors:
         if not variable.is_factor:
-            extent, value = sample.extent(variable), rows.values(variable.node)
-            number = value.dt.epoch("ms")[0] / 86_400_000 if variable.type == "date" else value[0]
+            extent, number = sample.extent(variable), _numbers(rows.values(variable.node))[0]
             if not extent.min <= number <= extent.max:
                 outside.update(variable.inputs, variable.columns, [variable.name])
     return tuple(name for name in at if (sample.data.find(name) or name) in outside)

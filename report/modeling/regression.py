@@ -71,8 +71,8 @@ class Regression:
         return explained / (explained + self.ss_residual) if explained else 0.0
 
 
-def regress(blocks: Iterable[Block]) -> Regression:
-    """Weighted least squares in one pass, never forming X'X."""
+def regress(blocks: Iterable[Block], noise: float = 0.0) -> Regression:
+    """Weighted least squares in one pass, never forming X'X. `noise` is the error in each value."""
 
     def condense(block: Block) -> tuple[Array, int]:
         return condensed(block.weighted(side_by_side(block.X, block.y))), len(block.y)
@@ -82,7 +82,7 @@ def regress(blocks: Iterable[Block]) -> Regression:
         R, n = stacked(R, rows), n + count
     if R is None:
         raise ValueError("there are no blocks to regress")
-    return solve(R, n)
+    return solve(R, n, np.full(len(R), noise * np.sqrt(n)))
 
 
 def solve(R: Array, n: int, noise: Array | None = None) -> Regression:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from report.errors import ReportError
 from report.modeling.model import Model
+from report.modeling.rounding import nearly_collinear
 from report.phrases import Phrase, Text
 
 
@@ -27,6 +28,8 @@ def remarks(model: Model) -> Iterator[Text]:
     if dropped := model.dropped_terms:
         key = "dropped_with_effects" if sample.effects else "dropped"
         yield Phrase(f"model.note.{key}", terms=[term.name for term in dropped], count=len(dropped))
+    if nearly := [each.term.name for each in nearly_collinear(sample, model.terms, model.fit.basis)]:
+        yield Phrase("model.note.nearly_collinear", terms=nearly, count=len(nearly))
     if model.is_perfect:
         yield Phrase("model.note.perfect_fit")
     elif untestable := [row.term for row in model.coefficients if row.std_error == 0]:

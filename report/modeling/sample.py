@@ -17,7 +17,7 @@ from report.modeling.blocks import Block, Blocks, kept_if_small
 from report.modeling.design import Levels, Term, check_levels, code_terms, level_codes, matrix, term_of
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve, Plan
-from report.modeling.selection import Extent, Selection, as_number, select_rows
+from report.modeling.selection import Extent, Selection, select_rows
 from report.phrases import Phrase
 
 
@@ -212,6 +212,9 @@ def _levels(selection: Selection) -> dict[Variable, tuple[Level, ...]]:
                     f"the outcome `{variable.name}` has {len(values):,} categories, not numbers",
                     f'Write a condition, such as I({variable.name} == "{variable.levels(values)[0].name}").',
                 )
+            if variable.type == "logical":
+                # As in R, a condition that never changes is a collinear term, not a factor of one level.
+                values = pl.Series([False, True])
             check_levels(variable, values, selection.n)
             levels[variable] = variable.levels(values)
     return levels
@@ -220,8 +223,6 @@ def _levels(selection: Selection) -> dict[Variable, tuple[Level, ...]]:
 def _batches(selection: Selection, levels: Levels, size: int) -> Iterator[pl.DataFrame]:
     plan = selection.plan
     variables = (*plan.design_variables, *([plan.weights] if plan.weights else []))
-    exprs = [
-        level_codes(v.expr, levels[v]).cast(pl.Float64) if v in levels else as_number(v) for v in variables
-    ]
+    exprs = [level_codes(v.expr, levels[v]).cast(pl.Float64) if v in levels else v.number for v in variables]
     frame = selection.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
     return (batch for batch in frame.collect_batches(chunk_size=size) if batch.height)

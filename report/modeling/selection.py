@@ -122,19 +122,13 @@ def _without_singletons(selection: Selection) -> Selection:
     )
 
 
-def as_number(variable: Variable) -> pl.Expr:
-    if variable.type == "date":
-        return variable.expr.dt.epoch("ms") / 86_400_000
-    return variable.expr.cast(pl.Float64)
-
-
 def _extents(selection: Selection) -> dict[Variable, Extent]:
     """The same pass finds undefined values, which make a mean undefined too."""
     plan = selection.plan
     numbers = [variable for variable in plan.variables if variable.type != "text"]
     if not numbers:
         return {}
-    values = selection.select(*(as_number(v).alias(str(place)) for place, v in enumerate(numbers)))
+    values = selection.select(*(v.number.alias(str(place)) for place, v in enumerate(numbers)))
     summaries = (getattr(pl.all(), name)().name.suffix(name) for name in ("min", "max", "mean"))
     low, high, mean = np.reshape(values.select(summaries).collect().row(0), (3, -1)).tolist()
     extents = dict(zip(numbers, map(Extent, low, high, mean), strict=True))

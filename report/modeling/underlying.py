@@ -57,7 +57,7 @@ def _plain_columns(variable: Variable, data: Dataset) -> Iterator[str]:
 
 def _unwrapped(node: Node) -> Node:
     match node:
-        case Group(inner) | Call("I" | "factor", (inner,), ()):
+        case Group(inner) | Call("I" | "factor" | "as.factor", (inner,), ()):
             return _unwrapped(inner)
     return node
 

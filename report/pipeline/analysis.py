@@ -13,11 +13,12 @@ from report.modeling.model import Model
 from report.modeling.prediction import predict_at
 from report.modeling.remarks import remarks
 from report.phrases import Words
-from report.pipeline.check import get_ready
+from report.pipeline.check import Ready, get_ready
 from report.pipeline.fitting import fit_models
 from report.pipeline.live import LiveValues
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.records import dataset_summary, model_results, provenance
+from report.pipeline.steps import damage_reported
 from report.pipeline.testing import Tester
 from report.plugin.registry import Registry
 from report.results import Coefficient, Results
@@ -42,14 +43,11 @@ def analyse(
     previous: Results | None = None,
     with_document: bool = True,
 ) -> Analysis:
-    findings = find(spec, registry, data, previous)
+    with damage_reported(spec):
+        findings = find(spec, registry, data, previous)
+        document = compose(findings) if with_document else None
     dated = bool(registry.used) or "run_date" in repr(replace(spec, params={}))
-    return Analysis(
-        findings.results,
-        compose(findings) if with_document else None,
-        _origins(findings.data, findings.models),
-        dated,
-    )
+    return Analysis(findings.results, document, _origins(findings.data, findings.models), dated)
 
 
 def find(
@@ -69,7 +67,7 @@ def find(
         title="",
         dataset=summary,
         models={model.name: model_results(model, words) for model in models},
-        notes=tuple(_notes(data, words)),
+        notes=tuple(_notes(ready, words)),
         provenance=provenance(spec, _origins(data, models), registry),
         language=spec.language,
         confidence=spec.confidence,
@@ -109,9 +107,11 @@ def _origins(data: Dataset, models: Sequence[Model]) -> tuple[Origin, ...]:
     return tuple({id(origin): origin for origin in every}.values())
 
 
-def _notes(data: Dataset, words: Words) -> Iterator[str]:
-    yield from map(words.text, data.notes)
-    for lost in data.lost:
+def _notes(ready: Ready, words: Words) -> Iterator[str]:
+    if ready.stray_labels:
+        yield words("data.stray_labels", names=list(ready.stray_labels), count=len(ready.stray_labels))
+    yield from map(words.text, ready.data.notes)
+    for lost in ready.data.lost:
         yield words("report.lost", count=lost.rows, reason=lost.reason)
 
 

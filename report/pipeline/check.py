@@ -16,7 +16,7 @@ from report.pipeline.fitting import Prepared, prepare_model
 from report.pipeline.models import unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
-from report.pipeline.steps import column_options, options_in_role, texts_in
+from report.pipeline.steps import column_options, damage_reported, options_in_role, texts_in
 from report.pipeline.testing import TEST_NEEDS
 from report.pipeline.transforms import apply
 from report.plugin.bound import Bound
@@ -27,11 +27,16 @@ from report.spec.model import ModelSpec, Spec, Step
 
 @dataclass(frozen=True)
 class Ready:
-    """The transformed data, the models to fit, and the columns that outputs name."""
+    """The transformed data, the models to fit, and the columns that outputs name.
+
+    `stray_labels` are the names under `labels` and `units` that no column had at any step, calls
+    such as log(x) aside.
+    """
 
     data: Dataset
     models: tuple[Prepared, ...]
     shown: frozenset[str]
+    stray_labels: tuple[str, ...]
 
 
 class _Faults(list[ReportError]):
@@ -51,7 +56,7 @@ class _Faults(list[ReportError]):
 def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object] = lambda _: None) -> None:
     """`check_prose` is the renderer's, and raises for mathematics or an image that it cannot show."""
     faults = _Faults()
-    with faults.noted():
+    with faults.noted(), damage_reported(spec):
         if spec.for_each:
             first = split(spec)[0]
             get_ready(first.spec, registry, first.data)
@@ -69,7 +74,9 @@ def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object]
 def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> Ready:
     """Raises every problem that it finds, at once."""
     faults = _Faults()
-    data = _transformed(spec, registry, source, faults)
+    stray = [name for name in {**spec.dataset.labels, **spec.dataset.units} if "(" not in name]
+    for data in _transformed(spec, registry, source, faults):
+        stray = [name for name in stray if not (data and data.find(name))]
     models = [found for model in spec.models if (found := _model(model, data, spec, registry, faults))]
     shown = [
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
@@ -79,14 +86,21 @@ def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> 
             _live(line.text, spec)
     if faults or data is None:
         raise faults.together()
-    return Ready(data, tuple(models), frozenset(shown))
+    stray = [name for name in stray if not any(model.plan.data.find(name) for model in models)]
+    return Ready(data, tuple(models), frozenset(shown), tuple(stray))
 
 
-def _transformed(spec: Spec, registry: Registry, data: Dataset | None, faults: _Faults) -> Dataset | None:
-    """None after a fault, as the columns are then unknown and checking them would only add false ones."""
+def _transformed(
+    spec: Spec, registry: Registry, data: Dataset | None, faults: _Faults
+) -> Iterator[Dataset | None]:
+    """The data before each transform and after the last.
+
+    None after a fault, as the columns are then unknown and checking them would only add false ones.
+    """
     with faults.noted():
         data = data or Dataset.load(spec.dataset, spec.params)
     for step in spec.transforms:
+        yield data
         before, data = data, None
         with faults.noted():
             bound = registry.bind("transform", step, spec.path.parent)
@@ -95,7 +109,7 @@ def _transformed(spec: Spec, registry: Registry, data: Dataset | None, faults: _
         if data and (name := getattr(data.spec, key)):
             with faults.noted(spec.dataset.inner.get(key, spec.dataset.location)):
                 data.resolve(name)
-    return data
+    yield data
 
 
 def _model(

@@ -14,6 +14,7 @@ from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.model import Model
 from report.modeling.plan import Plan, plan_model
 from report.modeling.remarks import refuse_if_empty
+from report.modeling.rounding import estimate_despite_rounding
 from report.modeling.sample import Sample, draw_sample
 from report.phrases import Phrase, Words
 from report.pipeline.shapes import checked_covariance, checked_fit
@@ -175,7 +176,7 @@ def _fit(prepared: Prepared, plan: Plan, name: str, label: str) -> Model:
     with located(spec.formula.location):
         sample = draw_sample(plan, name)
     with asked_for(estimator, name, spec.formula.location):
-        model = estimate(sample)
+        model = estimate_despite_rounding(estimate, sample)
         refuse_if_empty(model)
     with asked_for(covariance, name, spec.formula.location):
         return with_covariance(model)

@@ -6,6 +6,7 @@ import polars as pl
 
 from report.data.dataset import Dataset
 from report.errors import ReportError, located
+from report.pipeline.steps import damage_reported
 from report.results import Scalar
 from report.spec.model import Spec
 
@@ -31,6 +32,11 @@ class _Digest:
 
 def split(spec: Spec) -> list[Part]:
     """In the order of the column's levels; rows that have no value make the last part."""
+    with damage_reported(spec):
+        return _split(spec)
+
+
+def _split(spec: Spec) -> list[Part]:
     assert spec.for_each is not None
     data = Dataset.load(spec.dataset, spec.params)
     with located(spec.for_each.location):

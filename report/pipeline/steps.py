@@ -11,6 +11,7 @@ from report.data.dataset import Dataset
 from report.errors import Location, NotApplicable, ReportError, located
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
+from report.spec.model import Spec
 
 _Subject = TypeVar("_Subject")
 
@@ -65,11 +66,32 @@ def asked_for(bound: Bound, subject: str = "", location: Location | None = None)
 
 
 @contextmanager
+def damage_reported(spec: Spec) -> Iterator[None]:
+    """Parquet and Arrow are read only as they are needed, so damage can show in any pass over the rows."""
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        if not _is_damage(error):
+            raise
+        raise ReportError(
+            f"a data file is damaged: {str(error).splitlines()[0]}",
+            "Copy or save it again.",
+            spec.dataset.inner.get("path", spec.dataset.location),
+        ) from error
+
+
+def _is_damage(error: Exception) -> bool:
+    return str(error).startswith(("parquet:", "out-of-spec"))
+
+
+@contextmanager
 def lazy_faults(bound: Bound) -> Iterator[None]:
     """polars runs a plugin's expression only after the plugin has returned."""
     try:
         yield
     except pl.exceptions.PolarsError as error:
+        if _is_damage(error):
+            raise
         cause = f"the {bound.kind} `{bound.name}` failed: {str(error).splitlines()[0]}"
         if bound.plugin.file.built_in:
             raise ReportError(

@@ -1,6 +1,6 @@
 """The auxiliary regression that Breusch and Pagan's test shares with White's."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
 
@@ -10,21 +10,22 @@ from report.builtin.diagnostics._residuals import has_fixed_effects, sentences, 
 _ROUNDING = 1e-20
 
 
+def with_constant(model: report.Model, block: report.FittedBlock) -> report.Array:
+    return block.X if model.sample.intercept else report.side_by_side(np.ones_like(block.y), block.X)
+
+
 def variance_test(
-    model: report.Model, name: str, expand: Callable[[report.Array], report.Array] = lambda X: X
+    model: report.Model,
+    name: str,
+    expand: Callable[[report.Array], report.Array] = lambda X: X,
+    noise: float = 0.0,
 ) -> report.TestResult:
-    """n·R² of the squared residuals on a constant and `expand` of the regressors (Koenker, 1981)."""
-    first = int(model.sample.intercept)
+    """n·R² of the squared residuals on `expand` of a constant and the regressors (Koenker, 1981).
 
-    def blocks() -> Iterator[report.Block]:
-        centre = None
-        for block, residuals in standardized(model):
-            # Beside a constant any centre gives the same fit, and a near one keeps the digits of squares.
-            centre = block.X[:, first:].mean(axis=0) if centre is None else centre
-            columns = expand(block.X[:, first:] - centre)
-            yield report.Block(report.side_by_side(np.ones_like(residuals), columns), residuals**2)
-
-    auxiliary = report.regress(blocks())
+    `noise` is the error that expanding leaves in each value.
+    """
+    blocks = (report.Block(expand(with_constant(model, each)), e**2) for each, e in standardized(model))
+    auxiliary = report.regress(blocks, noise)
     if auxiliary.rank == 1:
         raise report.NotApplicable(report.Phrase("diagnostics.no_regressors"))
     if auxiliary.n <= auxiliary.rank:

@@ -1,10 +1,11 @@
 import numpy as np
 
 import report
-from report.builtin.diagnostics._variance import variance_test
+from report.builtin.diagnostics._variance import variance_test, with_constant
 
 #: These give 860 auxiliary columns, and the work grows as the fourth power of the count.
 MAX_REGRESSORS = 40
+_ROUNDING = 4e-15
 
 
 @report.test
@@ -21,9 +22,17 @@ def white(least_squares: report.Model) -> report.TestResult:
         raise report.NotApplicable(
             report.Phrase("diagnostics.white.too_many", limit=MAX_REGRESSORS), "Use `breusch_pagan`."
         )
-    return variance_test(least_squares, "white", _with_products)
+    # Orthonormal regressors have products that span the same space, and are not nearly collinear.
+    linear = report.regress(
+        report.Block(with_constant(least_squares, block), block.y) for block in least_squares.blocks()
+    )
+    basis = linear.basis[:, 1:] * np.sqrt(linear.n)
+    sizes = np.linalg.norm(np.linalg.inv(linear.basis), axis=0)
+    first, second = np.triu_indices(basis.shape[1])
 
+    def with_products(X: report.Array) -> report.Array:
+        Q = X[:, linear.kept] @ basis
+        return report.side_by_side(X[:, 0], Q, Q[:, first] * Q[:, second])
 
-def _with_products(X: report.Array) -> report.Array:
-    first, second = np.triu_indices(X.shape[1])
-    return report.side_by_side(X, X[:, first] * X[:, second])
+    noise = _ROUNDING * float((sizes @ np.abs(linear.basis)).max())
+    return variance_test(least_squares, "white", with_products, noise)

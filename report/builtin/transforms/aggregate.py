@@ -35,7 +35,9 @@ def aggregate(
         )
     grouped = data.where(pl.all_horizontal(pl.col(by).is_not_null()))
     summaries = [grouped.aggregation(text).alias(name) for name, text in values.items()]
-    frame = grouped.frame.group_by(by).agg(summaries).sort(by)
+    # Periods were counted before any filter, and counting them again would close its gaps.
+    periods = [pl.first(name) for name in data.period_columns if data.time in by]
+    frame = grouped.frame.group_by(by).agg(*summaries, *periods).sort(by)
     for name, dtype in frame.collect_schema().items():
         if dtype.is_nested():
             raise report.ReportError(

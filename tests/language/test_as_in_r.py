@@ -1,0 +1,81 @@
+"""What an R user types, and what R gives for it."""
+
+import numpy as np
+import pytest
+
+rng = np.random.default_rng(0)
+DATA = {
+    "y": rng.normal(size=24),
+    "x": rng.normal(size=24),
+    "firm": np.repeat(["a", "B", "c", "D"], 6),
+    "year": np.tile(np.arange(2000, 2006), 4),
+}
+PANEL = "dataset: {path: data.parquet, unit: firm, time: year}\n"
+
+
+def estimates(model):
+    return [row.estimate for row in model.coefficients]
+
+
+@pytest.mark.parametrize(
+    ("inner", "by"), [("lag(x)", "year"), ("diff(x)", "year"), ("abs(x - mean(x, by = firm))", "year")]
+)
+def test_a_summary_by_groups_sees_the_values_that_a_derived_column_would_hold(results, inner, by):
+    found = results(
+        f"{PANEL}transforms: [{{derive: {{v: '{inner}'}}}}]\n"
+        f"models: {{one: 'y ~ mean({inner}, by = {by})', two: 'y ~ mean(v, by = {by})'}}",
+        DATA,
+    ).models
+    assert estimates(found["one"]) == pytest.approx(estimates(found["two"]))
+
+
+def test_aggregate_takes_lags_within_units_and_not_within_its_own_groups(findings):
+    data = findings(
+        f"{PANEL}transforms: [{{aggregate: {{by: year, values: {{v: sum(lag(x))}}}}}}]", DATA
+    ).data
+    assert data.frame.collect()["v"][1:].to_list() == pytest.approx(DATA["x"].reshape(4, 6).sum(axis=0)[:-1])
+
+
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [("year %in% 2003:2001", 12), ('firm < "c"', 12), ("year > mean(year, na.rm = TRUE)", 12)],
+)
+def test_conditions_keep_the_rows_that_r_keeps(findings, condition, rows):
+    data = findings(f"transforms:\n  - filter: {condition}", DATA).data
+    assert data.rows == rows
+    assert "firm" not in condition or set(data.frame.collect()["firm"]) == {"a", "B"}
+
+
+def test_as_factor_is_factor_under_its_own_name(one_model):
+    model = one_model(DATA, "y ~ as.factor(year)")
+    assert model.terms[1].name == "as.factor(year)2001"
+    assert model.coef == pytest.approx(one_model(DATA, "y ~ factor(year)").coef)
+
+
+def test_a_caret_joins_fixed_effects_as_in_fixest(one_model):
+    data = {**DATA, "late": DATA["year"] > 2002}
+    assert one_model(data, "y ~ x | firm^late").coef == pytest.approx(
+        one_model(data, "y ~ x + firm:late").coef[1]
+    )
+
+
+def test_a_condition_that_never_holds_is_dropped_as_lm_drops_it(one_model):
+    assert [term.name for term in one_model(DATA, "y ~ x + I(x > 99)").dropped_terms] == ["I(x > 99)TRUE"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "advice"),
+    [
+        ("y ~ poly(x, 2, raw = TRUE)", "x + I(x^2)"),
+        ("y ~ x + offset(year)", "I(y - z)"),
+        ("y ~ firm/x", "firm + firm:x"),
+        ("lm(y ~ x)", "Write only `y ~ x`"),
+        ("y x year", "outcome ~ x1 + x2"),
+        ("y ~ x, year", "outcome ~ x1 + x2"),
+        ("y ~ i.firm", "factor(firm)"),
+        ("y ~ as.numeric(factor(year))", "number the levels"),
+        ("y ~ I(x - mean(x, na.rm = FALSE))", "always skips"),
+    ],
+)
+def test_what_cannot_be_read_gets_the_words_to_type(refusal, formula, advice):
+    assert advice in refusal(f"models: {{m: '{formula}'}}", DATA)
