@@ -25,4 +25,4 @@ def cusum_plot(*, model: report.Model) -> report.Chart:
         alt.Chart(pl.DataFrame({"total": [-1.358, 1.358]})).mark_rule(strokeDash=[4, 4]).encode(y="total")
     )
     note = "With stable coefficients and independent errors, 5% of such lines cross a dashed one."
-    return report.Chart(line + bounds, f"Cumulative residuals: {model.label}", notes=[note])
+    return report.Chart(line + bounds, "Cumulative residuals", notes=[note])

@@ -40,6 +40,11 @@ class Interval:
     low: float | None
     high: float | None
     digits: int | None = None
+    decimals: int | None = None
+
+    @property
+    def ends(self) -> tuple[Number, ...]:
+        return tuple(Number(end, digits=self.digits, decimals=self.decimals) for end in (self.low, self.high))
 
 
 Cell: TypeAlias = str | Number | Interval | int | float | None
@@ -59,6 +64,7 @@ class Table:
     """Typed cells under a header. `spanners` is a row above it, of (text, number of columns) pairs.
 
     The first `stub_columns` name the rows, and are repeated when a wide table is split.
+    `foot` holds (label, value) pairs that belong to no column, such as a model's R².
     """
 
     header: Sequence[str]
@@ -68,6 +74,7 @@ class Table:
     spanners: Sequence[tuple[str, int]] = ()
     stub_columns: int = 1
     id: str = ""
+    foot: Sequence[tuple[str, Cell]] = ()
 
 
 @dataclass(frozen=True)

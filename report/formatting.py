@@ -59,7 +59,7 @@ def format_cell(cell: Cell) -> str:
     if cell is None or isinstance(cell, bool):
         return "" if cell is None else str(cell)
     if isinstance(cell, Interval):
-        low, high = (format_number(Number(end, digits=cell.digits)) for end in (cell.low, cell.high))
+        low, high = map(format_number, cell.ends)
         return MISSING if low == high == MISSING else f"[{low}, {high}]"
     return format_number(cell)
 

@@ -6,11 +6,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from string import Formatter
 from typing import Any, Literal, TypeAlias
 
 Language: TypeAlias = Literal["en", "zh-Hans", "zh-Hant"]
 LOCALES = Path(__file__).with_name("locales")
 _PUNCTUATION = re.compile(r"([!-/:-@\[-`{-~])")
+_MEETING_OF_SCRIPTS = re.compile("[\u4e00-\u9fff][A-Za-z0-9]|[A-Za-z0-9][\u4e00-\u9fff]")
 
 
 class Markdown(str):
@@ -48,6 +50,22 @@ def _area(language: Language, area: str) -> dict[str, Any]:
     return tomllib.loads((LOCALES / language / f"{area}.toml").read_text(encoding="utf-8"))
 
 
+def _filled(template: str, fields: dict[str, object]) -> str:
+    return _spaced(
+        piece
+        for literal, name, layout, _ in Formatter().parse(template)
+        for piece in (literal, format(fields[name], layout or "") if name else "")
+    )
+
+
+def _spaced(pieces: Iterable[str]) -> str:
+    """Joined, with the space that Chinese sets beside a Latin word. Each piece is left as it is."""
+    text = ""
+    for piece in pieces:
+        text += f" {piece}" if _MEETING_OF_SCRIPTS.match(text[-1:] + piece[:1]) else piece
+    return text
+
+
 @dataclass(frozen=True)
 class Words:
     """The sentences of one language.
@@ -61,12 +79,12 @@ class Words:
 
     def __call__(self, key: str, /, **values: object) -> str:
         """The sentence as plain text."""
-        return self._template(key, values).format_map({k: self._field(v) for k, v in values.items()})
+        return _filled(self._template(key, values), {k: self._field(v) for k, v in values.items()})
 
     def markdown(self, key: str, /, **values: object) -> Markdown:
         """The sentence as Markdown: its template is Markdown, and its fields stay text."""
         fields = {name: self._field(value, as_markdown=True) for name, value in values.items()}
-        return Markdown(self._template(key, values).format_map(fields))
+        return Markdown(_filled(self._template(key, values), fields))
 
     def text(self, text: Text) -> str:
         return text if isinstance(text, str) else self(text.key, **text.values)
@@ -74,7 +92,7 @@ class Words:
     def join(self, items: Iterable[str]) -> str:
         """`a, b and c`."""
         *rest, last = list(items) or [""]
-        return f"{self('common.comma').join(rest)}{self('common.and')}{last}" if rest else last
+        return _spaced([self("common.comma").join(rest), self("common.and"), last]) if rest else last
 
     def _template(self, key: str, values: dict[str, object]) -> str:
         area, *path = key.split(".")

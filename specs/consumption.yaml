@@ -99,7 +99,7 @@ outputs:
   - tests: {model: keynes, keep: [alpha, above_zero, below_one], title: One-sided tests of the three conditions}
   - text: |
       - **The data do not support $\alpha > 0$.** The intercept is {{ keynes.coef.Intercept }}, and its whole
-        95% interval, from {{ keynes.conf_low.Intercept }} to {{ keynes.conf_high.Intercept }}, is below zero.
+        95% interval, from {{ round(keynes.conf_low.Intercept, 2) }} to {{ round(keynes.conf_high.Intercept, 2) }}, is below zero.
         The share consumed rose with income in these years. The intercept should not be read as consumption
         at zero income, which is far outside the data.
       - **They strongly support $\beta > 0$**, with $t = \val{keynes.tests.above_zero.statistic}$.

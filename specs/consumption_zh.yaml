@@ -95,8 +95,8 @@ outputs:
       只有当数据拒绝某一条件的反面时，才能说该条件得到支持。因此各项检验都是单侧检验，并以条件的反面为原假设。
   - tests: {model: keynes, keep: [alpha, above_zero, below_one], title: 三个条件的单侧检验}
   - text: |
-      - **数据不支持 $\alpha > 0$。**截距为 {{ keynes.coef.Intercept }}，其 95% 置信区间（{{ keynes.conf_low.Intercept }} 至
-        {{ keynes.conf_high.Intercept }}）整个位于零以下。这些年里，平均消费倾向是随收入上升的。
+      - **数据不支持 $\alpha > 0$。**截距为 {{ keynes.coef.Intercept }}，其 95% 置信区间（{{ round(keynes.conf_low.Intercept, 2) }} 至
+        {{ round(keynes.conf_high.Intercept, 2) }}）整个位于零以下。这些年里，平均消费倾向是随收入上升的。
         收入为零远在数据范围之外，所以不应把截距理解为没有收入时的消费。
       - **数据有力地支持 $\beta > 0$**，$t = \val{keynes.tests.above_zero.statistic}$。
       - **数据不足以证实 $\beta < 1$。**估计值 {{ round(keynes.coef.收入, 3) }} 虽小于 1，

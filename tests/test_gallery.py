@@ -29,3 +29,12 @@ def test_the_solow_table_implies_too_large_a_share_of_capital(results):
     models = results((SPECS / "growth.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")).models
     assert [models[name].stats["n"] for name in ("non_oil", "intermediate", "oecd")] == [98, 75, 22]
     assert models["non_oil_r"].estimates[0].estimate == pytest.approx(0.598069768)
+
+
+def test_the_difference_in_differences_is_the_same_in_the_means_and_the_regression(document):
+    # coeftest(m, vcovCL(m, ~state))
+    spec = (SPECS / "tax_rise.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")
+    means, regression = (each for each in document(spec).elements if isinstance(each, report.Table))
+    estimate, error = regression.rows[-1].cells[1:3]
+    assert (estimate.value, error.value) == pytest.approx((-13.73810784, 2.887063501))
+    assert means.rows[-2].cells[-1].value == pytest.approx(estimate.value)

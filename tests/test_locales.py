@@ -100,3 +100,10 @@ def test_a_chinese_report_holds_no_english(document, language, spec):
     text = " ".join(each for element in built.elements for each in words_in(element))
     prose = re.sub(r"`[^`]*`|\$[^$]*\$|data\.parquet", " ", text)
     assert set(re.findall("[A-Za-z]{3,}", prose)) <= set(NAMES.split())
+
+
+def test_chinese_sets_a_space_beside_a_latin_field_and_leaves_the_field_alone():
+    words = Words("zh-Hans")
+    assert words("report.title", outcome="人均GDP") == "人均GDP 的回归分析"
+    assert words("report.title", outcome="消费") == "消费的回归分析"
+    assert words.join(["x", "y", "收入"]) == "x、y 和收入"

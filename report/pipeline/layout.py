@@ -110,9 +110,9 @@ def _in_full(model: Model, words: Words, level: int) -> list[Section]:
         "predictions": _steps(model, predictions=model.predictions),
         "checks": _steps(
             model,
-            assumptions=model.tests and not model.fit.link,
+            assumptions=model.tests or (not is_linear and not is_large),
             tests=model.tests,
-            residual_plot=not model.fit.link and sample.predictors and (model.tests or not is_large),
+            residual_plot=sample.predictors and (model.tests or not is_large),
             acf_plot=is_examined and sample.data.time and not sample.data.unit and sample.n > _ROWS_PRINTED,
             qq_plot=is_examined and is_small and not model.fit.link,
             vif=is_examined and is_linear and len(inputs) > 1,

@@ -9,7 +9,7 @@ from report.document import Callout, Chart, Document, Element, Heading, Prose, T
 from report.errors import NotApplicable, located
 from report.formatting import format_number
 from report.modeling.model import Model
-from report.phrases import Words, escape_markdown
+from report.phrases import Markdown, Words, escape_markdown
 from report.pipeline.layout import Section, automatic_layout
 from report.pipeline.live import LiveValues
 from report.pipeline.models import model_options
@@ -107,6 +107,8 @@ def _elements(
     options |= column_options(bound, subject.sample.data if subject else findings.data)
     elements = checked_elements(bound.call(supplies(OUTPUT_NEEDS, findings), **options), bound)
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
+    if len(findings.models) > 1 and (only := _only_model(options)):
+        elements = [_captioned_with(only, each, findings.words) for each in elements]
     title, caption = findings.live.in_text(bound.title), findings.live.in_text(bound.caption)
     identifier = bound.id
     if several and subject:
@@ -120,6 +122,19 @@ def _elements(
         ]
     heading = [Heading(title, 2)] if title else []
     return [*heading, *elements, *([Prose(escape_markdown(caption))] if caption else [])]
+
+
+def _only_model(options: dict[str, object]) -> Model | None:
+    values = (each for value in options.values() for each in (value if isinstance(value, list) else [value]))
+    models = [each for each in values if isinstance(each, Model)]
+    return models[0] if len(models) == 1 else None
+
+
+def _captioned_with(model: Model, element: Element, words: Words) -> Element:
+    if not isinstance(element, Table | Chart) or not element.title:
+        return element
+    say = words.markdown if isinstance(element.title, Markdown) else words
+    return replace(element, title=say("report.of_model", title=element.title, label=model.label))
 
 
 def _failures(findings: Findings) -> Iterator[Element]:

@@ -54,7 +54,11 @@ class _Sheet:
         position = 0
         for index in range(len(table.columns)):
             position += self._column(table, index, position, header_row)
-        for row, note in enumerate(block.table.notes, start=header_row + len(table.rows) + 2):
+        below = header_row + len(table.rows) + 1
+        for row, (label, cell) in enumerate(block.table.foot, start=below):
+            for column, value in enumerate([label, _part(cell, 0), _part(cell, 1)]):
+                self._cell(row, column, value)
+        for row, note in enumerate(block.table.notes, start=below + len(block.table.foot) + 1):
             self._sheet.write_string(row, 0, _text(note), self._style(font_color="#4a5058"))
         self._sheet.freeze_panes(header_row + 1, table.stubs)
         self._sheet.hide_gridlines(2)
@@ -92,7 +96,7 @@ class _Sheet:
 
 def _part(cell: Cell, part: int) -> str | Number:
     if isinstance(cell, Interval):
-        return Number((cell.low, cell.high)[part], digits=cell.digits)
+        return cell.ends[part]
     if part or cell is None:
         return ""
     return cell if isinstance(cell, str) else str(cell) if isinstance(cell, bool) else as_number(cell)

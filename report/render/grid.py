@@ -93,9 +93,9 @@ class Grid:
             spare -= given
         return [(each + spare / len(ems)) * points / (sum(ems) + spare) for each in ems]
 
-    def is_short(self, points: float) -> bool:
+    def is_short(self, points: float, most_lines: int = _SHORT_LINES) -> bool:
         """Whether it surely fits one page at this width, and so is never broken across two."""
-        if len(self.rows) > _SHORT_LINES:
+        if len(self.rows) > most_lines:
             return False
         ems = [each / (FONT_POINTS * self.scale) - GUTTER / 2 for each in self.widths(points)]
         lines = (
@@ -105,7 +105,7 @@ class Grid:
             )
             for row in range(len(self.rows))
         )
-        return sum(lines) <= _SHORT_LINES
+        return sum(lines) <= most_lines
 
 
 def grid(table: Table) -> Grid:
@@ -194,7 +194,9 @@ def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_
     text = _FACE_ALLOWANCE * max(map(text_width, texts), default=0)
     word = min(max(map(longest_word, {*texts, _shown(header)})), LONGEST_WORD)
     heading = text_width(_shown(header))
-    narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), min(heading, 4))
+    # Chinese may wrap anywhere, even inside a word, so a short heading is given one line.
+    unwrapped = min(heading, 7 if CJK.search(header) else 4)
+    narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), unwrapped)
     widest = max(narrowest, text, heading)
     return Column(header, spanner, entries, numeric, narrowest + GUTTER, widest + GUTTER)
 

@@ -10,7 +10,7 @@ from report.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, Image
 from report.render.grid import FONT_POINTS, grid, panels
-from report.render.html_table import table_html
+from report.render.html_table import foot_html, table_html
 from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
 from report.render.outline import (
     Block,
@@ -27,7 +27,10 @@ from report.render.outline import (
 )
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+_HEAD_AND_FOOT = 60
 _NARROW_TABLE = 0.5
+#: Tables do not float, so a longer one may break rather than leave much of a page empty.
+_UNBROKEN_LINES = 16
 
 
 def web_page(outline: Outline, drawings: Mapping[str, str]) -> str:
@@ -72,7 +75,8 @@ class _Page:
 
     def _styles(self) -> str:
         document = self.outline.document
-        paper = f"@page {{ size: {document.paper}; margin: {page.MARGIN:g}pt }}\n{style_sheet('print')}"
+        margins = f"{_HEAD_AND_FOOT}pt {page.MARGIN:g}pt"
+        paper = f"@page {{ size: {document.paper}; margin: {margins} }}\n{style_sheet('print')}"
         if not self.paged:
             paper = f"@media screen {{\n{style_sheet('screen')}}}\n@media print {{\n{paper}}}\n"
         own = self.outline.assets.style_sheet(document.css) if document.css else ""
@@ -128,16 +132,17 @@ class _Page:
         table, words = block.table, self.outline.words
         width = page.text_width(self.outline.document.paper)
         parts = panels(table, width * self.squeeze.get(block.anchor, 1)) if self.paged else [grid(table)]
+        closing = foot_html(table.foot, self.outline.assets) + self._notes(notes_inline(table.notes, words))
         figures = []
         for index, part in enumerate(parts):
             narrow = len(parts) == 1 and part.widest * FONT_POINTS < _NARROW_TABLE * width
-            kinds = "table" + " narrow" * narrow + " short" * part.is_short(width)
+            kinds = "table" + " narrow" * narrow + " short" * part.is_short(width, _UNBROKEN_LINES)
             figures.append(
                 f'<figure class="{kinds}" data-table="{block.anchor}"'
                 + (">" if index else f' id="{block.anchor}">')
                 + self._caption(block.label, words("document.continued") if index else table.title)
                 + f'<div class="scroll">{table_html(part, self.outline.assets, width)}</div>'
-                + (self._notes(notes_inline(table.notes, words)) if part is parts[-1] else "")
+                + (closing if part is parts[-1] else "")
                 + "</figure>"
             )
         return "\n".join(figures)

@@ -1,8 +1,12 @@
 """A table as HTML, ruled as the booktabs package rules it."""
 
 import re
+from collections.abc import Sequence
 from html import escape
 
+from report.document import Cell
+from report.formatting import format_cell
+from report.markdown import CJK
 from report.render.assets import Assets
 from report.render.grid import GUTTER, LONGEST_WORD, Column, Entry, Grid, longest_word, text_width
 from report.render.html_text import inline_html
@@ -33,6 +37,17 @@ def table_html(grid: Grid, assets: Assets, points: float) -> str:
         head += f"<tr>{''.join(cells)}</tr>"
     body = "\n".join(_row(grid, index, assets) for index in range(len(grid.rows)))
     return f"<table{style}>{columns}{head and f'<thead>{head}</thead>'}<tbody>\n{body}</tbody></table>"
+
+
+def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
+    """Labelled figures, in two columns."""
+    pairs = [
+        f'<th scope="row">{inline_html(label, assets)}</th><td>{_number(Entry(format_cell(cell)))}</td>'
+        for label, cell in foot
+    ]
+    half = -(-len(pairs) // 2)
+    rows = "".join(f"<tr>{''.join(pairs[row::half])}</tr>" for row in range(half))
+    return f'<table class="foot"><tbody>{rows}</tbody></table>' if foot else ""
 
 
 def _row(grid: Grid, index: int, assets: Assets) -> str:
@@ -67,7 +82,9 @@ def _shares_name(grid: Grid, index: int) -> bool:
 def _class(column: Column, text: str) -> str:
     kinds = ["centred"] * column.numeric + ["long"] * (len(text) > 16 and longest_word(text) > LONGEST_WORD)
     # A browser shares out the width by itself, and would break "p-value" beside a long sentence.
-    kinds += ["unbroken"] * (len(text) <= 12 and text_width(text) + GUTTER <= column.narrowest)
+    kinds += ["unbroken"] * (
+        (len(text) <= 12 or bool(CJK.search(text))) and text_width(text) + GUTTER <= column.narrowest
+    )
     return f' class="{" ".join(kinds)}"' if kinds and text else ""
 
 

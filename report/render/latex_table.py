@@ -5,14 +5,16 @@ from collections.abc import Callable
 from report.phrases import Words
 from report.render.grid import FONT_POINTS, GUTTER, Entry, Grid, panels
 from report.render.latex_text import escaped
-from report.render.outline import Inline, Tabulation, notes_inline
+from report.render.outline import Inline, Tabulation, foot_line, notes_inline
 
 Text = Callable[[str | Inline], str]
 
 
 def table_latex(block: Tabulation, width: float, words: Words, text: Text) -> str:
     parts = panels(block.table, width)
-    notes = text(notes_inline(block.table.notes, words))
+    notes = r"\par ".join(
+        map(text, filter(None, (foot_line(block.table, words), notes_inline(block.table.notes, words))))
+    )
     pieces = [r"% Needs \usepackage{array,booktabs,longtable}."]
     for index, part in enumerate(parts):
         caption = rf"\caption{{{text(block.table.title)}}}\label{{tab:{block.anchor}}}"

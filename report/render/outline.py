@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from report import markdown
 from report.document import Callout, Chart, Document, Element, Formula, Heading, Number, Prose, Table
 from report.errors import located
+from report.formatting import format_cell
 from report.phrases import Markdown, Words
 from report.render.assets import Assets
 
@@ -131,6 +132,12 @@ def notes_inline(notes: Sequence[str], words: Words) -> Inline:
         if plain(tokens)[-1:].isalnum():
             tokens += inline(words("document.stop"))
     return tokens
+
+
+def foot_line(table: Table, words: Words) -> Inline:
+    """The foot's figures run together, for formats that cannot set them in columns of their own."""
+    figures = (words("document.foot", label=label, value=format_cell(cell)) for label, cell in table.foot)
+    return inline(words("tables.semicolon").join(figures) + words("document.stop")) if table.foot else []
 
 
 def with_tables(tokens: Sequence[Token]) -> Iterator[Token | Tabulation]:

@@ -28,7 +28,7 @@ def chart_config(language: Language) -> dict[str, Any]:
     return {
         "font": f"{LATIN_FONTS},{_TRADITIONAL if language == 'zh-Hant' else _SIMPLIFIED},sans-serif",
         "padding": 4,
-        "view": {"continuousWidth": 480, "continuousHeight": 260, "stroke": None},
+        "view": {"continuousWidth": 480, "continuousHeight": 220, "stroke": None},
         "axis": guide
         | {
             "domainColor": _AXIS,

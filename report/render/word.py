@@ -26,6 +26,7 @@ from report.render.outline import (
     Section,
     Tabulation,
     callout_tokens,
+    foot_line,
     inline,
     notes_inline,
     plain,
@@ -33,7 +34,7 @@ from report.render.outline import (
 )
 from report.render.pictures import as_png, chart_image
 from report.render.word_maths import office_math
-from report.render.word_styles import blank_document, element
+from report.render.word_styles import blank_document, element, new_list
 from report.render.word_table import add_table
 
 _INDENT, _LOGO_HEIGHT = 18, 42
@@ -127,26 +128,33 @@ class _Writer:
                     self._paragraph(notes_inline(block.chart.notes, self._outline.words), "Notes")
 
     def _passage(self, tokens: Sequence[Token], style: str) -> None:
-        depth, marker = 0, ""
-        number: list[int] = []
+        open_lists: list[int | None] = []  # A quotation indents as a list does, with no numbering.
+        opens_item = False
         for token in with_tables(tokens):
             if isinstance(token, Tabulation):
                 self._table(token)
-            elif token.tag in ("ul", "ol", "blockquote"):
-                depth += token.nesting
-                number = [*number, int(token.attrs.get("start", 1))] if token.nesting > 0 else number[:-1]
+            elif token.tag in ("ul", "ol", "blockquote") and token.nesting < 0:
+                open_lists.pop()
+            elif token.tag in ("ul", "ol"):
+                start = int(token.attrs.get("start", 1)) if token.tag == "ol" else None
+                open_lists.append(new_list(self._word, start))
+            elif token.tag == "blockquote":
+                open_lists.append(None)
             elif token.type == "list_item_open":
-                marker = f"{number[-1]}.\t" if token.info else "•\t"
-                number[-1] += 1
+                opens_item = True
             elif token.type == "math_block":
                 self._formula(token.content)
             elif token.type in ("fence", "code_block"):
                 self._paragraph(token.content.rstrip("\n"), "Code")
             elif token.type == "inline":
-                layout = self._paragraph([*inline(marker), *(token.children or ())], style).paragraph_format
-                layout.left_indent = Pt(_INDENT * depth) if depth else None
-                layout.first_line_indent = Pt(-_INDENT) if marker else None
-                marker = ""
+                paragraph = self._paragraph(token.children or [], style)
+                paragraph.paragraph_format.left_indent = Pt(_INDENT * len(open_lists)) if open_lists else None
+                if opens_item:
+                    paragraph.paragraph_format.first_line_indent = Pt(-_INDENT)
+                    numbering = paragraph._p.get_or_add_pPr().get_or_add_numPr()
+                    numbering.get_or_add_ilvl().val = 0
+                    numbering.get_or_add_numId().val = next(filter(None, reversed(open_lists)))
+                opens_item = False
 
     def _formula(self, tex: str) -> None:
         paragraph = self._paragraph([Token("math_display", "math", 0, content=tex)], "Normal")
@@ -164,6 +172,8 @@ class _Writer:
         for index, part in enumerate(parts):
             self._caption(block.label, words("document.continued") if index else block.table.title)
             add_table(self._word, part, width, self._write)
+            if part is parts[-1] and (foot := foot_line(block.table, words)):
+                self._paragraph(foot, "Table Text").paragraph_format.keep_with_next = True
             # Even an empty paragraph: Word joins tables that have nothing between them.
             self._paragraph(notes_inline(block.table.notes, words) if part is parts[-1] else "", "Notes")
 

@@ -47,6 +47,20 @@ def element(name: str, **attributes: object) -> Any:
     return OxmlElement(f"w:{name}", {qn(f"w:{key}"): str(value) for key, value in attributes.items()})
 
 
+def new_list(word: WordDocument, start: int | None) -> int:
+    """The id of a list of Word's own that counts from `start`, or else has bullets."""
+    numbering = word.part.numbering_part.element
+    identifier = 1 + max(map(int, numbering.xpath("w:abstractNum/@w:abstractNumId")), default=0)
+    level = element("lvl", ilvl=0)
+    level.append(element("start", val=1 if start is None else start))
+    level.append(element("numFmt", val="bullet" if start is None else "decimal"))
+    level.append(element("lvlText", val="•" if start is None else "%1."))
+    definition = element("abstractNum", abstractNumId=identifier)
+    definition.append(level)
+    numbering.insert(0, definition)
+    return int(numbering.add_num(identifier).numId)
+
+
 def blank_document(document: Document) -> WordDocument:
     word = docx.Document()
     section = word.sections[0]

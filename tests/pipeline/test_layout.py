@@ -64,6 +64,7 @@ def test_a_model_without_tests_gets_no_audit(document):
     ("model", "expected"),
     [
         ("{formula: union ~ age, estimator: logit}", "marginal effects"),
+        ("{formula: union ~ age, estimator: logit}", "The assumptions of the regression; Binned residuals"),
         ("wage ~ age | education ~ gender", "First stage"),
     ],
 )

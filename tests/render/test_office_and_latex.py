@@ -7,7 +7,7 @@ import openpyxl
 import pypdf
 import pytest
 
-from report.document import Document, Table
+from report.document import Document, Prose, Table
 
 
 def save(files, folder):
@@ -87,3 +87,30 @@ def test_control_characters_in_data_break_no_format(render):
     files = render(Document("T", [Table(["a"], [["x\x00\x0by"]])]), "html", "docx", "tex", "xlsx")
     assert docx.Document(io.BytesIO(files["r.docx"])).tables[0].cell(1, 0).text == "x  y"
     assert b"x  y" in files["tables/untitled.tex"]
+
+
+def test_word_lists_are_its_own_and_each_keeps_its_first_number(render):
+    files = render(Document("T", [Prose("3. three\n   - inner\n4. four\n\ntext\n\n1. one")]), "docx")
+    word = docx.Document(io.BytesIO(files["r.docx"]))
+    numbering = word.part.numbering_part.element
+
+    def kind(paragraph):
+        definition = numbering.num_having_numId(paragraph._p.pPr.numPr.numId.val).abstractNumId.val
+        return numbering.xpath(f"w:abstractNum[@w:abstractNumId={definition}]/w:lvl/*/@w:val")[:2]
+
+    assert {each.text: kind(each) for each in word.paragraphs if each._p.xpath(".//w:numPr")} == {
+        "three": ["3", "decimal"],
+        "inner": ["1", "bullet"],
+        "four": ["3", "decimal"],
+        "one": ["1", "decimal"],
+    }
+
+
+def test_a_tables_foot_reaches_every_format(render):
+    document = Document("T", [Table(["", "b"], [["x", 1.5]], "Fit", foot=[("Rows & more", 12345)])])
+    assert "Rows &amp; more</th><td>12,345" in render(document, "html")["r.html"].decode()
+    assert rb"Rows \& more: 12,345." in b"".join(render(document, "tex").values())
+    word = docx.Document(io.BytesIO(render(document, "docx")["r.docx"]))
+    assert "Rows & more: 12,345." in [each.text for each in word.paragraphs]
+    sheet = openpyxl.load_workbook(io.BytesIO(render(document, "xlsx")["r.xlsx"])).active
+    assert ("Rows & more", 12345) in [row[:2] for row in sheet.values]

@@ -187,7 +187,7 @@ def _number_format(layers: Sequence[Spec], channel: str) -> Spec:
 
 def _wrap_titles(drawn: Spec) -> None:
     """Vega never wraps a title, and one longer than its axis runs into the next panel."""
-    width, height = drawn.get("width", 480), drawn.get("height", 260)
+    width, height = drawn.get("width", 480), drawn.get("height", 220)
     holders = [(drawn, width)] + [
         (each["encoding"].get(channel, {}).get("axis", {}), pixels + 20)
         for each in drawn["layer"]

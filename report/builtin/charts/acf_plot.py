@@ -9,7 +9,7 @@ import report
 from report.builtin._order import time_order
 from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
 from report.builtin.tables._influence import require_residuals
-from report.builtin.tables._labels import percent, titled
+from report.builtin.tables._labels import percent
 
 
 @report.output
@@ -54,4 +54,4 @@ def acf_plot(
         np.abs(correlations) > reach,
     )
     alt = words("charts.acf.alt", lags=lags, first=first, outside=int(outside.sum()))
-    return figure([view(layers, x, y, height=200)], titled("charts.acf.title", model, words), alt, notes)
+    return figure([view(layers, x, y, height=160)], words("charts.acf.title"), alt, notes)

@@ -3,7 +3,7 @@ from collections.abc import Sequence
 import report
 from report.builtin.charts._drawing import MOST_COLOURS, Axis, Spec, figure, layer, legend, rule, view
 from report.builtin.tables._comparability import outcomes_differ
-from report.builtin.tables._labels import percent, titled
+from report.builtin.tables._labels import percent
 from report.builtin.tables._notes import by_model, model_headings
 from report.builtin.tables._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
 
@@ -48,7 +48,7 @@ def coef_plot(
         return [_by_term(row, names, notes, words) for row in shown]
     notes += [words("charts.coef.units")] if len(shown) > 1 else []
     lines = [(row.label, names[place], each) for row in shown for place, each in row.estimates.items()]
-    title = titled("charts.coef.title", models[0], words) if len(models) == 1 else words("charts.coef.title")
+    title = words("charts.coef.title")
     drawn = _intervals(lines, names if len(models) > 1 else [], words)
     return [figure([drawn], title, _description(lines, words), notes)]
 

@@ -84,7 +84,6 @@ def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words) -> re
     notes += [words("charts.fit.median")] if any(each.operations for each in profiles) else []
     notes += [words("charts.fit.predictions")] if diamonds else []
     title = words("charts.fit.title" if dots else "charts.fit.curves_title", y=y.name, x=x.name)
-    title = words("tables.aside", text=title, aside=models[0].label) if len(models) == 1 else title
     ends = [[x.says(curves[0]["x"][at]), y.says(curves[0]["fit"][at])] for at in (0, -1)]
     alt = words("charts.fit.alt", y=y.name, x=x.name, models=names, start=ends[0], end=ends[1])
     return figure([view([*shading, *dots, _lines(curves, names), *diamonds], x, y)], title, alt, notes)

@@ -10,7 +10,7 @@ from report.builtin.tables._influence import (
     parameters,
     require_leverages,
 )
-from report.builtin.tables._labels import row_names, titled
+from report.builtin.tables._labels import row_names
 
 _NAMED = 3
 _DISTANCE = 0.5
@@ -42,7 +42,7 @@ def leverage_plot(words: report.Words, *, model: report.Model) -> report.Chart:
     summary = words("charts.leverage.largest", name=names[0], distance=largest)
     return figure(
         [view(layers, x, y)],
-        titled("charts.leverage.title", model, words),
+        words("charts.leverage.title"),
         words("charts.leverage.alt", summary=summary),
         [*notes, summary, *cloud.notes(words)],
     )
@@ -69,10 +69,10 @@ def _labels(top: Influence, names: list[str], cloud: Cloud) -> list[Spec]:
     layers, heights = [], up.copy()
     for place, name in enumerate(names):
         near = np.abs(across[:place] - across[place]) < 0.3
-        while (np.abs(heights[:place][near] - heights[place]) < 0.05).any():
+        while (np.abs(heights[:place][near] - heights[place]) < 0.06).any():
             heights[place] -= 0.01
         side = {"align": "right", "dx": -7} if across[place] > 0.5 else {"align": "left", "dx": 7}
-        mark = {"type": "text", "dy": round(244 * (up[place] - heights[place])), **side}
+        mark = {"type": "text", "dy": round(204 * (up[place] - heights[place])), **side}
         layers.append(
             layer(mark, {"x": top.leverage[[place]], "y": top.standardized[[place]], "text": [name]})
         )

@@ -3,7 +3,6 @@ import numpy as np
 import report
 from report.builtin.charts._cloud import Cloud
 from report.builtin.charts._drawing import ACCENT, Axis, Spec, figure, layer, panel_size, view
-from report.builtin.tables._labels import titled
 from report.builtin.tables._terms import TermRow, chosen_rows, term_rows
 
 _SHOWN_UNASKED, _MOST = 6, 12
@@ -42,7 +41,7 @@ def partial_plot(words: report.Words, *, model: report.Model, terms: list[str] |
     if not terms and len(rows) < len(slopes):
         notes.append(words("charts.some_terms", shown=len(rows), total=len(slopes)))
     alt = words("charts.partial.alt", y=model.sample.outcome.label, terms=[row.label for row in rows])
-    return figure(views, titled("charts.partial.title", model, words), alt, notes)
+    return figure(views, words("charts.partial.title"), alt, notes)
 
 
 def _panel(cloud: Cloud, row: TermRow, model: report.Model, words: report.Words) -> Spec:

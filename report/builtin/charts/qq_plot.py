@@ -6,7 +6,7 @@ from report.builtin.charts._cloud import points, thinning_note
 from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
 from report.builtin.charts._folds import SORTED_ROWS, thinned
 from report.builtin.tables._influence import influences
-from report.builtin.tables._labels import percent, row_names, titled
+from report.builtin.tables._labels import percent, row_names
 
 _MOST_POINTS = 400
 
@@ -43,7 +43,7 @@ def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
     notes += [words("charts.qq.some_points")] if len(ranks) < n else []
     outside = int(((sample < low) | (sample > high)).sum())
     alt = words("charts.qq.alt", outside=outside, count=len(ranks))
-    return figure([view(layers, x, y)], titled("charts.qq.title", model, words), alt, notes)
+    return figure([view(layers, x, y)], words("charts.qq.title"), alt, notes)
 
 
 def _ranks_shown(n: int) -> np.ndarray:

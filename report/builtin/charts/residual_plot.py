@@ -7,7 +7,7 @@ from report.builtin.charts._cloud import Cloud, thinning_note
 from report.builtin.charts._drawing import GREY, Axis, as_number, axis_of, figure, layer, rule, time_of, view
 from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned, weights_of
 from report.builtin.tables._influence import require_residuals
-from report.builtin.tables._labels import percent, titled, with_unit
+from report.builtin.tables._labels import percent, with_unit
 
 
 @report.output
@@ -80,7 +80,7 @@ def _missing(model: report.Model, shown: int, words: report.Words) -> list[str]:
 
 def _title(key: str, model: report.Model, variable: report.Variable | None, words: report.Words) -> str:
     x = variable.label if variable else words("charts.fitted_values")
-    return titled(f"charts.residual.{key}", model, words, x=x)
+    return words(f"charts.residual.{key}", x=x)
 
 
 def _axis(
@@ -93,13 +93,23 @@ def _axis(
 
 def _binned(model: report.Model, variable: report.Variable | None, words: report.Words) -> report.Chart:
     """Gelman and Hill's binned residuals: a discrete outcome's own residuals only trace its few values."""
-    blocks = ((across, block.residuals, weights_of(block)) for block, across in _blocks(model, variable))
+    blocks = (
+        (across, block.residuals, weights_of(block), block.fitted)
+        for block, across in _blocks(model, variable)
+    )
     rows = thinned(blocks, model.sample.n, SORTED_ROWS)
     rows = rows[:, np.isfinite(rows[0])]
     _require_rows(rows.shape[1], variable.name if variable else "")
-    bins = binned_means(*rows)
+    across, residuals, weights, fitted = rows
+    bins = binned_means(across, residuals, weights)
+    errors = bins.std_error
+    if model.fit.link and model.fit.link.name in ("logit", "probit"):
+        # A bin of all ones or all zeros has no spread of its own, but the model says what it should be.
+        errors = np.fmax(
+            errors, np.sqrt(binned_means(across, fitted * (1 - fitted), weights).y / bins.counts)
+        )
     x, y = _axis(model, variable, rows[0].min(), rows[0].max(), words), Axis(words("charts.residual.mean"))
-    reach = model.inference.critical_value * bins.std_error
+    reach = model.inference.critical_value * errors
     told = [words("tables.comma").join((x.says(a), y.says(b))) for a, b in zip(bins.x, bins.y, strict=True)]
     layers = [
         layer({"type": "rule", "color": GREY}, {"x": bins.x, "y": bins.y - reach, "y2": bins.y + reach}),

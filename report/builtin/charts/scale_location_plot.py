@@ -4,7 +4,7 @@ import report
 from report.builtin.charts._cloud import Cloud
 from report.builtin.charts._drawing import Axis, figure, view
 from report.builtin.tables._influence import influences
-from report.builtin.tables._labels import titled, with_unit
+from report.builtin.tables._labels import with_unit
 
 
 @report.output
@@ -21,7 +21,7 @@ def scale_location_plot(words: report.Words, *, model: report.Model) -> report.C
     y, trend = Axis(words("charts.scale_location.axis"), zero=True), cloud.trend()
     return figure(
         [view([cloud.marks(x, y, model.sample, words), *trend], x, y)],
-        titled("charts.scale_location.title", model, words),
+        words("charts.scale_location.title"),
         words("charts.scale_location.alt", count=cloud.count),
         [words("charts.scale_location.note"), *[words("charts.trend")] * len(trend), *cloud.notes(words)],
     )

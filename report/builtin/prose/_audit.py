@@ -107,6 +107,8 @@ def _linearity(model: report.Model, run_test: report.Tester) -> Check:
         if v.inputs not in squared and (sample.extent(v).min, sample.extent(v).max) != (0, 1)
     ]
     remedy = f"… + I({_as_operand(plain[0])}^2)" if plain else ""
+    if model.fit.link:
+        return Check("linearity", "untested", remedy, [phrase("linearity.link")])
     return _tested("linearity", "reset", remedy, model, run_test)
 
 

@@ -129,8 +129,12 @@ def step_of(part: report.Part, sample: report.Sample, *, is_binary: bool) -> Ste
     is_usual = width < _WIDE and (is_whole or width > _NARROW or width <= 0)
     size = 1 if is_usual else 10.0 ** math.floor(math.log10(width / 4))
     label = phrase("step.with_unit", of=scale.label, unit=scale.unit) if scale.unit else scale.label
-    shown = report.Number(size, "count" if size >= 1 else "exact")
-    text = phrase(f"step.{scale.kind}", of=label, size=report.format_number(shown), count=size)
+    shown = report.format_number(report.Number(size, "count" if size >= 1 else "exact"))
+    # A unit such as "1972 dollars" cannot follow a number.
+    if scale.kind == "unit" and scale.unit and not str(scale.unit)[0].isdigit():
+        text = phrase("step.measured", of=scale.label, unit=scale.unit, size=shown, count=size)
+    else:
+        text = phrase(f"step.{scale.kind}", of=label, size=shown, count=size)
     return Step(text, size / scale.factor)
 
 

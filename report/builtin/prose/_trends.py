@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+import polars as pl
 
 import report
 from report.builtin.prose._audit import phrase
@@ -13,12 +14,16 @@ from report.builtin.prose._structure import outcome_lags
 _PERSISTENT = 0.7
 #: A missed warning costs more than a needless one, so only a firm rejection clears a series.
 _CLEARED = 0.01
+#: A panel's period means trend if they have this correlation with time, over at least so many periods.
+_STEADY, _FEWEST_PERIODS = 0.9, 6
 
 
 def trend_warning(model: report.Model, run_test: report.Tester) -> list[report.Phrase]:
     sample, data = model.sample, model.sample.data
-    if not data.time or data.unit or model.fit.link or model.is_perfect or outcome_lags(sample):
+    if not data.time or model.fit.link or model.is_perfect or outcome_lags(sample):
         return []
+    if data.unit:
+        return _shared_trend(sample, data.time)
     if not _wanders(sample.outcome, model, run_test):
         return []
     series = [each for each in sample.predictors if data.time not in each.inputs]
@@ -32,6 +37,28 @@ def trend_warning(model: report.Model, run_test: report.Tester) -> list[report.P
     right = " + ".join(f"diff({each.name})" for each in wandering[:4])
     more = " + …" if len(sample.predictors) > len(wandering[:4]) else ""
     return [*sentences, phrase("trend.remedy", line=code(f"diff({sample.outcome.name}) ~ {right}{more}"))]
+
+
+def _shared_trend(sample: report.Sample, time: str) -> list[report.Phrase]:
+    """In a panel with no control for time: the outcome and a regressor whose period means both trend."""
+    controls = [each.name for each in sample.effects] + [n for each in sample.predictors for n in each.inputs]
+    numbers = [v for v in (sample.outcome, *sample.predictors) if v.type == "number" and not v.is_factor]
+    if any(time in name.split(":") for name in controls) or sample.outcome not in numbers[:1]:
+        return []
+    columns = (each.expr.cast(pl.Float64).alias(f"#{place}") for place, each in enumerate(numbers))
+    means = sample.select(pl.col(report.TIME), *columns).group_by(report.TIME).mean().collect()
+    if means.height < _FEWEST_PERIODS:
+        return []
+    order = pl.col(report.TIME).rank()
+    trends = means.select(pl.corr(f"#{place}", order) for place in range(len(numbers))).row(0)
+    trending = [each for each, r in zip(numbers, trends, strict=True) if abs(r or 0) >= _STEADY]
+    if len(trending) < 2 or trending[0] is not sample.outcome:
+        return []
+    effects = " + ".join([*(each.name for each in sample.effects if each.name), time])
+    return [
+        phrase("trend.warning", series=[each.label for each in trending[:5]]),
+        phrase("trend.panel_remedy", line=code(f"… | {effects}")),
+    ]
 
 
 def _wanders(variable: report.Variable, model: report.Model, run_test: report.Tester) -> bool:

@@ -21,11 +21,14 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
     if model.is_perfect:
         raise report.NotApplicable(report.Phrase("model.perfect_fit"))
     checks = audit(model, run_test)
+    is_tested = any(check.test for check in checks)
+    rows = [_row(check, words) for check in checks]
+    shown = [place for place, column in enumerate(_COLUMNS) if is_tested or column not in ("test", "p")]
     table = report.Table(
-        [words(f"assumptions.column.{column}") for column in _COLUMNS],
-        [_row(check, words) for check in checks],
+        [words(f"assumptions.column.{_COLUMNS[place]}") for place in shown],
+        [[row[place] for place in shown] for row in rows],
         words("assumptions.title"),
-        [words("assumptions.note", level=percent(1 - model.confidence))],
+        [words("assumptions.note", level=percent(1 - model.confidence))] if is_tested else [],
     )
     labels: dict[str, list[report.Phrase]] = {}
     for check in filter(lambda each: each.remarks, checks):
@@ -36,7 +39,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
         for remark, names in labels.items()
     )
     elements: list[report.Element] = [table, remarks]
-    if any(check.test for check in checks) and model.df_residual < FEW:
+    if is_tested and model.df_residual < FEW:
         elements.append(report.Callout(words.text(phrase("weak", n=model.sample.n))))
     elif model.sample.n >= VERY_MANY and any(check.verdict == "rejected" for check in checks):
         elements.append(report.Callout(words.text(phrase("strong", n=model.sample.n))))

@@ -9,6 +9,7 @@ import polars as pl
 import report
 from report.builtin.tables._labels import group_levels, group_number, labelled, ungrouped_note
 from report.builtin.tables._summaries import Measure, Summaries, commonest_levels, summarise, summary_cell
+from report.builtin.tables._terms import stacked
 
 _MOST_LEVELS = 12
 
@@ -25,7 +26,7 @@ class _Mean:
 
     @property
     def cells(self) -> tuple[report.Number, report.Number]:
-        return report.Number(self.value), report.Number(math.sqrt(self.variance), parenthesized=True)
+        return stacked(self.value, math.sqrt(self.variance), 4)
 
 
 def one_way(
@@ -93,7 +94,8 @@ def two_way(
         rows.append(report.Row([name, *(each.cells[0] for each in row)], rule_above=place == len(down)))
         rows.append(report.Row(["", *(each.cells[1] for each in row)], attached=True))
     sizes = [int(each[0, "n"] or 0) for each in found.values()] or [0]
-    notes = [words("tables.describe.cells", fewest=min(sizes), most=max(sizes), total=sum(sizes))]
+    key = "equal_cells" if min(sizes) == max(sizes) else "cells"
+    notes = [words(f"tables.describe.{key}", fewest=min(sizes), most=max(sizes), total=sum(sizes))]
     notes += [words("tables.describe.corner")] if len(down) == len(across) == 2 else []
     return report.Table(
         [labelled(by[0], words), *_headings(across, words)],

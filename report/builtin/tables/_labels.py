@@ -17,11 +17,6 @@ def labelled(variable: report.Variable, words: report.Words) -> str:
     return with_unit(variable.label, variable.unit, words)
 
 
-def titled(key: str, model: report.Model, words: report.Words, /, **values: object) -> str:
-    """A caption that ends with the model's label."""
-    return words("tables.aside", text=words(key, **values), aside=model.label)
-
-
 def percent(share: float) -> str:
     return report.format_number(report.Number(round(share, 10), "percent"))
 

@@ -1,11 +1,14 @@
 """The sentences beneath a table that say how, and on which rows, a model was fitted."""
 
+import re
 from collections.abc import Sequence
 
 import polars as pl
 
 import report
 from report.builtin.tables._labels import percent
+
+_SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
 
 
 def model_notes(model: report.Model, words: report.Words) -> list[str]:
@@ -74,7 +77,10 @@ def by_model(key: str, values: Sequence[str], names: Sequence[str], words: repor
 
 
 def stars_note(words: report.Words) -> str:
-    levels = [f"{'*' * count} p < {level:g}" for count, level in enumerate(report.STAR_LEVELS, start=1)]
+    levels = [
+        f"{'*' * count} p < {level:g}".replace(" ", "\N{NO-BREAK SPACE}")
+        for count, level in enumerate(report.STAR_LEVELS, start=1)
+    ]
     return words("tables.note.stars", levels=words("tables.comma").join(levels))
 
 
@@ -82,8 +88,19 @@ def interval_heading(confidence: float, words: report.Words) -> str:
     return words("tables.interval", level=percent(confidence))
 
 
-def null_text(test: report.TestOutcome) -> str:
-    return test.null.replace(">=", "≥").replace("<=", "≤")
+def null_text(test: report.TestOutcome, model: report.Model, words: report.Words) -> str:
+    """A typed restriction is about coefficients, so each term in it becomes β and its label."""
+    if test.name != "hypothesis":
+        return test.null
+    labels = {
+        term.name: words("tables.tests.coefficient", term=term.label)
+        if term.parts
+        else words.text(term.label)
+        for term in model.terms
+    }
+    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    pattern = rf"(?<![\w.:`])(`?)(?P<term>{names})\1(?![\w.:(\[`])|[<>=]=|[-*]"
+    return re.sub(pattern, lambda found: labels.get(found["term"]) or _SIGNS.get(found[0], ""), test.null)
 
 
 def distribution_text(symbol: str, df: Sequence[float]) -> str:

@@ -11,6 +11,9 @@ Measure: TypeAlias = Literal["n", "missing", "mean", "sd", "min", "q1", "median"
 #: Keyed by a group's place in each grouping, then by the column's place and the measure.
 Summaries: TypeAlias = dict[tuple[int, ...], dict[tuple[int, Measure], float | None]]
 
+#: Whole numbers that may well be years, and so take no thousands mark.
+_YEARS = range(1800, 2101)
+
 # Quartiles are R's default, type 7.
 _MEASURES: dict[Measure, Callable[[pl.Expr], pl.Expr]] = {
     "n": pl.Expr.count,
@@ -43,7 +46,9 @@ def summary_cell(measure: Measure, value: float | None) -> report.Number:
     if measure in ("n", "missing"):
         return report.Number(value or 0, "count")
     if measure not in ("mean", "sd") and value is not None and value.is_integer() and abs(value) < 1e12:
-        return report.Number(int(value), "exact") if abs(value) < 10_000 else report.Number(value, decimals=0)
+        return (
+            report.Number(int(value), "exact") if int(value) in _YEARS else report.Number(value, decimals=0)
+        )
     return report.Number(value)
 
 

@@ -11,6 +11,8 @@ import report
 from report.builtin.tables._labels import with_unit
 
 _MOST_DIGITS = 8
+#: The powers of ten at which a number is written out in full.
+_POSITIONAL = range(-4, 12)
 
 
 @dataclass(frozen=True)
@@ -88,28 +90,51 @@ def chosen_rows(
     ]
 
 
-def resolving_digits(value: float, spread: float | None, least: int) -> int:
-    """Enough significant digits of a value to reach the second digit of its spread."""
-    if not (value and spread and math.isfinite(value / spread)):
-        return least
-    gap = math.floor(math.log10(abs(value))) - math.floor(math.log10(spread))
-    return min(max(least, gap + 2), _MOST_DIGITS)
+@dataclass(frozen=True)
+class Precision:
+    """What an estimate, its error and its interval are all rounded to."""
+
+    digits: int | None = None
+    decimals: int | None = None
+
+    def number(self, value: float | None, stars: int = 0) -> report.Number:
+        return report.Number(value, digits=self.digits, decimals=self.decimals, stars=stars)
+
+    def interval(self, low: float | None, high: float | None) -> report.Interval:
+        return report.Interval(low, high, self.digits, self.decimals)
 
 
-def estimate_cell(
-    estimate: report.Coefficient, digits: int | None, least: int, *, stars: bool
-) -> report.Number:
-    digits = digits or resolving_digits(estimate.estimate, estimate.std_error, least)
-    return report.Number(estimate.estimate, digits=digits, stars=report.stars(estimate.p_value) * stars)
+def precision(value: float, spread: float | None, least: int = 4, digits: int | None = None) -> Precision:
+    """Unless `digits` is given: `least` digits of the larger, and enough to reach the spread's second."""
+    size = max(abs(value), spread or 0)
+    if digits or not 0 < size < math.inf:
+        return Precision(digits or least)
+    exponent = math.floor(math.log10(size))
+    needed = exponent - math.floor(math.log10(spread)) + 2 if spread and spread > 0 else least
+    digits = min(max(least, needed), _MOST_DIGITS)
+    return Precision(decimals=max(digits - 1 - exponent, 0)) if exponent in _POSITIONAL else Precision(digits)
 
 
-def interval_cell(
-    low: float | None, high: float | None, digits: int | None, least: int = 3
-) -> report.Interval:
-    """Unless `digits` is given, with enough of them to tell its ends apart."""
-    if digits is None and low is not None and high is not None:
-        digits = resolving_digits(max(-low, high), (high - low) / 2, least)
-    return report.Interval(low, high, digits)
+def inference_cells(
+    estimate: report.Coefficient, digits: int | None = None, *, stars: bool = False
+) -> list[report.Cell]:
+    """The estimate, its error, its statistic, its p-value and its interval."""
+    shown = precision(estimate.estimate, estimate.std_error, digits=digits)
+    return [
+        shown.number(estimate.estimate, report.stars(estimate.p_value) * stars),
+        shown.number(estimate.std_error),
+        report.Number(estimate.statistic, decimals=2),
+        report.Number(estimate.p_value, "p_value"),
+        shown.interval(estimate.conf_low, estimate.conf_high),
+    ]
+
+
+def stacked(
+    value: float, error: float | None, least: int = 3, *, stars: int = 0
+) -> tuple[report.Number, report.Number]:
+    """A figure, and its error in parentheses to stand beneath it."""
+    shown = precision(value, error, least)
+    return shown.number(value, stars), replace(shown.number(error), parenthesized=True)
 
 
 def as_ratio(estimate: report.Coefficient) -> report.Coefficient:

@@ -1,7 +1,6 @@
 from dataclasses import dataclass
 
 import report
-from report.builtin.tables._labels import titled
 from report.builtin.tables._notes import sample_note
 
 
@@ -39,7 +38,7 @@ def anova(words: report.Words, *, model: report.Model) -> report.Table:
     notes += [] if sample.has_constant else [words("tables.anova.uncentered")]
     notes += [words("tables.anova.weighted", by=sample.weights.label)] if sample.weights else []
     header = [words(f"tables.anova.{key}") for key in ("source", "squares", "df", "mean_square")]
-    title = titled("tables.anova.title", model, words, outcome=sample.outcome.label)
+    title = words("tables.anova.title")
     return report.Table(
         [*header, "F", words("tables.p_value")], rows, title, [*notes, sample_note(model, words)]
     )

@@ -5,7 +5,7 @@ from pydantic import Field
 from scipy import special
 
 import report
-from report.builtin.tables._labels import labelled, titled
+from report.builtin.tables._labels import labelled, percent
 from report.builtin.tables._notes import distribution_text, interval_heading, model_notes, stars_note
 from report.builtin.tables._statistics import (
     chosen_statistics,
@@ -17,9 +17,9 @@ from report.builtin.tables._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
-    estimate_cell,
     estimate_rows,
-    interval_cell,
+    inference_cells,
+    precision,
     reference_note,
     term_rows,
 )
@@ -41,7 +41,7 @@ def coefficients(
     """One model's coefficients, with their errors, tests and intervals, its `estimates`, and its fit.
 
     `keep` and `drop` name terms, or columns that stand for all of their terms; `rename` gives a term
-    another label. `statistics` chooses the rows at the foot, by their names in results.json.
+    another label. `statistics` chooses the figures at the foot, by their names in results.json.
     `digits` fixes the significant digits. A logit also shows odds ratios and a Poisson model rate ratios,
     unless `ratios` is false.
 
@@ -59,7 +59,6 @@ def coefficients(
     sections = [
         [_cells(row, digits, starred=stars, with_ratio=bool(ratio)) for row in terms],
         [_cells(row, digits, starred=stars, with_ratio=False) for row in functions],
-        list(_fit_rows(model, statistics, words)),
     ]
     rows = [
         report.Row([*cells, *[None] * (len(header) - len(cells))], rule_above=place == 0)
@@ -76,8 +75,9 @@ def coefficients(
     notes += [words("tables.note.uncentered")] if "r_squared_centered" in model.stats else []
     notes += [*map(words.text, model.notes), *([stars_note(words)] if stars else [])]
     outcome = words("tables.outcome", outcome=labelled(model.sample.outcome, words))
-    title = titled("tables.coefficients.title", model, words)
-    return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)])
+    title = words("tables.coefficients.title")
+    foot = list(_fit(model, statistics, words))
+    return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)], foot=foot)
 
 
 def _capital(text: str) -> str:
@@ -86,24 +86,16 @@ def _capital(text: str) -> str:
 
 def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[report.Cell]:
     estimate = row.estimates[0]
-    cells: list[report.Cell] = [
-        row.label,
-        estimate_cell(estimate, digits, 4, stars=starred),
-        report.Number(estimate.std_error, digits=digits),
-        report.Number(estimate.statistic, decimals=2),
-        report.Number(estimate.p_value, "p_value"),
-        interval_cell(estimate.conf_low, estimate.conf_high, digits),
-    ]
+    cells = [row.label, *inference_cells(estimate, digits, stars=starred)]
     if with_ratio and row.term.parts:
-        ratio = as_ratio(estimate)
-        cells.append(estimate_cell(ratio, digits, 4, stars=False))
-        cells.append(interval_cell(ratio.conf_low, ratio.conf_high, digits))
+        ratio, *_, interval = inference_cells(as_ratio(estimate), digits)
+        cells += [ratio, interval]
     return cells
 
 
-def _fit_rows(
+def _fit(
     model: report.Model, asked: Sequence[str] | None, words: report.Words
-) -> Iterator[list[report.Cell]]:
+) -> Iterator[tuple[str, report.Cell]]:
     values, keys = statistics_of(model), chosen_statistics([model], asked)
     if asked is None:
         keys += [key for key in ("f", "wald") if key in values]
@@ -111,18 +103,22 @@ def _fit_rows(
         label, cell = statistic_label(key, words), statistic_cell(key, values[key])
         if key in ("f", "wald") and (test := model.overall_test):
             df = test.df if isinstance(test.df, Sequence) else [test.df]
-            label = words("tables.coefficients.overall", test=distribution_text(test.distribution, df))
-            yield [label, cell, None, None, report.Number(test.p_value, "p_value")]
+            yield words("tables.coefficients.overall", test=distribution_text(test.distribution, df)), cell
+            if f"{key}_p_value" not in keys:
+                yield statistic_label(f"{key}_p_value", words), report.Number(test.p_value, "p_value")
         else:
-            yield [label, cell]
+            yield label, cell
         if key == "sigma" and model.fit.is_least_squares and model.covariance.is_classical and values[key]:
             variance = values[key] ** 2
-            interval = _variance_interval(variance, model.df_residual, model.confidence)
-            yield [words("tables.coefficients.variance"), report.Number(variance), None, None, None, interval]
+            yield words("tables.coefficients.variance"), report.Number(variance)
+            yield (
+                words("tables.coefficients.variance_interval", level=percent(model.confidence)),
+                _variance_interval(variance, model.df_residual, model.confidence),
+            )
 
 
 def _variance_interval(variance: float, df: int, confidence: float) -> report.Interval:
     """With normal errors, df · s²/σ² is χ² on df degrees of freedom."""
     tail = (1 - confidence) / 2
     low, high = (df * variance / float(special.chdtri(df, share)) for share in (tail, 1 - tail))
-    return interval_cell(low, high, None)
+    return precision(variance, (high - low) / 2).interval(low, high)

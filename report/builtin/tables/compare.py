@@ -27,9 +27,8 @@ from report.builtin.tables._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
-    estimate_cell,
     estimate_rows,
-    interval_cell,
+    precision,
     reference_note,
     term_rows,
 )
@@ -87,7 +86,10 @@ def compare(
     sections = [
         [line for row in terms for line in _estimate_rows(_with_ratios(row, ratio_names), count, style)],
         [line for row in functions for line in _estimate_rows(row, count, style)],
-        [*_effect_rows(models, words), *_statistic_rows(models, keys, flagged, words)],
+        [
+            *_effect_rows(models, _hidden_factors(every, terms), words),
+            *_statistic_rows(models, keys, flagged, words),
+        ],
         list(_test_rows(models, tests, words)),
     ]
     rows = [replace(row, rule_above=place == 0) for section in sections for place, row in enumerate(section)]
@@ -95,8 +97,7 @@ def compare(
     notes = [
         *by_model("method", [method(model, words) for model in models], numbers, words),
         *by_model("ratios", [words.text(name or "") for name in ratio_names], numbers, words),
-        *([] if below == "none" else [words(f"tables.below.{below}", level=percent(models[0].confidence))]),
-        *by_model("covariance", [words.text(model.covariance.label) for model in models], numbers, words),
+        *_error_notes(models, below, numbers, words),
         *_sample_notes(models, numbers, words),
         *reference_note(terms, words),
         *([words("tables.note.hidden", count=len(every) - len(terms))] if len(terms) < len(every) else []),
@@ -104,10 +105,35 @@ def compare(
         *warnings,
         *([stars_note(words)] if stars else []),
     ]
+    spanners, units = _outcomes(models, words)
     header = ["", *map(" ".join, zip(numbers, model_headings(models), strict=True))]
-    outcomes = groupby(labelled(model.sample.outcome, words) for model in models)
-    spanners = [("", 1), *((outcome, len(list(run))) for outcome, run in outcomes)]
-    return report.Table(header, rows, words("tables.compare.title"), notes, spanners)
+    return report.Table(header, rows, words("tables.compare.title"), [*units, *notes], [("", 1), *spanners])
+
+
+def _outcomes(models: Sequence[report.Model], words: report.Words) -> tuple[list[tuple[str, int]], list[str]]:
+    """Their spanners, and notes of their units: only a spanner over every column has room for one."""
+    outcomes = [model.sample.outcome for model in models]
+    if len(named := {labelled(each, words) for each in outcomes}) == 1:
+        return [(named.pop(), len(models))], []
+    runs = groupby((words.text(each.label), each.unit) for each in outcomes)
+    by_unit = {
+        each.unit: [v.label for v in outcomes if v.unit == each.unit] for each in outcomes if each.unit
+    }
+    units = [
+        words("tables.note.unit", of=list(dict.fromkeys(map(words.text, labels))), unit=unit)
+        for unit, labels in by_unit.items()
+    ]
+    return [(label, len(list(run))) for (label, _), run in runs], units
+
+
+def _error_notes(
+    models: Sequence[report.Model], below: Below, numbers: Sequence[str], words: report.Words
+) -> list[str]:
+    kinds = [words.text(model.covariance.label) for model in models]
+    if below == "se":
+        return by_model("covariance_below", kinds, numbers, words)
+    beneath = [] if below == "none" else [words(f"tables.below.{below}", level=percent(models[0].confidence))]
+    return beneath + by_model("covariance", kinds, numbers, words)
 
 
 def _listed(names: list[str] | str) -> list[str]:
@@ -132,30 +158,48 @@ def _with_ratios(row: TermRow, ratios: Sequence[report.Text | None]) -> TermRow:
 
 def _estimate_rows(row: TermRow, count: int, style: _Style) -> Iterator[report.Row]:
     found = [row.estimates.get(place) for place in range(count)]
-    cells = [
-        estimate_cell(each, style.digits, _DIGITS, stars=style.stars) if each else None for each in found
-    ]
-    yield report.Row([row.label, *cells])
+    above, beneath = zip(*(_cells(each, style) if each else (None, None) for each in found), strict=True)
+    yield report.Row([row.label, *above])
     if style.below != "none":
-        yield report.Row(["", *(_beneath(each, style) if each else None for each in found)], attached=True)
+        yield report.Row(["", *beneath], attached=True)
 
 
-def _beneath(estimate: report.Coefficient, style: _Style) -> report.Cell:
+def _cells(estimate: report.Coefficient, style: _Style) -> tuple[report.Cell, report.Cell]:
+    """The estimate, and what stands beneath it."""
+    shown = precision(estimate.estimate, estimate.std_error, _DIGITS, style.digits)
+    above = shown.number(estimate.estimate, report.stars(estimate.p_value) * style.stars)
     match style.below:
         case "interval":
-            return interval_cell(estimate.conf_low, estimate.conf_high, style.digits)
+            return above, shown.interval(estimate.conf_low, estimate.conf_high)
         case "t":
-            return report.Number(estimate.statistic, decimals=2, parenthesized=True)
+            return above, report.Number(estimate.statistic, decimals=2, parenthesized=True)
         case "p":
-            return report.Number(estimate.p_value, "p_value", parenthesized=True)
-    return report.Number(estimate.std_error, digits=style.digits or _DIGITS, parenthesized=True)
+            return above, report.Number(estimate.p_value, "p_value", parenthesized=True)
+    return above, replace(shown.number(estimate.std_error), parenthesized=True)
 
 
-def _effect_rows(models: Sequence[report.Model], words: report.Words) -> Iterator[report.Row]:
+def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[str, report.Text]:
+    """The labels of the factors none of whose dummies is shown, by name."""
+    seen = {part.variable.lineage.base for row in shown for part in row.term.parts}
+    dummies = (row.term.parts[0] for row in every if len(row.term.parts) == 1)
+    factors = {part.variable.lineage.base: part.variable.label for part in dummies if part.level}
+    return {name: label for name, label in factors.items() if name not in seen}
+
+
+def _effect_rows(
+    models: Sequence[report.Model], factors: dict[str, report.Text], words: report.Words
+) -> Iterator[report.Row]:
     labels = {each.name: each.label for model in models for each in model.sample.effects if each.name}
-    for name, label in labels.items():
+    for name, label in (labels | factors).items():
         cells = (words("tables.yes" if _controls_for(model, name) else "tables.no") for model in models)
-        yield report.Row([words("tables.compare.effect", label=label), *cells])
+        yield report.Row(
+            [
+                words(
+                    "tables.compare.effect" if name in labels else "tables.compare.controlled", label=label
+                ),
+                *cells,
+            ]
+        )
 
 
 def _controls_for(model: report.Model, name: str) -> bool:
@@ -189,7 +233,7 @@ def _test_rows(
         found: dict[str, dict[int, report.TestOutcome]] = {}
         for place, model in enumerate(models):
             for test in (test for test in model.tests if test.id == wanted):
-                stated = words("tables.aside", text=test.title, aside=null_text(test))
+                stated = words("tables.aside", text=test.title, aside=null_text(test, model, words))
                 found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
         for label, by_place in found.items():
             tests = [by_place.get(place) for place in range(len(models))]

@@ -5,10 +5,8 @@ import numpy as np
 import report
 from report import Number
 from report.builtin.diagnostics._instruments import FirstStage, exogenous, first_stages
-from report.builtin.tables._labels import titled
 from report.builtin.tables._notes import distribution_text, sample_note, stars_note
-
-_DIGITS = 3
+from report.builtin.tables._terms import stacked
 
 
 @report.output
@@ -26,18 +24,18 @@ def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
         for term in (*model.sample.instruments, *exogenous(model))
         for row in _term_rows(term, stages, words, is_instrument=term in model.sample.instruments)
     ]
-    notes = [words("estimators.first_stage.note"), words("tables.below.se")]
+    notes = [words("estimators.first_stage.note")]
     if effects := [groups.label for groups in model.sample.effects if groups.name]:
         notes.append(words("tables.note.effects", effects=effects))
     notes += [
-        words("tables.note.covariance", value=model.covariance.label),
+        words("tables.note.covariance_below", value=model.covariance.label),
         sample_note(model, words),
         stars_note(words),
     ]
     return report.Table(
         ["", *(words.text(stage.term.label) for stage in stages)],
         [*rows, *_strength_rows(stages, words)],
-        titled("estimators.first_stage.title", model, words),
+        words("estimators.first_stage.title"),
         notes,
     )
 
@@ -48,8 +46,8 @@ def _term_rows(
     if term in stages[0].model.terms:
         found = [stage.model.coefficients[stage.model.terms.index(term)] for stage in stages]
         label = words("estimators.first_stage.instrument", term=term.label) if is_instrument else term.label
-        estimates = (Number(row.estimate, digits=_DIGITS, stars=report.stars(row.p_value)) for row in found)
-        errors = (Number(row.std_error, digits=_DIGITS, parenthesized=True) for row in found)
+        pairs = (stacked(row.estimate, row.std_error, stars=report.stars(row.p_value)) for row in found)
+        estimates, errors = zip(*pairs, strict=True)
         yield report.Row([words.text(label), *estimates])
         yield report.Row(["", *errors], attached=True)
 

@@ -4,7 +4,7 @@ from pydantic import Field
 
 import report
 from report.builtin.tables._influence import influences, most_influential, parameters, require_leverages
-from report.builtin.tables._labels import row_names, titled
+from report.builtin.tables._labels import row_names
 from report.builtin.tables._notes import sample_note
 
 
@@ -43,5 +43,5 @@ def influence(
     notes = [words("tables.influence.note", leverage=typical, distance=high)]
     notes += [words("tables.influence.exact", count=n - seen)] if seen < n else []
     header = [words(f"tables.influence.{key}") for key in keys]
-    title = titled("tables.influence.title", model, words)
+    title = words("tables.influence.title")
     return report.Table(header, body, title, [*notes, sample_note(model, words)])

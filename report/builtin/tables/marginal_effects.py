@@ -1,7 +1,6 @@
 import report
-from report import Number
-from report.builtin.tables._labels import titled
 from report.builtin.tables._notes import interval_heading, model_notes
+from report.builtin.tables._terms import inference_cells
 
 
 @report.output
@@ -30,7 +29,7 @@ def marginal_effects(words: report.Words, *, model: report.Model) -> report.Tabl
         notes.append(words("estimators.margins.weighted"))
     if hidden := [effect.name for effect in effects if effect.row is None]:
         notes.append(words("estimators.margins.left_out", names=hidden))
-    title = titled("estimators.margins.title", model, words)
+    title = words("estimators.margins.title")
     return report.Table(header, rows, title, notes, stub_columns=2)
 
 
@@ -40,15 +39,7 @@ def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.W
         change = words("estimators.margins.step", reference=effect.reference.name, level=effect.level.name)
     else:
         change = words(f"estimators.margins.{'slope_unit' if variable.unit else 'slope'}", unit=variable.unit)
-    return [
-        words.text(variable.label),
-        change,
-        Number(row.estimate),
-        Number(row.std_error),
-        Number(row.statistic, decimals=2),
-        Number(row.p_value, "p_value"),
-        report.Interval(row.conf_low, row.conf_high, 3),
-    ]
+    return [words.text(variable.label), change, *inference_cells(row)]
 
 
 def _meaning(model: report.Model, words: report.Words) -> str:

@@ -3,10 +3,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin.tables._labels import labelled, percent, titled, with_unit
+from report.builtin.tables._labels import labelled, percent, with_unit
 from report.builtin.tables._notes import model_notes
 from report.builtin.tables._scales import is_logged, undone
-from report.builtin.tables._terms import interval_cell
+from report.builtin.tables._terms import precision
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 3
@@ -42,8 +42,9 @@ def predictions(words: report.Words, *, model: report.Model) -> list[report.Tabl
 
 def _interval(low: float | None, high: float | None) -> report.Interval:
     """With a prediction's own digits, unless it is too narrow for those to tell its ends apart."""
-    cell = interval_cell(low, high, None, least=4)
-    return cell if (cell.digits or 0) > 5 else report.Interval(low, high)
+    if low is None or high is None or high - low > max(-low, high) / 1000:
+        return report.Interval(low, high)
+    return precision(max(-low, high), (high - low) / 2).interval(low, high)
 
 
 def _in_levels(model: report.Model, words: report.Words) -> report.Table:
@@ -84,7 +85,7 @@ def _table(
     rows = [[*stub, *cells] for stub, *cells in zip(stubs, *columns.values(), strict=True)]
     if any(each.outside_range for each in model.predictions):
         notes = [words("tables.predictions.outside", flag=_FLAG), *notes]
-    caption = titled(f"tables.predictions.{title}", model, words)
+    caption = words(f"tables.predictions.{title}")
     spanners = [("", len(stub_header)), (outcome, len(header))]
     return report.Table([*stub_header, *header], rows, caption, notes, spanners, len(stub_header))
 

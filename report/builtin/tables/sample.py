@@ -13,19 +13,22 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
         outputs:
           - sample
     """
-    rows = list(_section(words("tables.sample.data"), data.lost, "kept", data.rows, words))
+    rows = list(_section(words("tables.sample.data"), _lines(data.lost, words), "kept", data.rows, words))
     notes = [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
     origins = (origin for each in (data, *(m.sample.data for m in fitted_models)) for origin in each.origins)
     notes.append(words("tables.sample.read_from", names=list(dict.fromkeys(each.name for each in origins))))
     notes += map(words.text, data.notes)
     shared_out = _shared_out(fitted_models)
+    alike: dict[tuple[tuple[tuple[str, int], ...], int], list[str]] = {}
     for model in fitted_models:
         own = model.sample.data
         lost = (*own.lost[len(data.lost) :], *model.sample.lost[model.family in shared_out :])
-        rows += _section(model.label, lost, "used", model.sample.n, words)
+        alike.setdefault((_lines(lost, words), model.sample.n), []).append(model.label)
         notes += (
             words("model.group", label=model.label, group=note) for note in own.notes[len(data.notes) :]
         )
+    for (lines, count), labels in alike.items():
+        rows += _section(words.join(dict.fromkeys(labels)), lines, "used", count, words)
     if any(len(model.sample.lost) > 1 for model in fitted_models):
         notes.append(words("tables.sample.first_reason"))
     header = ["", "", words("tables.sample.rows")]
@@ -43,10 +46,13 @@ def _shared_out(models: Sequence[report.Model]) -> set[str]:
     return {family for family, rows in left.items() if not rows}
 
 
+def _lines(lost: Sequence[report.Lost], words: report.Words) -> tuple[tuple[str, int], ...]:
+    return tuple((words("tables.sample.lost", reason=each.reason), each.rows) for each in lost)
+
+
 def _section(
-    name: str, lost: Sequence[report.Lost], remainder: str, count: int, words: report.Words
+    name: str, lines: Sequence[tuple[str, int]], remainder: str, count: int, words: report.Words
 ) -> Iterator[report.Row]:
-    lines = [(words("tables.sample.lost", reason=each.reason), each.rows) for each in lost]
     for place, (text, rows) in enumerate([*lines, (words(f"tables.sample.{remainder}"), count)]):
         cells: list[report.Cell] = ["" if place else name, text, report.Number(rows, "count")]
         yield report.Row(cells, rule_above=not place)

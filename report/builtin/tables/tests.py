@@ -1,5 +1,5 @@
 import report
-from report.builtin.tables._labels import percent, titled
+from report.builtin.tables._labels import percent
 from report.builtin.tables._notes import distribution_text, null_text, sample_note
 
 
@@ -20,9 +20,9 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     rows: list[list[report.Cell]] = [
         [
             test.title,
-            null_text(test),
+            null_text(test, model, words),
             distribution_text(test.distribution, test.df),
-            report.Number(test.statistic),
+            report.Number(test.statistic, decimals=3),
             report.Number(test.p_value, "p_value"),
             words(f"tables.tests.{verdict}"),
         ]
@@ -39,7 +39,7 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
         words("model.group", label=test.title, group=test.note) for test in shown if test.note
     )
     notes += [words("tables.tests.covariance", value=model.covariance.label), sample_note(model, words)]
-    return report.Table(header, rows, titled("tables.tests.title", model, words), notes)
+    return report.Table(header, rows, words("tables.tests.title"), notes)
 
 
 def _named(name: str, model: report.Model) -> list[report.TestOutcome]:

@@ -122,7 +122,7 @@ def test_only_models_of_one_outcome_and_regressor_are_overlaid(charts):
     models = "models: {a: wage ~ age, b: log(wage) ~ log(age), c: wage ~ education}\n"
     overlaid, alone = charts(f"{OF_WAGES}{models}outputs: [fit_plot]")
     assert set(layers(overlaid, "line")[0]["color"]) == {"a", "b"}
-    assert alone.title.endswith("(c)")
+    assert alone.title.endswith("(model: c)")
 
 
 def test_weighted_residuals_are_drawn_weighted(chart, tiny_blocks):
@@ -270,3 +270,13 @@ def test_axes_show_labels_units_and_plain_years_whatever_the_columns_are_called(
 def test_what_cannot_be_drawn_is_refused_with_its_cause(chart, model, output, cause):
     with pytest.raises(report.ReportError, match=re.escape(cause)):
         chart(model, output)
+
+
+def test_a_bin_of_all_ones_keeps_the_binomial_interval(charts):
+    x = np.linspace(-4, 4, 400)
+    y = np.random.default_rng(0).random(400) < 1 / (1 + np.exp(-2 * x))
+    spec = "models: {m: {formula: y ~ x, estimator: logit}}\noutputs: [residual_plot]"
+    [drawn] = charts(spec, {"x": x, "y": y})
+    _, low, high = layers(drawn, "rule")[0]["x", "y", "y2"].row(-1)
+    assert y[-20:].all()
+    assert low < 0 < high

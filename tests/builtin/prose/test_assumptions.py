@@ -82,3 +82,12 @@ def test_the_audit_shows_the_models_own_run_of_a_test(audit, said):
     model = "{formula: consumption ~ income, tests: [breusch_godfrey: {order: 3}]}"
     p_value = said("text: '{{ m.tests.breusch_godfrey.p_value }}'", model, dataset="time: year")
     assert p_value in row(audit(model, "consumption.csv", dataset="time: year"), "No autocorrelation")
+
+
+def test_a_panels_shared_trend_is_warned_of_until_time_is_controlled_for(audit):
+    unit, t = np.divmod(np.arange(200), 10)
+    x, y = t + np.random.default_rng(1).normal(size=(2, 200))
+    data, panel = {"i": unit, "t": t, "x": x, "y": y}, "unit: i, time: t"
+    assert "` … | i + t `" in audit("y ~ x | i", data, dataset=panel)
+    for formula in ("y ~ x | i + t", "y ~ x + t", "y ~ x + factor(t)", "diff(y) ~ diff(x)"):
+        assert "spurious" not in audit(formula, data, dataset=panel)

@@ -9,6 +9,7 @@ class Sheet:
     def __init__(self, table):
         self.table = table
         self.rows = [list(row.cells if isinstance(row, report.Row) else row) for row in table.rows]
+        self.rows += map(list, table.foot)
         self.labels = [row[0] for row in self.rows if row[0]]
         self.notes = " ".join(table.notes)
 

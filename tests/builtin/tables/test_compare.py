@@ -119,3 +119,9 @@ def test_rows_for_tests_and_estimates_hold_the_results_own_numbers(sheets, resul
     assert sheet.table.header == ["", "(1) female", "(2) male"]
     assert sheet.values("decade", below=1)[::2] == [model.estimates[0].conf_low for model in models]
     assert sheet.values(models[0].tests[0].title, below=1) == [model.tests[0].p_value for model in models]
+
+
+def test_a_factor_left_out_of_the_table_is_marked_where_it_is_controlled_for(sheets):
+    models = "models: {a: wage ~ age, b: wage ~ age + occupation}"
+    [sheet] = sheets(f"dataset: DATA/wages.csv\n{models}\noutputs: [compare: {{drop: [occupation]}}]")
+    assert sheet.cells("Controls for occupation") == ["No", "Yes"]

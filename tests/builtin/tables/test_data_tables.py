@@ -102,7 +102,8 @@ def test_the_shares_of_many_levels_add_up_in_each_group(sheets):
     assert sum(sheet.values(label)[0] for label in sheet.labels[:-1]) == approx(1)
 
 
-def test_a_row_in_no_group_is_counted_once_for_each_model(sheets):
+def test_a_row_in_no_group_is_counted_once(sheets):
     data = {"y": [1, 3, 2, 5, 4.0], "g": ["a", "a", "b", "b", None]}
     [sheet] = sheets("models: {m: {formula: y ~ 1, by: g, tests: []}}\noutputs: [sample]", data)
-    assert [row[2].value for row in sheet.rows] == [5, 1, 2, 1, 2]
+    assert [row[2].value for row in sheet.rows] == [5, 1, 2]
+    assert sheet.labels == ["Data", "m: a and m: b"]  # Models with the same account of their rows share it.

@@ -19,13 +19,43 @@ def test_coefficients_carry_labels_units_and_the_interval_for_the_variance(sheet
     # deviance(m) / qchisq(c(.975, .025), 8)
     [sheet] = sheets(one_model("formula: consumption ~ income", "coefficients", CONSUMPTION))
     assert format_cell(sheet.cells("Income (dollars)")[0]) == "0.9793"
-    assert sheet.values("Error variance, σ²")[-2:] == approx([30.6255790227, 246.3632855111])
-    assert "Standard errors: classical. Sample: 10 observations, 1970 to 1979." in sheet.notes
+    assert sheet.values("95% interval for σ²") == approx([30.6255790227, 246.3632855111])
+    assert "Standard errors are classical. Sample: 10 observations, 1970 to 1979." in sheet.notes
+
+
+def test_an_estimate_its_error_and_its_interval_share_their_decimals(sheets):
+    # cbind(coef(summary(m)), confint(m))
+    [sheet] = sheets(one_model("formula: consumption ~ income", "coefficients", CONSUMPTION))
+    shown = list(map(format_cell, sheet.cells("Intercept")))
+    assert shown == ["−67.58", "27.91", "−2.42", "0.042", "[−131.94, −3.22]"]
+
+
+@pytest.mark.parametrize(
+    ("language", "null", "shown"),
+    [
+        ("en", "(Intercept) <= 0", "Intercept ≤ 0"),
+        ("zh-Hans", "(Intercept) - 2 * income >= -1", "截距 − 2 × β(Income) ≥ −1"),
+        ("en", "I(income^2) = `income`", "β(Income squared) = β(Income)"),
+    ],
+)
+def test_a_null_hypothesis_is_stated_in_labels(sheets, language, null, shown):
+    model = f"{{formula: consumption ~ income + I(income^2), tests: [hypothesis: '{null}']}}"
+    [sheet] = sheets(f"{CONSUMPTION}language: {language}\nmodels: {{m: {model}}}\noutputs: [tests]")
+    assert sheet.rows[0][1] == shown
+
+
+def test_a_caption_names_its_model_only_among_several(sheets):
+    [alone] = sheets(f"{WAGES}models: {{a: wage ~ age}}\noutputs: [coefficients]")
+    _, second = sheets(f"{WAGES}models: {{a: wage ~ age, b: wage ~ 1}}\noutputs: [coefficients]")
+    assert (alone.table.title, second.table.title) == (
+        "Estimated coefficients",
+        "Estimated coefficients (model: b)",
+    )
 
 
 def test_the_variance_has_no_interval_under_robust_errors(sheets):
     [sheet] = sheets(one_model("formula: consumption ~ income, se: hc1", "coefficients", CONSUMPTION))
-    assert "Error variance, σ²" not in sheet.labels
+    assert "95% interval for σ²" not in sheet.labels
 
 
 def test_through_the_origin_both_kinds_of_r_squared_are_named(sheets):
@@ -62,7 +92,7 @@ def test_a_plugins_own_statistic_shows_under_its_name(findings):
 
     [model] = findings(one_model("formula: wage ~ age", "coefficients")).models
     model = replace(model, fit=replace(model.fit, stats={"kappa": 0.25}))
-    rows = {row.cells[0]: row.cells[1] for row in coefficients(report.Words(), model=model).rows}
+    rows = dict(coefficients(report.Words(), model=model).foot)
     assert rows["kappa"].value == 0.25
 
 
