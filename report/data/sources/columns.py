@@ -21,6 +21,10 @@ _SHAPES = {
     "factor": pl.Float64,
     "decimal": pl.String,
 }
+#: Such as -1,5, which is as plain in its own file as -1.5 is in another.
+_WITH_BARE_COMMA = pl.when(pl.first().str.contains("^-?[0-9]+,[0-9]+$")).then(
+    pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+)
 
 
 @dataclass
@@ -75,6 +79,10 @@ class Column:
                 is_listed = (cells.is_in(self.missing) | values.is_in(listed)).fill_null(False)
                 self._count_missing(cells.filter(is_listed))
                 values, is_odd = values.scatter(is_listed.arg_true(), None), is_odd & ~is_listed
+            if self.plan.decimal == ",":
+                bare = cells.to_frame().select(pl.when(is_odd).then(_WITH_BARE_COMMA)).to_series()
+                self.has_decimal_commas |= bool(bare.count())
+                values, is_odd = values.fill_null(bare), is_odd & bare.is_null()
             if len(positions := is_odd.arg_true()):
                 values = values.scatter(positions, self._written_numbers(batch, cells, positions))
         if self.is_whole:
