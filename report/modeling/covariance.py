@@ -54,10 +54,12 @@ class Covariance:
         Q, R = np.linalg.qr(rotated.T)
         if (np.abs(np.diag(R)) <= _SINGULAR * np.linalg.norm(rotated, axis=1)).any():
             return None
-        variances, axes = np.linalg.eigh(Q.T @ (self.matrix / np.outer(scale, scale)) @ Q)
+        inner = Q.T @ (self.matrix / np.outer(scale, scale)) @ Q
+        variances = np.linalg.eigvalsh(inner)
         if variances[0] <= _SINGULAR * max(variances[-1], _SINGULAR):
             return None
-        return float((np.square(axes.T @ np.linalg.solve(R.T, distances)) / variances).sum())
+        standardized = np.linalg.solve(R.T, distances)
+        return float(standardized @ np.linalg.solve(inner, standardized))
 
 
 @dataclass(frozen=True)

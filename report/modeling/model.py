@@ -113,7 +113,15 @@ class Model:
 
     def test_zero(self, positions: Sequence[int]) -> TestResult:
         """Wald's test that these coefficients are all zero."""
-        return self.inference.joint(np.eye(len(self.coef))[list(positions)], self.coef[list(positions)])
+        places = list(positions)
+        if (key := tuple(places)) not in self._zero_tests:
+            self._zero_tests[key] = self.inference.joint(np.eye(len(self.coef))[places], self.coef[places])
+        return self._zero_tests[key]
+
+    @cached_property
+    def _zero_tests(self) -> dict[tuple[int, ...], TestResult]:
+        """Several outputs test the same factor, at a cost that is cubic in its levels."""
+        return {}
 
     @cached_property
     def overall_test(self) -> TestResult | None:
