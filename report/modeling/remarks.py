@@ -1,5 +1,6 @@
 """What a reader must be told about a fit, and the fits that cannot be reported at all."""
 
+import unicodedata
 from collections.abc import Iterator
 
 from report.errors import ReportError
@@ -47,6 +48,7 @@ def remarks(model: Model) -> Iterator[Text]:
         yield Phrase(
             "model.note.outcome_levels", outcome=sample.outcome.label, zero=levels[0].name, one=levels[1].name
         )
+    yield from _levels_spelt_alike(model)
     if model.overall_test is None and not model.is_perfect and any(term.parts for term in model.terms):
         yield Phrase("model.note.no_overall_test")
     if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
@@ -54,3 +56,14 @@ def remarks(model: Model) -> Iterator[Text]:
     yield from model.fit.notes
     yield from model.fit.classical_notes if model.covariance.is_classical else ()
     yield from model.covariance.notes
+
+
+def _levels_spelt_alike(model: Model) -> Iterator[Text]:
+    """They stay apart, since `a` and `A` may be two codes, but most often one is a slip."""
+    for variable, levels in model.sample.levels.items():
+        seen: dict[str, str] = {}
+        for level in levels:
+            folded = " ".join(unicodedata.normalize("NFKC", level.name).casefold().split()).rstrip(".。")
+            if (first := seen.setdefault(folded, level.name)) != level.name:
+                yield Phrase("model.note.spelt_alike", column=variable.label, first=first, second=level.name)
+                break
