@@ -59,9 +59,9 @@ outputs:
       "Linear" means linear in the parameters. The variables may be logarithms, and the slope's meaning changes
       with them.
   - interpretation: {model: line, terms: [income], title: Level–level}
-  - interpretation: {model: log_level, terms: [income], title: Log–level}
-  - interpretation: {model: level_log, terms: [income], title: Level–log}
-  - interpretation: {model: log_log, terms: [income], title: "Log–log, or constant elasticity"}
+  - interpretation: {model: log_level, terms: [income], caveat: false, title: Log–level}
+  - interpretation: {model: level_log, terms: [income], caveat: false, title: Level–log}
+  - interpretation: {model: log_log, terms: [income], caveat: false, title: "Log–log, or constant elasticity"}
   - predictions: log_log
 
   - text: "## Two special cases"

@@ -75,7 +75,7 @@ outputs:
       drop: [occupation]
       caption: Column (3) also has a dummy for each occupation.
   - text: The last column lets the slope on schooling differ between men and women.
-  - interpretation: {model: returns, terms: [education]}
+  - interpretation: {model: returns, terms: [education], caveat: false}
 
   - text: "## Checks"
   - assumptions: mincer

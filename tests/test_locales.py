@@ -103,7 +103,7 @@ def test_a_chinese_report_holds_no_english(document, language, spec):
 
 
 def test_chinese_sets_a_space_beside_a_latin_field_and_leaves_the_field_alone():
-    words = Words("zh-Hans")
+    words = report.Words("zh-Hans")
     assert words("report.title", outcome="人均GDP") == "人均GDP 的回归分析"
     assert words("report.title", outcome="消费") == "消费的回归分析"
     assert words.join(["x", "y", "收入"]) == "x、y 和收入"

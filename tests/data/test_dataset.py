@@ -37,7 +37,7 @@ def test_summaries_skip_missing_values_and_a_missing_group_has_none(findings):
 
 def test_a_filter_counts_false_and_unknown_rows_apart(results):
     assert results("transforms: [filter: wage > 1]", DATA).notes == (
-        "1 row was left out: excluded by the filter wage > 1.",
+        "1 row was left out: not meeting the condition wage > 1.",
         "1 row was left out: missing a value that the filter wage > 1 needs.",
     )
 

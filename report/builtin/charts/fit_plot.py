@@ -1,4 +1,5 @@
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -61,13 +62,16 @@ def fit_plot(
         sample = profile.model.sample
         outcome = sample.outcome.lineage.base, sample.outcome.lineage.operations[len(profile.operations) :]
         alike.setdefault((outcome, meaning(profile.x, sample, shift_matters=True)), []).append(profile)
-    return [
-        _chart(
-            profiles[start : start + MOST_COLOURS], bands or ("both" if len(profiles) == 1 else "none"), words
-        )
-        for profiles in alike.values()
-        for start in range(0, len(profiles), MOST_COLOURS)
-    ]
+    charts = []
+    for profiles in alike.values():
+        for start in range(0, len(profiles), MOST_COLOURS):
+            drawn = profiles[start : start + MOST_COLOURS]
+            chart = _chart(drawn, bands or ("both" if len(profiles) == 1 else "none"), words)
+            if len(drawn) == 1 < len(models):  # It has no legend to say which of them it shows.
+                title = words("report.of_model", title=chart.title, label=drawn[0].model.label)
+                chart = replace(chart, title=title)
+            charts.append(chart)
+    return charts
 
 
 def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words) -> report.Chart:

@@ -13,14 +13,15 @@ _MOST_ITEMS = 12
 
 @report.output
 def interpretation(
-    words: report.Words, *, model: report.Model, terms: list[str] | None = None
+    words: report.Words, *, model: report.Model, terms: list[str] | None = None, caveat: bool = True
 ) -> list[report.Element]:
     """Each coefficient in a plain sentence, with its labels, units and confidence interval.
 
     The sentence suits the functional form: levels, logs, dummies, polynomials, interactions, lags and
     differences, and the link of a logit, probit or Poisson model. The form is read from the transforms and
     the formula, so take logs there and not in the file. At most twelve items are listed, unless `terms`
-    names the terms or the columns to read.
+    names the terms or the columns to read. `caveat: false` leaves out the reminder that association is not
+    cause, for a report that has given it already.
 
     Example:
         outputs:
@@ -44,7 +45,7 @@ def interpretation(
     closing = [phrase("closing")] if any(each.is_uncertain for each in read) else []
     if terms is None and (unread := len(model.terms) - sum(len(each.places) for each in read)):
         closing.insert(0, phrase("more", count=unread))
-    before, after = paragraph(_lead(teller), words), paragraph(closing, words)
+    before, after = paragraph(_lead(teller, caveat=caveat), words), paragraph(closing, words)
     return [each for each in (report.Prose(before), bullets(items), report.Prose(after)) if each.markdown]
 
 
@@ -62,14 +63,15 @@ def _places(name: str, model: report.Model) -> list[int]:
     return places
 
 
-def _lead(teller: Teller) -> Iterator[report.Phrase]:
+def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
     model, sample = teller.model, teller.sample
     if sample.curve:
         yield phrase("lead.curve")
     if sample.curve or not sample.predictors:
         return
-    yield phrase("lead.association")
-    if len({variable.inputs for variable in sample.predictors}) > 1:
+    if caveat:
+        yield phrase("lead.association")
+    if caveat and len({variable.inputs for variable in sample.predictors}) > 1:
         yield phrase("lead.others")
     if groups := [effect.label for effect in sample.effects if effect.name]:
         yield phrase("lead.effects", groups=groups)

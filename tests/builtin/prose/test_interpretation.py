@@ -153,3 +153,13 @@ def test_terms_choose_what_is_read(said):
     assert ("peak" in text, "education" in text) == (True, False)
     with pytest.raises(report.ReportError, match="Did you mean `education`"):
         said("interpretation: {terms: [educaton]}", MINCER, "wages.csv")
+
+
+def test_the_caveat_about_cause_is_given_unless_declined(said):
+    assert "show cause" in said("interpretation", "consumption ~ income")
+    assert "show cause" not in said("interpretation: {caveat: false}", "consumption ~ income")
+
+
+def test_chinese_counts_a_step_in_the_regressors_own_unit(read):
+    keys = {"dataset": "labels: {income: 收入}, units: {income: 亿元}", "extra": "language: zh-Hans"}
+    assert "收入每增加 1 亿元" in read("consumption ~ income", "consumption.csv", **keys)

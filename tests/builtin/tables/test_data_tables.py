@@ -82,7 +82,7 @@ def test_the_sample_accounts_for_every_row(sheets):
     spec = "transforms: [filter: t > 0]\nmodels: {m: {formula: y ~ x, subset: t < 7}}\noutputs: [sample]"
     [sheet] = sheets(spec, data)
     assert [(text, count.value) for _, text, count in sheet.rows] == [
-        ("Left out: excluded by the filter t > 0", 1),
+        ("Left out: not meeting the condition t > 0", 1),
         ("Available", 7),
         ("Left out: outside the subset t < 7", 1),
         ("Left out: missing x", 1),
