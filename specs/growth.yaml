@@ -23,7 +23,7 @@ models:
     formula: income ~ saving + dilution
     subset: oil == "no"
     tests:
-      - hypothesis: {null: saving + dilution = 0, title: Test of the restriction}
+      - hypothesis: {null: saving + dilution = 0, title: t test}
   intermediate: {<<: *free, label: Intermediate, subset: inter == "yes"}
   oecd: {<<: *free, label: OECD, subset: oecd == "yes"}
   non_oil_r: &restricted

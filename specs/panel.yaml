@@ -35,7 +35,7 @@ models:
 outputs:
   - text: |
       ## Four estimates
-      Within a firm, one more dollar of market value goes with {{ fixed.coef.value }} dollars more investment.
+      Within a firm, one more dollar of market value goes with {{ round(100 * fixed.coef.value) }} cents more investment.
   - compare: [pooled, fixed, two_way, random]
   - coef_plot: [pooled, fixed, two_way, random]
   - text: |

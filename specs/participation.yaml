@@ -18,7 +18,7 @@ models:
     formula: participation ~ income + age + I(age^2) + youngkids + foreign
     estimator: logit
     estimates:
-      peak_age: -10 * age / (2 * I(age^2))
+      Peak age: -10 * age / (2 * I(age^2))
     predict:
       - {income: 10.7, age: 3, youngkids: 0, foreign: "no"}
       - {income: 10.7, age: 3, youngkids: 2, foreign: "no"}
@@ -30,7 +30,7 @@ models:
 outputs:
   - text: |
       ## The logit model
-      Participation is likeliest at about {{ round(logit.estimates.peak_age) }} years of age.
+      Participation is likeliest at about {{ round(logit.estimates["Peak age"]) }} years of age.
   - coefficients: logit
   - predictions: logit
   - text: |

@@ -24,7 +24,7 @@ from report.builtin.charts._drawing import (
 from report.builtin.charts._folds import SORTED_ROWS, binned_means, thinned, weights_of
 from report.builtin.charts._profile import Profile, Scale, profile_of
 from report.builtin.tables._comparability import samples_differ
-from report.builtin.tables._labels import labelled, percent, row_names, with_unit
+from report.builtin.tables._labels import labelled, percent, predicted, row_names, with_unit
 from report.builtin.tables._notes import by_model, model_headings
 from report.builtin.tables._terms import meaning
 
@@ -94,17 +94,11 @@ def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words) -> re
 
 
 def _outcome_axis(profile: Profile, words: report.Words) -> Axis:
-    sample, link = profile.model.sample, profile.model.fit.link
-    outcome, levels = sample.outcome, sample.levels.get(sample.outcome)
-    if outcome.is_factor or (link and link.name in ("logit", "probit")):
-        event = (
-            report.Phrase("model.level", of=outcome.label, level=levels[1].name) if levels else outcome.label
-        )
-        title = words("charts.fit.probability", of=event)
-        return Axis(title, title)
+    outcome = profile.model.sample.outcome
     if profile.operations:
         return Axis(with_unit(outcome.lineage.label, outcome.lineage.unit, words), outcome.lineage.label)
-    return Axis(labelled(outcome, words), words.text(outcome.label))
+    title = predicted(profile.model, words)
+    return Axis(title, words.text(outcome.label) if title == labelled(outcome, words) else title)
 
 
 def _predictions(profile: Profile) -> list[float]:

@@ -17,6 +17,16 @@ def labelled(variable: report.Variable, words: report.Words) -> str:
     return with_unit(variable.label, variable.unit, words)
 
 
+def predicted(model: report.Model, words: report.Words) -> str:
+    """What the model's fit is of: the outcome or, if that has two values, the probability of one."""
+    outcome, link = model.sample.outcome, model.fit.link
+    if not (outcome.is_factor or (link and link.name in ("logit", "probit"))):
+        return labelled(outcome, words)
+    levels = model.sample.levels.get(outcome)
+    event = report.Phrase("model.level", of=outcome.label, level=levels[1].name) if levels else outcome.label
+    return words("charts.fit.probability", of=event)
+
+
 def percent(share: float) -> str:
     return report.format_number(report.Number(round(share, 10), "percent"))
 

@@ -233,7 +233,7 @@ def _test_rows(
         found: dict[str, dict[int, report.TestOutcome]] = {}
         for place, model in enumerate(models):
             for test in (test for test in model.tests if test.id == wanted):
-                stated = words("tables.aside", text=test.title, aside=null_text(test, model, words))
+                stated = words("model.group", label=test.title, group=null_text(test, model, words))
                 found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
         for label, by_place in found.items():
             tests = [by_place.get(place) for place in range(len(models))]

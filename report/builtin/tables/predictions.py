@@ -3,13 +3,13 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin.tables._labels import labelled, percent, with_unit
+from report.builtin.tables._labels import percent, predicted, with_unit
 from report.builtin.tables._notes import model_notes
 from report.builtin.tables._scales import is_logged, undone
 from report.builtin.tables._terms import precision
 
 _FLAG = "†"
-_MOST_INPUT_COLUMNS = 3
+_MOST_INPUT_COLUMNS = 4
 
 
 @report.output
@@ -36,7 +36,7 @@ def predictions(words: report.Words, *, model: report.Model) -> list[report.Tabl
     if any(each.conf_low is None for each in points):
         notes.append(words("tables.predictions.no_interval"))
     notes += model_notes(model, words)
-    tables = [_table(model, "title", labelled(outcome, words), columns, notes, words)]
+    tables = [_table(model, "title", predicted(model, words), columns, notes, words)]
     return [*tables, _in_levels(model, words)] if is_logged(outcome) and not model.fit.link else tables
 
 

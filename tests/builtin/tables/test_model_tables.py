@@ -186,3 +186,8 @@ def test_a_row_that_is_fitted_exactly_is_counted_and_not_listed(sheets):
 )
 def test_what_cannot_be_shown_is_refused_with_its_cause(refusal, model, output, cause):
     assert cause in refusal(one_model(model, output))
+
+
+def test_a_logits_predictions_are_headed_as_probabilities(sheets):
+    [sheet] = sheets(one_model("formula: union ~ age, estimator: logit, predict: [{age: 30}]", "predictions"))
+    assert sheet.table.spanners[-1][0] == "Probability of union: yes"
