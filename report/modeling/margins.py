@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import polars as pl
@@ -10,8 +11,8 @@ import polars as pl
 from report.data.index import HIDDEN
 from report.data.variables import Level, Variable
 from report.errors import NotApplicable
-from report.modeling import blocks as block_sizes
 from report.language.values import number_of
+from report.modeling import blocks as block_sizes
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
 from report.modeling.model import Model
@@ -26,6 +27,8 @@ _INFINITE = 1e40
 #: Second derivatives, which only the standard errors need, are central differences, good to about 1e-10.
 _DIFFERENCE = 1e-5
 _NO_PARAMETERS = np.empty(0)
+#: The columns of X that each predictor enters: under the place of each of its levels, or else under None.
+_Users = dict[Variable, dict[int | None, list[int]]]
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,16 @@ class MarginalEffect:
 
 def marginal_effects(model: Model) -> tuple[MarginalEffect, ...]:
     """Averaged over the sample with its weights; errors by the delta method, under the model's covariance."""
+    if model not in _found:
+        _found[model] = _averaged(model)
+    return _found[model]
+
+
+#: The summary, the interpretation and the table all ask for the same effects.
+_found: WeakKeyDictionary[Model, tuple[MarginalEffect, ...]] = WeakKeyDictionary()
+
+
+def _averaged(model: Model) -> tuple[MarginalEffect, ...]:
     sample, inputs = model.sample, underlying(model.sample)
     levels = {place: _levels(sample, inputs, place) for place in inputs.variables}
     wanted = [
@@ -57,12 +70,12 @@ def marginal_effects(model: Model) -> tuple[MarginalEffect, ...]:
     totals, weight = np.zeros((len(wanted), 1 + len(model.coef))), 0.0
     absorbed = {name for effect in sample.selection.plan.effects for v in effect for name in v.columns}
     hidden = np.array([effect.variable.name in absorbed for _, effect in wanted], dtype=bool)
-    dropped = [column for column, term in enumerate(sample.terms) if term in model.dropped_terms]
+    dropped = {column for column, term in enumerate(sample.terms) if term in model.dropped_terms}
     for rows in _rows(model, inputs, levels):
         weight += float(rows.weights.sum())
-        for number, (total, change) in enumerate(rows.changes(wanted)):
+        for number, (total, moved) in enumerate(rows.changes()):
             totals[number] += total
-            hidden[number] |= change[:, dropped].any()
+            hidden[number] |= not dropped.isdisjoint(moved)
     averages = totals / weight
     found = model.inference.rows([effect.name for _, effect in wanted], averages[:, 0], averages[:, 1:])
     return tuple(
@@ -95,10 +108,21 @@ def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]
         exprs.append(level_codes(expr, levels[place]) * 1.0 if is_coded else _as_number(expr, variable))
     exprs.append(sample.weights.expr.cast(pl.Float64) if sample.weights else pl.lit(1.0))
     frame = sample.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
+    users = _users(sample)
     for batch in frame.collect_batches(chunk_size=block_sizes.block_rows(len(sample.terms) + len(exprs))):
         if batch.height:
             *columns, weights = (column.to_numpy() for column in batch)
-            yield _Rows(model, inputs, levels, columns, weights)
+            yield _Rows(model, inputs, levels, users, columns, weights)
+
+
+def _users(sample: Sample) -> _Users:
+    users: _Users = {predictor: {} for predictor in sample.predictors}
+    places = {(v, level): place for v, levels in sample.levels.items() for place, level in enumerate(levels)}
+    for column, term in enumerate(sample.terms):
+        for part in term.parts:
+            place = places[part.variable, part.level] if part.level else None
+            users[part.variable].setdefault(place, []).append(column)
+    return users
 
 
 @dataclass(frozen=True)
@@ -108,20 +132,43 @@ class _Rows:
     model: Model
     inputs: Underlying
     levels: dict[int, tuple[Level, ...]]
+    users: _Users
     columns: list[Array]
     weights: Array
 
-    def changes(self, wanted: Sequence[tuple[int, MarginalEffect]]) -> Iterator[tuple[Array, Array]]:
-        """For each effect, the weighted total of [effect, its gradient], and its change in X."""
+    def changes(self) -> Iterator[tuple[Array, list[int]]]:
+        """For each effect, the weighted total of [effect, its gradient], and the columns that it moves."""
         values = self._predictors(self.columns)
         X = self._matrix(values)
-        for place, effect in wanted:
-            if effect.level and effect.reference:
-                high, low = (self._at_level(place, level) for level in (effect.level, effect.reference))
-                yield self._total_mean(high) - self._total_mean(low), high - low
+        for place in self.inputs.variables:
+            if self.levels[place]:
+                yield from self._contrasts(place)
             else:
                 change = self._derivative(place, values)
-                yield (self._along_curve if self.model.sample.curve else self._along_index)(X, change), change
+                total = (self._along_curve if self.model.sample.curve else self._along_index)(X, change)
+                yield total, np.flatnonzero(change.any(axis=0)).tolist()
+
+    def _contrasts(self, place: int) -> Iterator[tuple[Array, list[int]]]:
+        """Each level against the first. Few of a factor's dummies change, so only those are made."""
+        sample, (reference, *others) = self.model.sample, self.levels[place]
+        readers = [each for each in self.users if place in self.inputs.reads.get(each, ())]
+        low = self._at_level(place, reference)
+        X = self._matrix(low)
+        base = self._total_mean(X)
+        for level in others:
+            high = self._at_level(place, level)
+            own = sorted(
+                {column for each in readers for column in self._columns(each, low[each], high[each])}
+            )
+            before = X[:, own]
+            X[:, own] = after = matrix([sample.terms[at] for at in own], high, sample.levels, len(X))
+            yield self._total_mean(X) - base, np.compress((after != before).any(axis=0), own).tolist()
+            X[:, own] = before
+
+    def _columns(self, predictor: Variable, *values: Array) -> list[int]:
+        """Those of the predictor's columns that need not be zero at these values of it."""
+        places = np.unique(np.hstack(values)).tolist() if predictor in self.model.sample.levels else [None]
+        return [column for place in places for column in self.users[predictor].get(place, ())]
 
     def _predictors(self, columns: Sequence[Array]) -> dict[Variable, Array]:
         values = {}
@@ -140,9 +187,9 @@ class _Rows:
     def _with(self, place: int, column: Any) -> list[Array]:
         return [*self.columns[:place], column, *self.columns[place + 1 :]]
 
-    def _at_level(self, place: int, level: Level) -> Array:
+    def _at_level(self, place: int, level: Level) -> dict[Variable, Array]:
         number = level.value if isinstance(level.value, int | float) else self.levels[place].index(level)
-        return self._matrix(self._predictors(self._with(place, np.float64(number))))
+        return self._predictors(self._with(place, np.float64(number)))
 
     def _derivative(self, place: int, values: dict[Variable, Array]) -> Array:
         """Of X, by the product rule over each term's parts."""
@@ -155,9 +202,7 @@ class _Rows:
                 if not (np.abs(slope) < _INFINITE).all():
                     name = self.inputs.variables[place].name
                     raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=name))
-                own = [
-                    at for at, t in enumerate(sample.terms) if any(p.variable is predictor for p in t.parts)
-                ]
+                own = [column for columns in self.users[predictor].values() for column in columns]
                 terms = [sample.terms[at] for at in own]
                 change[:, own] += matrix(terms, values | {predictor: slope}, sample.levels, len(change))
         return change

@@ -18,6 +18,7 @@ PERIODS = 20
 RIGHT = "x0 + x1 + x2 + x3 + x4"
 PLAIN = f"y ~ {RIGHT}"
 INSTRUMENTED = {"formula": "y ~ x0 + x1 + x2 | endogenous ~ x4 + z"}
+LOGIT_WITH_LEVELS = {"formula": "binary ~ x0 + factor(level)", "estimator": "logit"}
 
 
 @dataclass(frozen=True)
@@ -187,6 +188,7 @@ HARD = [
     hard("terms", lambda k: automatic(many_terms(k), m="y ~ ."), 500, "terms"),
     hard("models", many_models, 50, "models"),
     hard("levels", lambda k: automatic(many_levels(k), m="y ~ x0 + factor(level)"), 2000, "levels"),
+    hard("logit_levels", lambda k: automatic(many_levels(k), m=LOGIT_WITH_LEVELS), 200, "levels"),
     hard(
         "clusters",
         lambda g: automatic(
@@ -260,7 +262,7 @@ MODELS = {
     "tests": {"tests": ["breusch_pagan", "reset"]},
     "predictions": {"predict": [dict.fromkeys(RIGHT.split(" + "), 1)]},
     "marginal_effects": {"formula": f"binary ~ {RIGHT} + region", "estimator": "logit"},
-    **{name: INSTRUMENTED for name in ("sargan", "weak_instruments", "wu_hausman", "first_stage")},
+    **dict.fromkeys(("sargan", "weak_instruments", "wu_hausman", "first_stage"), INSTRUMENTED),
 }
 
 
