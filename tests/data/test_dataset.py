@@ -54,3 +54,17 @@ def test_integers_do_not_overflow(findings):
 def test_nested_macros_cannot_grow_without_bound(refusal):
     spec = "dataset: {path: data.parquet, time: t}\ntransforms:\n  - filter: " + "diff(" * 40 + "t" + ")" * 40
     assert "limit of 20,000" in refusal(spec, {"t": [1, 2, 3]})
+
+
+def test_streamed_data_know_the_rows_and_types_that_polars_finds_after_each_derive(findings, tiny_blocks):
+    spec = """
+        transforms:
+          - derive:
+              long: hours > 3
+              one: 1
+              hours: ifelse(long, "full", "part")
+              share: wage / sum(wage, by = firm)
+    """
+    data = findings(spec, DATA).data
+    frame = data.frame.collect()
+    assert (data.rows, list(data.schema.items())) == (frame.height, list(frame.schema.items()))

@@ -204,3 +204,13 @@ def test_an_identifier_is_not_taken_for_a_factor(refusal):
     assert "y ~ x | id" in refusal(
         "models: {m: y ~ id}", {"y": rng.normal(size=500), "id": [f"p{i}" for i in range(500)]}
     )
+
+
+def test_wide_blocks_give_the_fit_of_numpys_svd_and_drop_the_collinear_term():
+    values = np.random.default_rng(0).normal(size=(1500, 81))
+    X, y = values[:, :-1], values[:, -1]
+    X[:, 7] = X[:, 2] + X[:, 3]
+    found = regress(Block(X[start : start + 700], y[start : start + 700]) for start in (0, 700, 1400))
+    coef, (ss_residual,), *_ = np.linalg.lstsq(np.delete(X, 7, axis=1), y)
+    assert 7 not in found.kept
+    assert [*found.coef, found.ss_residual] == pytest.approx([*coef, ss_residual], rel=1e-10)
