@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,13 +12,14 @@ import polars as pl
 from report.data import index
 from report.data.columns import Column, Lost, Recipe
 from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
+from report.data.naming import advice, check_new_name, folded
 from report.data.scopes import GroupScope, RowScope
 from report.data.source import Origin
 from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
-from report.errors import ReportError, located, suggest
+from report.errors import ReportError, located
 from report.language.compiler import compile_condition, compile_node
-from report.language.nodes import Binary, Call, Name, Node, quoted, value_text
+from report.language.nodes import Binary, Call, Name, Node, value_text
 from report.language.parser import parse
 from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec, Frequency, Param
@@ -98,15 +98,15 @@ class Dataset:
         """The column of this name, or else the only one that differs from it in case or padding."""
         if name in self.columns:
             return name
-        alike = self._by_folded_name.get(_folded(name), [])
+        alike = self._by_folded_name.get(folded(name), [])
         return alike[0] if len(alike) == 1 else None
 
     @cached_property
     def _by_folded_name(self) -> dict[str, list[str]]:
-        folded: dict[str, list[str]] = {}
+        names: dict[str, list[str]] = {}
         for name in self.columns:
-            folded.setdefault(_folded(name), []).append(name)
-        return folded
+            names.setdefault(folded(name), []).append(name)
+        return names
 
     def resolve(self, name: str) -> str:
         """The data's spelling of a column that is about to be used."""
@@ -117,20 +117,7 @@ class Dataset:
         return found
 
     def unknown_column(self, name: str) -> ReportError:
-        remedy = suggest(name, self.columns, "columns")
-        if name in self.params:
-            remedy = f"For the param, write ${name}."
-        elif name.startswith("i.") and self.find(name[2:]):
-            remedy = f"For its categories, write factor({name[2:]})."
-        elif name.startswith("l") and self.find(logged := f"log_{name[1:].removeprefix('n').lstrip('_')}"):
-            remedy = f"Did you mean `{logged}`?"
-        elif "," in name and all(self.find(part) for part in name.split(",")):
-            remedy = f"A list goes in brackets: [{name}]."
-        elif spaced := [each for each in self.columns if each.startswith(name) and quoted(each) != each]:
-            remedy = f"Did you mean {quoted(spaced[0])}? Such a name goes in backticks."
-        elif remedy.startswith("Did you mean"):
-            remedy += " " + suggest("", self.columns, "columns")
-        return ReportError(f"unknown column `{name}`", remedy)
+        return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
 
     def is_long_code(self, name: str) -> bool:
         """Whether a column's integers are so long that two of them would become one floating-point number."""
@@ -201,6 +188,7 @@ class Dataset:
         return self._derived(name, Recipe(Binary("-", Name(source), mean), self, groups))
 
     def _derived(self, name: str, recipe: Recipe) -> Dataset:
+        check_new_name(name)
         variable = variable_of(recipe.node, self)
         column = Column("", "", variable.value_labels, variable.is_factor, variable.first_levels, recipe)
         frame = self.frame.with_columns(variable.expr.alias(name))
@@ -238,6 +226,8 @@ class Dataset:
 
     def renamed(self, new_names: Mapping[str, str]) -> Dataset:
         """`new_names` is keyed by the data's own spelling. Labels, units, `time` and `unit` follow."""
+        for name in new_names.values():
+            check_new_name(name)
         columns = {
             new_names.get(name, name): replace(column, label=self.label_of(name), unit=self.unit_of(name))
             for name, column in self.columns.items()
@@ -263,6 +253,8 @@ class Dataset:
             frame = frame.with_row_index(ROW, offset=1)
         known = {**(other.columns if other else {}), **self.columns}
         columns = {name: known.get(name) or Column() for name in schema if not name.startswith(HIDDEN)}
+        for name in columns:
+            check_new_name(name)
         # An index column that is gone, as when a panel is summed to one series, no longer indexes.
         time = None if self.time and self.time not in columns else self.spec.time
         unit = None if self.unit and self.unit not in columns else self.spec.unit
@@ -302,7 +294,3 @@ class Dataset:
         if self.time or self.rows * len(self.columns) <= CELLS_IN_MEMORY:
             return replace(data, frame=data.frame.collect().lazy())
         return data
-
-
-def _folded(name: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())

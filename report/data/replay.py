@@ -7,8 +7,8 @@ import polars as pl
 from report.data.dataset import Dataset
 from report.data.scopes import RowScope
 from report.errors import ReportError
-from report.language.compiler import arguments_of, compile_node, grouping_of
-from report.language.functions import SUMMARIES
+from report.language.compiler import compile_node
+from report.language.functions import SUMMARIES, arguments_of, grouping_of
 from report.language.nodes import Call, Name, Node, names_in, quoted, text_of, value_text
 from report.language.parser import parse
 from report.language.values import Value, literal, value_of

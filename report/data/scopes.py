@@ -27,7 +27,7 @@ class RowScope(Scope):
         if not isinstance(node, Name) or self.data.find(node.name) is None:
             return None
         name = self.data.resolve(node.name)
-        return value_of(column(name), pl.String() if self.data.is_long_code(name) else self.data.schema[name])
+        return value_of(pl.col(name), pl.String() if self.data.is_long_code(name) else self.data.schema[name])
 
     def unknown(self, name: Name) -> ReportError:
         return self.data.unknown_column(name.name)
@@ -79,7 +79,7 @@ class RowScope(Scope):
             # As a constant it lets later passes stream, and a prediction reuse the data's own mean.
             found = self.data.frame.select(summary.expr).collect().to_series()
             return Value(pl.lit(found.first(), dtype=found.dtype), summary.type)
-        groups = [column(self.data.resolve(name)) for name in by]
+        groups = [pl.col(self.data.resolve(name)) for name in by]
         known = pl.all_horizontal(group.is_not_null() for group in groups)
         return Value(pl.when(known).then(summary.expr.over(groups)), summary.type)
 
@@ -91,10 +91,3 @@ class GroupScope(RowScope):
         if by:
             raise ReportError(f"`{text_of(call)}` is already taken within each group", "Leave out `by =`.")
         return summary
-
-
-def column(name: str) -> pl.Expr:
-    """`pl.col` would read a name such as `*` or `^a$` as a pattern."""
-    if name == "*" or (name.startswith("^") and name.endswith("$")):
-        raise ReportError(f"a column cannot be used under the name `{name}`", "Rename it in the data file.")
-    return pl.col(name)

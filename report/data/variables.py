@@ -12,7 +12,8 @@ import polars as pl
 from report.data.columns import Column
 from report.data.scopes import RowScope
 from report.errors import ReportError, suggest
-from report.language.compiler import arguments_of, compile_node, whole_number
+from report.language.compiler import compile_node, whole_number
+from report.language.functions import arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
 from report.phrases import Phrase, Text

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from report.errors import ReportError
-from report.language.compiler import arguments_of
+from report.language.functions import arguments_of
 from report.language.nodes import Binary, Call, Group, Node, Unary, text_of
 
 #: A function of (parameters, data); the data are whatever the leaves want.

@@ -4,8 +4,18 @@ import math
 
 import polars as pl
 
-from report.errors import ReportError, suggest
-from report.language.functions import ARITHMETIC, COMPARE, DATE_PARTS, ROW_WISE, SIGNATURES, SUMMARIES
+from report.errors import ReportError
+from report.language.functions import (
+    ARITHMETIC,
+    COMPARE,
+    DATE_PARTS,
+    ROW_WISE,
+    SUMMARIES,
+    arguments_of,
+    grouping_of,
+    logarithm,
+    rounded,
+)
 from report.language.nodes import (
     Binary,
     Call,
@@ -21,16 +31,6 @@ from report.language.nodes import (
 from report.language.values import Scope, Value, literal, number_of
 
 MAX_STEPS = 20_000
-_OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "C": "factor", "L": "lag"}
-_ADVICE = {
-    "poly": "Write out the powers: x + I(x^2).",
-    "offset": "Subtract it from the outcome: I(y - z) ~ x. "
-    "For a Poisson exposure, write I(count / exposure) ~ x with `weights: exposure`.",
-    "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
-    "pmin": "Write ifelse(a < b, a, b).",
-    "pmax": "Write ifelse(a > b, a, b).",
-    "lead": "Write lag(x, -1).",
-}
 _MISPLACED = {
     "=": "To compare, write `==`.",
     "~": "`~` belongs in a model's formula.",
@@ -46,24 +46,6 @@ def compile_condition(node: Node, scope: Scope) -> pl.Expr:
     return _Compiler(scope).logical(node)
 
 
-def arguments_of(call: Call) -> dict[str, Node]:
-    """A call's arguments, by the names of its function's parameters."""
-    if call.function not in SIGNATURES:
-        remedy = suggest(_OTHER_NAMES.get(call.function, call.function), SIGNATURES, "functions")
-        raise ReportError(f"unknown function `{call.function}`", _ADVICE.get(call.function, remedy))
-    signature = SIGNATURES[call.function]
-    names = [name.rstrip("?") for name in signature]
-    positional = [name for name in names if name not in ("by", "na.rm")]
-    given = dict(zip(positional, call.arguments, strict=False)) | dict(call.keywords)
-    required = {name for name in signature if not name.endswith("?")}
-    if len(given) < len(call.arguments) + len(call.keywords) or not required <= set(given) <= set(names):
-        usage = ", ".join("by = group" if name == "by" else name for name in names if name != "na.rm")
-        raise ReportError(f"`{text_of(call)}` has the wrong arguments", f"Write {call.function}({usage}).")
-    if given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
-        raise ReportError(f"`{call.function}` always skips missing values", "Leave out `na.rm`.")
-    return given
-
-
 def whole_number(node: Node | None, scope: Scope, default: int) -> int:
     """An argument that must be known before any row is seen, such as a number of lags."""
     if node is None:
@@ -72,13 +54,6 @@ def whole_number(node: Node | None, scope: Scope, default: int) -> int:
     if value is None or not (abs(value) <= 1e6 and value == int(value)):
         raise ReportError(f"`{text_of(node)}` is not a whole number up to a million", "Write one, such as 2.")
     return int(value)
-
-
-def grouping_of(by: Node | None) -> tuple[str, ...]:
-    groups = () if by is None else by.arguments if isinstance(by, Call) and by.function == "c" else (by,)
-    if not all(isinstance(group, Name) for group in groups):
-        raise ReportError("`by` takes the names of columns", "Write `by = firm` or `by = c(firm, year)`.")
-    return tuple(group.name for group in groups if isinstance(group, Name))
 
 
 class _Compiler:
@@ -226,10 +201,10 @@ class _Compiler:
                 mean, sd = (Call(name, call.arguments, call.keywords) for name in ("mean", "sd"))
                 return self.value(Binary("/", Binary("-", x, mean), sd))
             case "round":
-                unit = 10.0 ** max(-300, min(300, whole_number(given.get("digits"), self.scope, 0)))
-                return Value((self.number(x) * unit).round(mode="half_to_even") / unit, "number")
+                digits = whole_number(given.get("digits"), self.scope, 0)
+                return Value(rounded(self.number(x), digits), "number")
             case "log" if "base" in given:
-                return Value(self.number(x).log() / self.number(given["base"]).log(), "number")
+                return Value(logarithm(self.number(x), self.number(given["base"])), "number")
         return Value(ROW_WISE[function](self.number(x)), "number")
 
     def ifelse(self, test: Node, yes: Node, no: Node) -> Value:

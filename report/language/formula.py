@@ -50,8 +50,13 @@ def sides_of(source: str) -> tuple[Node, Node, Node | None]:
     raise ReportError("the formula has no `~` between its two sides", _FORM)
 
 
-def parse_formula(source: str, other_columns: Callable[[Sequence[str]], Sequence[str]]) -> Formula:
-    """`other_columns` gives what `.` stands for, from the names that have another part in the model."""
+def parse_formula(
+    source: str, other_columns: Callable[[Sequence[str]], Sequence[str]], resolve: Callable[[str], str]
+) -> Formula:
+    """`other_columns` gives what `.` stands for, from the names that have another part in the model.
+
+    `resolve` gives a name's column, so that two spellings of it are one variable, and refuses an unknown one.
+    """
     outcome, right, instruments = sides_of(source)
     main, *parts = _operands(right, "|")
     if len(parts) > 1 + (instruments is not None) or (instruments is not None and not parts):
@@ -64,14 +69,14 @@ def parse_formula(source: str, other_columns: Callable[[Sequence[str]], Sequence
     others = [part for part in (effects, endogenous, instruments) if part is not None]
     taken = [name for part in (outcome, *others) for name in names_in(part)]
     dot = other_columns(taken) if "." in names_in(main) else ()
-    expansion = _Expansion(dot)
+    expansion = _Expansion(resolve, dot)
     terms = expansion.terms(main)
-    if (outcome,) in terms:
+    if (expansion.as_first_spelt(outcome),) in terms:
         raise ReportError(
             f"`{text_of(outcome)}` is on both sides of the formula", "Remove it from the right."
         )
     rest = (effects and _carets_as_colons(effects), endogenous, instruments)
-    extras = (() if part is None else _Expansion(()).terms(part) for part in rest)
+    extras = (() if part is None else _Expansion(resolve).terms(part) for part in rest)
     return Formula(outcome, terms, expansion.intercept, *extras)
 
 
@@ -95,7 +100,9 @@ _Terms: TypeAlias = list[frozenset[Node]]
 
 
 class _Expansion:
-    def __init__(self, dot: Sequence[str]) -> None:
+    def __init__(self, resolve: Callable[[str], str], dot: Sequence[str] = ()) -> None:
+        self.resolve = resolve
+        self.spellings: dict[str, Node] = {}
         self.dot = dot
         self.intercept = True
         self.order: dict[Node, int] = {}
@@ -147,8 +154,12 @@ class _Expansion:
         raise _needs_identity(node)
 
     def variable(self, node: Node) -> frozenset[Node]:
+        node = self.as_first_spelt(node)
         self.order.setdefault(node, len(self.order))
         return frozenset([node])
+
+    def as_first_spelt(self, node: Node) -> Node:
+        return self.spellings.setdefault(self.resolve(node.name), node) if isinstance(node, Name) else node
 
 
 def _crossed(first: _Terms, second: _Terms) -> _Terms:

@@ -1,16 +1,44 @@
-"""The functions of the language that take numbers, and the arithmetic operators."""
+"""The functions of the language and their arguments, and the arithmetic operators."""
 
 import operator
 from collections.abc import Callable
 
 import polars as pl
 
+from report.errors import ReportError, suggest
+from report.language.nodes import Call, Constant, Name, Node, text_of
+
+_X, _Y = pl.field("x"), pl.field("y")
+
+
+def _of_pair(x: pl.Expr, y: pl.Expr, result: pl.Expr) -> pl.Expr:
+    """`result`, written in _X and _Y. In a struct each is computed once, and a constant becomes a column.
+
+    polars divides by a constant through its reciprocal, which makes 6 / 10 differ from 0.6.
+    """
+    return pl.struct(x=x, y=y).struct.with_fields(result=result).struct.field("result")
+
 
 def _divide(top: pl.Expr, bottom: pl.Expr) -> pl.Expr:
-    """0/0 is missing, as in R. The struct lets each side be computed once."""
-    both_zero = (pl.field("top") == 0) & (pl.field("bottom") == 0)
-    quotient = pl.when(~both_zero).then(pl.field("top") / pl.field("bottom"))
-    return pl.struct(top=top, bottom=bottom).struct.with_fields(quotient=quotient).struct.field("quotient")
+    """0/0 is missing, as in R."""
+    return _of_pair(top, bottom, pl.when((_X != 0) | (_Y != 0)).then(_X / _Y))
+
+
+def logarithm(number: pl.Expr, base: pl.Expr) -> pl.Expr:
+    """Exact at whole powers, where a ratio of logarithms would put log10(1000) just under 3."""
+    ratio = _X.log() / _Y.log()
+    return _of_pair(number, base, pl.when(_Y.pow(ratio.round()) == _X).then(ratio.round()).otherwise(ratio))
+
+
+def rounded(number: pl.Expr, digits: int) -> pl.Expr:
+    """As R: the nearer of the two candidates as they are stored, and the even one of a tie."""
+    # A power of ten below 1 has no exact form, so negative digits divide where positive ones multiply.
+    scale, back = (operator.mul, operator.truediv) if digits >= 0 else (operator.truediv, operator.mul)
+    low, high = scale(_X, _Y).floor(), scale(_X, _Y).ceil()
+    excess = (back(high, _Y) - _X) - (_X - back(low, _Y))
+    nearer = pl.when((excess < 0) | ((excess == 0) & (low % 2 == 1))).then(high).otherwise(low)
+    result = pl.when(low.abs() < 2.0**52).then(back(nearer, _Y)).otherwise(_X)
+    return _of_pair(number, pl.lit(10.0 ** min(300, abs(digits))), result)
 
 
 ARITHMETIC: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
@@ -19,7 +47,7 @@ ARITHMETIC: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     "*": operator.mul,
     "/": _divide,
     "^": operator.pow,
-    "%%": operator.mod,
+    "%%": lambda number, modulus: _of_pair(number, modulus, _X % _Y),
 }
 COMPARE: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
     "==": operator.eq,
@@ -32,7 +60,7 @@ COMPARE: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
 ROW_WISE: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "log": pl.Expr.log,
     "log1p": pl.Expr.log1p,
-    "log10": pl.Expr.log10,
+    "log10": lambda number: logarithm(number, pl.lit(10.0)),
     "exp": pl.Expr.exp,
     "sqrt": pl.Expr.sqrt,
     "abs": pl.Expr.abs,
@@ -70,3 +98,38 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "diff": ("x", "k?"),
     "n": ("by?",),
 }
+_OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "C": "factor", "L": "lag"}
+_ADVICE = {
+    "poly": "Write out the powers: x + I(x^2).",
+    "offset": "Subtract it from the outcome: I(y - z) ~ x. "
+    "For a Poisson exposure, write I(count / exposure) ~ x with `weights: exposure`.",
+    "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
+    "pmin": "Write ifelse(a < b, a, b).",
+    "pmax": "Write ifelse(a > b, a, b).",
+    "lead": "Write lag(x, -1).",
+}
+
+
+def arguments_of(call: Call) -> dict[str, Node]:
+    """A call's arguments, by the names of its function's parameters."""
+    if call.function not in SIGNATURES:
+        remedy = suggest(_OTHER_NAMES.get(call.function, call.function), SIGNATURES, "functions")
+        raise ReportError(f"unknown function `{call.function}`", _ADVICE.get(call.function, remedy))
+    signature = SIGNATURES[call.function]
+    names = [name.rstrip("?") for name in signature]
+    positional = [name for name in names if name not in ("by", "na.rm")]
+    given = dict(zip(positional, call.arguments, strict=False)) | dict(call.keywords)
+    required = {name for name in signature if not name.endswith("?")}
+    if len(given) < len(call.arguments) + len(call.keywords) or not required <= set(given) <= set(names):
+        usage = ", ".join("by = group" if name == "by" else name for name in names if name != "na.rm")
+        raise ReportError(f"`{text_of(call)}` has the wrong arguments", f"Write {call.function}({usage}).")
+    if given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
+        raise ReportError(f"`{call.function}` always skips missing values", "Leave out `na.rm`.")
+    return given
+
+
+def grouping_of(by: Node | None) -> tuple[str, ...]:
+    groups = () if by is None else by.arguments if isinstance(by, Call) and by.function == "c" else (by,)
+    if not all(isinstance(group, Name) for group in groups):
+        raise ReportError("`by` takes the names of columns", "Write `by = firm` or `by = c(firm, year)`.")
+    return tuple(group.name for group in groups if isinstance(group, Name))

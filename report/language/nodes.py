@@ -104,7 +104,7 @@ def value_text(value: object) -> str:
     if isinstance(value, bool):
         return "TRUE" if value else "FALSE"
     if isinstance(value, float):
-        return f"{value:.15g}"
+        return f"{value:z.15g}"
     return "NA" if value is None else str(value)
 
 

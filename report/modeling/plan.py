@@ -11,7 +11,7 @@ from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.calculus import Function, Smooth, smooth
 from report.language.formula import Product, parse_formula, sides_of
-from report.language.nodes import Name, Node, names_in
+from report.language.nodes import Name, Node, names_in, text_of
 from report.language.parser import within_depth
 from report.spec.model import ModelSpec
 
@@ -95,7 +95,7 @@ def _linear(spec: ModelSpec, data: Dataset) -> Plan:
             name for name in data.names if name not in used and not outcome & set(data.column(name).inputs)
         ]
 
-    formula = parse_formula(spec.formula.text, other_columns)
+    formula = parse_formula(spec.formula.text, other_columns, data.resolve)
     variables: dict[Node, Variable] = {}
 
     def products(found: Sequence[Product]) -> Products:
@@ -147,11 +147,16 @@ def _absorbing_means(plan: Plan) -> Plan:
 
 def _demeanings(node: Node, data: Dataset) -> set[tuple[str, ...]]:
     """The groupings that a column was last demeaned by, under the names that they have now."""
-    names = {column.key: name for name, column in data.columns.items()}
     found = set()
     recipe: Recipe | None = data.columns[data.resolve(node.name)].recipe if isinstance(node, Name) else None
     while recipe and recipe.demeaned_by is not None:
-        found.add(tuple(sorted(names.get(recipe.before.columns[by].key, by) for by in recipe.demeaned_by)))
+        keys = {by: recipe.before.columns[by].key for by in recipe.demeaned_by}
+        if gone := [by for by, key in keys.items() if key not in data.names_by_key]:
+            raise ReportError(
+                f"`{text_of(node)}` was demeaned by `{gone[0]}`, which was then replaced or removed",
+                "The model must count those groups: give the later column another name.",
+            )
+        found.add(tuple(sorted(data.names_by_key[key] for key in keys.values())))
         recipe = recipe.before.columns[recipe.before.resolve(names_in(recipe.node)[0])].recipe
     return found
 

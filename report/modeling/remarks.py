@@ -1,11 +1,14 @@
 """What a reader must be told about a fit, and the fits that cannot be reported at all."""
 
-import unicodedata
 from collections.abc import Iterator
 
+import polars as pl
+
+from report.data.index import HIDDEN
 from report.errors import ReportError
 from report.modeling.model import Model
 from report.modeling.rounding import nearly_collinear
+from report.modeling.sample import Sample
 from report.phrases import Phrase, Text
 
 
@@ -48,7 +51,7 @@ def remarks(model: Model) -> Iterator[Text]:
         yield Phrase(
             "model.note.outcome_levels", outcome=sample.outcome.label, zero=levels[0].name, one=levels[1].name
         )
-    yield from _levels_spelt_alike(model)
+    yield from _levels_spelt_alike(sample)
     if model.overall_test is None and not model.is_perfect and any(term.parts for term in model.terms):
         yield Phrase("model.note.no_overall_test")
     if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
@@ -58,12 +61,15 @@ def remarks(model: Model) -> Iterator[Text]:
     yield from model.covariance.notes
 
 
-def _levels_spelt_alike(model: Model) -> Iterator[Text]:
-    """They stay apart, since `a` and `A` may be two codes, but most often one is a slip."""
-    for variable, levels in model.sample.levels.items():
-        seen: dict[str, str] = {}
-        for level in levels:
-            folded = " ".join(unicodedata.normalize("NFKC", level.name).casefold().split()).rstrip(".。")
-            if (first := seen.setdefault(folded, level.name)) != level.name:
-                yield Phrase("model.note.spelt_alike", column=variable.label, first=first, second=level.name)
-                break
+def _levels_spelt_alike(sample: Sample) -> Iterator[Text]:
+    """Of terms, effects and clusters. They stay apart, as `a` and `A` may be two codes and not a slip."""
+    level = pl.col(f"{HIDDEN}level")
+    folded = (
+        level.str.normalize("NFKC").str.to_lowercase().str.replace_all(r"\s+", " ").str.strip_chars(" .。")
+    )
+    for variable in sample.selection.plan.variables:
+        if variable.type == "text":
+            levels = sample.select(variable.expr.alias(f"{HIDDEN}level")).unique().collect()
+            twins = levels.filter(folded.is_duplicated()).sort(folded, level).to_series()
+            if len(twins):
+                yield Phrase("model.note.spelt_alike", column=variable.label, first=twins[0], second=twins[1])

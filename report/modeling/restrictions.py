@@ -81,7 +81,7 @@ class Coefficients:
 
     def _leaf(self, node: Node) -> Function | None:
         text = text_of(node)
-        if names_in(node) and (place := self.position(text)) is not None:
+        if names_in(node) and text not in self.dropped and (place := self.position(text)) is not None:
             return lambda values, _: values[place]
         if spelling(text) in map(spelling, self.dropped):
             raise ReportError(

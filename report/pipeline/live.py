@@ -11,7 +11,8 @@ import polars as pl
 from report.document import Number
 from report.errors import ReportError, located, suggest
 from report.formatting import format_number, tex_number, tex_text
-from report.language.compiler import arguments_of, compile_node, whole_number
+from report.language.compiler import compile_node, whole_number
+from report.language.functions import arguments_of
 from report.language.nodes import Call, Member, Name, Node, Param, text_of, ungrouped, value_text
 from report.language.parser import parse
 from report.language.values import Scope, Value, literal

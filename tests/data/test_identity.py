@@ -3,7 +3,6 @@
 import datetime
 
 import numpy as np
-import pandas as pd
 import polars as pl
 import pyreadstat
 import pytest
@@ -66,7 +65,7 @@ def test_a_label_for_a_column_that_never_exists_is_pointed_out(results):
 
 
 def test_a_coded_column_is_compared_with_its_value_labels(results, refusal, tmp_path):
-    frame = pd.DataFrame({**DATA, "k": np.arange(N) % 4})
+    frame = pl.DataFrame({**DATA, "k": np.arange(N) % 4})
     pyreadstat.write_dta(frame, tmp_path / "a.dta", variable_value_labels={"k": {0: "low", 1: "mid"}})
     spec = "dataset: a.dta\ntransforms:\n  - filter: "
     assert results(spec + 'k == "mid"').dataset.rows == 10
@@ -82,3 +81,22 @@ def test_parquet_that_is_damaged_past_its_start_is_named_as_the_fault(write_spec
     path.write_bytes(whole[:20_000] + bytes(20_000) + whole[40_000:])
     with pytest.raises(report.ReportError, match="damaged"):
         report.build(write_spec(f"dataset: a.parquet\n{rest}"), out=tmp_path / "out", formats=["json"])
+
+
+def test_groups_that_were_replaced_after_demeaning_cannot_be_counted(refusal):
+    spec = "transforms: [{demean: {columns: [x, y], by: g}}, {derive: {g: g > 4}}]\n"
+    assert "then replaced" in refusal(
+        spec + "models: {m: demean_y ~ demean_x}", {**DATA, "g": np.arange(N) // 4}
+    )
+
+
+@pytest.mark.parametrize("model", ["y ~ x + g", "y ~ x | g"])
+def test_two_spellings_of_one_group_are_pointed_out(results, model):
+    groups = ["Austria", "Chile", "AUSTRIA.", "Peru"] * 10
+    (note,) = results(f"models: {{m: {model}}}", {**DATA, "g": groups}).models["m"].notes
+    assert "“AUSTRIA.” and “Austria”" in note
+
+
+@pytest.mark.parametrize("name", ["*", "^x$", "__report_row", ""])
+def test_a_derived_column_cannot_take_a_name_that_means_something_else(refusal, name):
+    assert "cannot be called" in refusal(f"transforms: [{{derive: {{'{name}': x}}}}]", DATA)

@@ -79,3 +79,30 @@ def test_a_condition_that_never_holds_is_dropped_as_lm_drops_it(one_model):
 )
 def test_what_cannot_be_read_gets_the_words_to_type(refusal, formula, advice):
     assert advice in refusal(f"models: {{m: '{formula}'}}", DATA)
+
+
+def test_a_term_is_removed_however_its_case_is_typed_and_a_misspelt_one_is_an_error(one_model, refusal):
+    assert [term.name for term in one_model(DATA, "y ~ . - Firm - YEAR").terms] == ["(Intercept)", "x"]
+    assert "unknown column `yeer`" in refusal("models: {m: y ~ . - yeer}", DATA)
+    assert "both sides" in refusal("models: {m: Y ~ x + y}", DATA)
+
+
+def test_round_breaks_near_ties_as_r_4_does(findings):
+    values = {"x": [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, -0.15, None]}
+    data = findings("transforms: [{derive: {r: 'round(x, 1)'}}]", values).data
+    assert data.frame.collect()["r"].to_list() == [0.1, 0.2, 0.3, 0.4, 0.6, 0.7, -0.1, None]
+
+
+@pytest.mark.parametrize(
+    ("condition", "rows"),
+    [
+        ("k %% 49 == 0", 204),
+        ("round(k * 100, -5) == 1e5", 999),
+        ("k / 10 == 0.6", 1),
+        ("round(k / 100, 1) == 0.6", 10),
+        ("log10(k) >= 3", 9001),
+    ],
+)
+def test_arithmetic_is_exact_where_rs_is(findings, condition, rows):
+    """R: k <- 1:10000; sum(CONDITION)."""
+    assert findings(f"transforms:\n  - filter: {condition}", {"k": np.arange(1, 10_001)}).data.rows == rows

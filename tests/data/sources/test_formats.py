@@ -6,6 +6,7 @@ import json
 import zipfile
 from datetime import date
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import polars as pl
@@ -210,6 +211,13 @@ def test_statas_quarters_and_months_count_from_1960(table, tmp_path):
         "q": [date(1959, 10, 1), date(1995, 1, 1)],
         "m": [date(1960, 1, 1), date(2020, 2, 1)],
     }
+
+
+def test_a_sas_file_brings_its_dates_and_labels(read):
+    """R's haven wrote the file, as pyreadstat cannot."""
+    source = read(gzip.decompress(Path(__file__).with_name("wages.sas7bdat.gz").read_bytes()), "a.sas7bdat")
+    rows = [(1.5, "a", date(2020, 1, 31)), (None, "b", date(2020, 2, 29)), (2.25, "c", None)]
+    assert (source.frame.collect().rows(), source.labels) == (rows, {"wage": "Hourly wage"})
 
 
 def test_sas_transport_brings_its_labels(read, tmp_path):
