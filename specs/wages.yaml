@@ -73,7 +73,6 @@ outputs:
   - compare:
       models: [schooling, mincer, jobs, returns]
       drop: [occupation]
-      caption: Column (3) also has a dummy for each occupation.
   - text: The last column lets the slope on schooling differ between men and women.
   - interpretation: {model: returns, terms: [education], caveat: false}
 
