@@ -124,7 +124,8 @@ class Dataset:
         if self.schema[name] not in (pl.Int64, pl.UInt64, pl.Int128):
             return False
         if name not in self._long_codes:
-            long = self.frame.select(name).filter(pl.col(name).cast(pl.Float64).abs() >= 2.0**53)
+            # Plain comparisons, which Parquet's own statistics can answer with no row read.
+            long = self.frame.select(name).filter((pl.col(name) >= 2**53) | (pl.col(name) <= -(2**53)))
             codes = long.unique().collect().to_series()
             self._long_codes[name] = codes.cast(pl.Float64).n_unique() < len(codes)
         return self._long_codes[name]

@@ -55,7 +55,7 @@ def nearly_collinear(sample: Sample, terms: Sequence[Term], basis: Array | None)
     """Powers and products of one column are left aside: their likeness is exact, and no sign of rounding."""
     if basis is None or sample.curve or len(terms) < 2:
         return []
-    R = np.linalg.inv(basis)
+    R = np.asarray(np.linalg.inv(basis), dtype=float)
     R = triangle_of(R) if np.tril(R, -1).any() else R
     left, size = np.abs(np.diag(R)), np.linalg.norm(R, axis=0)
     spread = np.linalg.norm(R[int(sample.intercept) :], axis=0)

@@ -35,7 +35,8 @@ def test_aggregating_does_not_close_the_gap_that_a_filter_left(results):
     assert results(LAGGED + steps, {**DATA, "t": days}).models["m"].stats["n"] == N - 3
 
 
-def test_codes_too_long_for_floating_point_stay_apart(results):
+@pytest.mark.parametrize("dtype", [np.int64, np.uint64])
+def test_codes_too_long_for_floating_point_stay_apart(results, dtype):
     spec = """
         transforms: [{derive: {copy: id}}]
         models:
@@ -43,7 +44,7 @@ def test_codes_too_long_for_floating_point_stay_apart(results):
           each: {formula: y ~ x, by: copy}
           one: {formula: y ~ x, subset: id == "1152921504606846977"}
     """
-    models = results(spec, {**DATA, "id": 2**60 + np.arange(N) % 4}).models
+    models = results(spec, {**DATA, "id": (2**60 + np.arange(N) % 4).astype(dtype)}).models
     assert len(models["levels"].coefficients) == 4
     assert models["each[1152921504606846977]"].coefficients == models["one"].coefficients
     assert models["one"].stats["n"] == 10

@@ -104,5 +104,10 @@ def test_round_breaks_near_ties_as_r_4_does(findings):
     ],
 )
 def test_arithmetic_is_exact_where_rs_is(findings, condition, rows):
-    """R: k <- 1:10000; sum(CONDITION)."""
+    """R: k <- 1:10000; sum(CONDITION). The rounding to 1e5 is counted by hand, as R is one bit off there."""
     assert findings(f"transforms:\n  - filter: {condition}", {"k": np.arange(1, 10_001)}).data.rows == rows
+
+
+@pytest.mark.parametrize("formula", ["y ~ x + I(x > 99)", "y ~ x * I(year > 0)"])
+def test_a_model_with_a_condition_that_never_changes_can_be_charted(document, formula):
+    assert document(f"models: {{m: {formula}}}\noutputs: [fit_plot]", DATA).elements

@@ -73,7 +73,7 @@ class Profile:
         for predictor in self._factors.values():
             counts = sample.select(predictor.expr.alias("#value")).group_by("#value").len().collect()
             sizes = dict(counts.iter_rows())
-            found[predictor] = max(sample.levels[predictor], key=lambda level: sizes[level.value])
+            found[predictor] = max(sample.levels[predictor], key=lambda level: sizes.get(level.value, 0))
         return found
 
     @property
