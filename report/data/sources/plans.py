@@ -4,8 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
+import numpy as np
 import polars as pl
 
 from report.data.date_layouts import Layout, layouts_of
@@ -48,16 +49,20 @@ class Sample:
     odd: Sequence[str]
 
     @cached_property
+    def _readings(self) -> list[Numeral | None]:
+        return list(map(numeral, (*self.cells, *self.odd)))
+
+    @cached_property
     def numerals(self) -> list[Numeral]:
-        return [number for cell in (*self.cells, *self.odd) if (number := numeral(cell))]
+        return list(filter(None, self._readings))
 
     @cached_property
     def is_numeric(self) -> bool:
         """Mostly numbers; or many different numbers beside a few words that recur, such as `withheld`."""
         numbers = [
             cell
-            for cell in self.cells
-            if is_infinite(cell) or ((number := numeral(cell)) and not number.unit)
+            for cell, number in zip(self.cells, self._readings, strict=False)
+            if (number and not number.unit) or is_infinite(cell)
         ]
         words = len(set(self.cells)) - len(set(numbers))
         return 2 * len(numbers) >= len(self.cells) or len(set(numbers)) > 3 * words
@@ -76,19 +81,25 @@ class Sample:
 
 
 def sample_of(cells: pl.Series, missing: Sequence[str]) -> Sample:
-    cells = cells.drop_nulls()
+    cells = cells.drop_nulls() if cells.has_nulls() else cells
     if len(cells) <= _SAMPLE:
         return Sample(
             [cell for cell in cells.to_list() if cell not in missing and not is_missing_mark(cell)], ()
         )
-    odd = cells.filter(cells.cast(pl.Float64, strict=False).fill_nan(None).is_null())
+    odd = cells.filter(np.isnan(cells.cast(pl.Float64, strict=False).to_numpy()))
     distinct = list(dict.fromkeys(odd.head(50 * _SAMPLE).to_list()))[:_SAMPLE]
     if marks := [*missing, *filter(is_missing_mark, distinct)]:
         cells = cells.filter(~cells.is_in(marks))
-    spread = cells.sample(min(_SAMPLE, len(cells)), seed=0).to_list()
+    spread = cells[_places(len(cells))].to_list()
     return Sample(
         [cell for cell in spread if not is_missing_mark(cell)], [c for c in distinct if c not in marks]
     )
+
+
+@lru_cache(maxsize=64)
+def _places(count: int) -> pl.Series:
+    """Kept, as a file may have thousands of columns of one length."""
+    return pl.int_range(count, dtype=pl.UInt32, eager=True).sample(min(_SAMPLE, count), seed=0)
 
 
 def file_decimal(samples: Sequence[Sample], separator: str) -> Decimal | None:
