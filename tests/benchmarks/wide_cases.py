@@ -286,10 +286,8 @@ _PLUGINS = Registry.discover((), drop_ins=False)
 CASES = [
     *HARD,
     *(Case("input", suffix, reading(suffix, write), 200_000) for suffix, write in INPUTS.items()),
-    *(
-        Case("format", form, long_report, 30, "models", form)
-        for form in ("html", "pdf", "docx", "tex", "xlsx")
-    ),
+    *(Case("format", form, long_report, 10, "models", form) for form in ("html", "docx", "tex", "xlsx")),
+    Case("format", "pdf", long_report, 30, "models", "pdf"),
     *(
         step_case(kind, name)
         for kind in ("transform", "estimator", "covariance", "test", "output")
