@@ -70,6 +70,6 @@ def _levels_spelt_alike(sample: Sample) -> Iterator[Text]:
     for variable in sample.selection.plan.variables:
         if variable.type == "text":
             levels = sample.select(variable.expr.alias(f"{HIDDEN}level")).unique().collect()
-            twins = levels.filter(folded.is_duplicated()).sort(folded, level).to_series()
-            if len(twins):
-                yield Phrase("model.note.spelt_alike", column=variable.label, first=twins[0], second=twins[1])
+            if twins := variable.levels(levels.filter(folded.is_duplicated()).sort(folded, level)[:2, 0]):
+                first, second = (twin.name for twin in twins)
+                yield Phrase("model.note.spelt_alike", column=variable.label, first=first, second=second)

@@ -95,7 +95,7 @@ def test_groups_that_were_replaced_after_demeaning_cannot_be_counted(refusal):
 def test_two_spellings_of_one_group_are_pointed_out(results, model):
     groups = ["Austria", "Chile", "AUSTRIA.", "Peru"] * 10
     (note,) = results(f"models: {{m: {model}}}", {**DATA, "g": groups}).models["m"].notes
-    assert "“AUSTRIA.” and “Austria”" in note
+    assert "“Austria” and “AUSTRIA.”" in note
 
 
 @pytest.mark.parametrize("name", ["*", "^x$", "__report_row", ""])
