@@ -20,6 +20,8 @@ def start_quickly() -> None:
     atexit.register(gc.freeze)
     # An idle OpenBLAS thread otherwise spins for 2²⁸ cycles, on the core that is drawing the charts.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
+    # pydantic otherwise reads every installed package's metadata, in search of plugins of its own.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     sys.meta_path.insert(0, _Deferring())
 
 

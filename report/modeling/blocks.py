@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[np.float64]
 
-#: About 4 MB: small enough for the processor's cache, large enough that Python's overhead is lost.
-BLOCK_CELLS = 2**19
+#: 8 MB: a few fit in memory at once, and work that is paid once a block is lost among its rows.
+BLOCK_CELLS = 2**20
 #: Blocks are kept between passes until all models together hold this much; others are made afresh.
 CELLS_KEPT = 2**24
 

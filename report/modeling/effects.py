@@ -21,6 +21,7 @@ from report.modeling.sample import Sample
 TOLERANCE = 1e-13
 MAX_ITERATIONS = 20_000
 _PATIENCE = 50
+_SWEPT_ROWS = 4096
 _UNLINKED = 1e-6
 _MAX_FACTOR_WORK = 2e10
 _MAX_FACTOR_CELLS = 5e7
@@ -48,8 +49,16 @@ class Absorbed:
     def swept(self, block: Block) -> Array:
         """The block's [X Z y], less the effects."""
         columns = side_by_side(block.X, block.Z, block.y)
-        for groups, values in zip(self.groups, self.values, strict=True):
-            columns -= values.take(groups.codes[block.rows], axis=0)
+        codes = [groups.codes[block.rows] for groups in self.groups]
+        # The effects come row by row and the columns lie column by column: the cache must hold both.
+        for start in range(0, len(columns), _SWEPT_ROWS):
+            run = slice(start, start + _SWEPT_ROWS)
+            first, *others = (
+                values.take(each[run], axis=0) for values, each in zip(self.values, codes, strict=True)
+            )
+            for other in others:
+                first += other
+            np.subtract(columns[run].T, first.T, out=columns[run].T)
         return columns
 
     def determines(self, codes: Sequence[int]) -> bool:
@@ -117,13 +126,11 @@ def _cross_table(effects: Sequence[Groups], sizes: Sequence[Array], weights: Arr
     """D'WD for the dummies D: the weight that each pair of groups shares."""
     from scipy import sparse
 
-    shared = np.ones(len(effects[0].codes), dtype=np.int32) if weights is None else weights
     table: list[list[Any]] = [[None] * len(effects) for _ in effects]
     for i, first in enumerate(effects):
         table[i][i] = sparse.diags_array(sizes[i], format="csr")
         for j, second in enumerate(effects[:i]):
-            pairs = sparse.coo_array((shared, (first.codes, second.codes)), shape=(first.count, second.count))
-            table[i][j] = pairs.tocsr().astype(float)
+            table[i][j] = first.shared_with(second, weights)
             table[j][i] = table[i][j].T.tocsr()
     return sparse.block_array(table, format="csr")
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,8 @@ from numpy.typing import NDArray
 
 from report.modeling.blocks import Array
 from report.phrases import Text
+
+_RUN = 2**16
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,19 +34,45 @@ class Groups:
         codes, count = _crossed((self.codes, self.count), (other.codes, other.count))
         return Groups(f"{self.name}:{other.name}", f"{self.name}:{other.name}", codes, count)
 
+    def shared_with(self, other: "Groups", weights: Array | None) -> Any:
+        """A sparse matrix of the weight that each of these groups shares with each of the other's."""
+        from scipy import sparse
+
+        rows, shape = len(self.codes), (self.count, other.count)
+        shares = np.broadcast_to(1.0, rows) if weights is None else weights
+        if self.count * other.count > rows:
+            return sparse.coo_array((shares.copy(), (self.codes, other.codes)), shape=shape).tocsr()
+        # A full table that is no larger than the data is filled without sorting them.
+        cells = np.zeros(self.count * other.count)
+        for run in _runs(rows):
+            np.add.at(cells, self.codes[run].astype(np.intp) * other.count + other.codes[run], shares[run])
+        return sparse.csr_array(cells.reshape(shape))
+
     def is_nested_in(self, other: "Groups") -> bool:
-        return bool((other.codes[self.last_rows][self.codes] == other.codes).all())
+        if other is self:
+            return True
+        homes = other.codes[self.last_rows]
+        return all((homes.take(self.codes[run]) == other.codes[run]).all() for run in _runs(len(self.codes)))
 
     @cached_property
     def last_rows(self) -> NDArray[np.int32]:
         """One row of each group."""
         rows = np.zeros(self.count, dtype=np.int32)
-        rows[self.codes] = np.arange(len(self.codes), dtype=np.int32)
+        for run in _runs(len(self.codes)):
+            rows[self.codes[run]] = np.arange(run.start, run.stop, dtype=np.int32)
         return rows
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
-        return np.bincount(self.codes, minlength=self.count)
+        sizes = np.zeros(self.count, dtype=np.int64)
+        for run in _runs(len(self.codes)):
+            np.add.at(sizes, self.codes[run].astype(np.intp), 1)
+        return sizes
+
+
+def _runs(rows: int) -> list[slice]:
+    """Temporary arrays as long as the sample would cost more to allocate than to fill."""
+    return [slice(start, min(start + _RUN, rows)) for start in range(0, rows, _RUN)]
 
 
 _Numbering = tuple[NDArray[np.int32], int]
@@ -65,13 +94,18 @@ def _crossed(first: _Numbering, second: _Numbering) -> _Numbering:
 
 def _numbered(values: pl.Series) -> _Numbering:
     if values.dtype.is_integer() and len(values):
-        integers = values.to_numpy()
-        low, high = integers.min(), integers.max()
+        low, high = values.to_frame().select(low=pl.first().min(), high=pl.first().max()).row(0)
         # Identifiers are mostly small integers, which a table numbers far faster than a hash does.
-        if int(high) - int(low) < min(4 * len(values), np.iinfo(integers.dtype).max):
-            offsets, seen = integers - low, np.zeros(int(high) - int(low) + 1, dtype=bool)
-            seen[offsets] = True
-            return (np.cumsum(seen, dtype=np.int32) - 1)[offsets], int(seen.sum())
+        if high - low < min(4 * len(values), 2**31) and max(-low, high) < 2**63:
+            codes, seen = np.empty(len(values), dtype=np.int32), np.zeros(high - low + 1, dtype=bool)
+            for run in _runs(len(values)):
+                codes[run] = offsets = values[run].cast(pl.Int64).to_numpy() - low
+                seen[offsets] = True
+            if not seen.all():
+                numbers = np.cumsum(seen, dtype=np.int32) - 1
+                for run in _runs(len(values)):
+                    codes[run] = numbers.take(codes[run])
+            return codes, int(seen.sum())
     distinct = values.unique().sort()
-    codes = values.replace_strict(distinct, pl.int_range(len(distinct), dtype=pl.Int32, eager=True))
-    return codes.to_numpy(), len(distinct)
+    places = pl.int_range(len(distinct), dtype=pl.Int32, eager=True)
+    return values.replace_strict(distinct, places).to_numpy(), len(distinct)
