@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-_ALLOCATIONS_PER_COLLECTION = 200_000
+_ALLOCATIONS_PER_COLLECTION = 1_000_000
 #: scipy.special fetches every name in numpy, and so would run these, which we never call.
 _DEFERRED = frozenset({"numpy.f2py", "numpy.testing"})
 

@@ -82,6 +82,11 @@ class Dataset:
         return int(self.frame.select(pl.len()).collect().item())
 
     @property
+    def is_in_memory(self) -> bool:
+        """Rows that must be in time order are held whatever their number."""
+        return bool(self.time) or self.rows * len(self.columns) <= CELLS_IN_MEMORY
+
+    @property
     def time(self) -> str | None:
         return self.find(self.spec.time) if self.spec.time else None
 
@@ -292,6 +297,6 @@ class Dataset:
             data = replace(self, frame=periods.added_to(self.frame, self.time), frequency=periods.frequency)
         if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
             return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())
-        if self.time or self.rows * len(self.columns) <= CELLS_IN_MEMORY:
+        if self.is_in_memory:
             return replace(data, frame=data.frame.collect().lazy())
         return data

@@ -44,6 +44,16 @@ class Plan:
     required: tuple[Variable, ...] = ()
     subset: pl.Expr | None = None
     subset_text: str = ""
+    #: The rows that meet `subset`, where they have been set apart already.
+    subset_rows: pl.LazyFrame | None = None
+
+    def frame_for(self, *exprs: pl.Expr) -> pl.LazyFrame:
+        """The fewest rows on which these have their right values: a lag or a group mean needs them all."""
+        if self.subset_rows is not None and all(
+            expr.meta.is_row_separable(schema=self.data.schema) for expr in exprs
+        ):
+            return self.subset_rows
+        return self.data.frame
 
     @property
     def predictors(self) -> tuple[Variable, ...]:

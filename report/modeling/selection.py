@@ -1,5 +1,6 @@
 """Choosing a model's rows, once, and counting those that are lost under their reasons."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -43,10 +44,11 @@ class Selection:
 
     def select(self, *exprs: pl.Expr) -> pl.LazyFrame:
         """Evaluated before rows are left out, so that lags and means see the whole of the data."""
-        frame = self.plan.data.frame
         if self.keep is None:
-            return frame.with_columns(exprs).select(expr.meta.output_name() for expr in exprs)
-        chosen = frame.with_columns(*exprs, self.keep.alias(_KEEP)).filter(_KEEP)
+            return self.plan.data.frame.with_columns(exprs).select(expr.meta.output_name() for expr in exprs)
+        chosen = (
+            self.plan.frame_for(*exprs, self.keep).with_columns(*exprs, self.keep.alias(_KEEP)).filter(_KEEP)
+        )
         return chosen.select(expr.meta.output_name() for expr in exprs)
 
     def groups(self, variables: Sequence[Variable]) -> Groups:
@@ -82,15 +84,17 @@ def _usable(plan: Plan) -> Selection:
         rules.append((Phrase("model.lost.missing", name=variable.name), variable.expr.is_not_null()))
     if plan.weights:
         rules.append((Phrase("model.lost.zero_weight"), plan.weights.expr != 0))
-    frame = plan.data.frame
+    frame = plan.frame_for(*(rule for _, rule in rules))
+    passed_over = 0 if frame is plan.data.frame else plan.data.rows - frame.select(pl.len()).collect().item()
     # Most rules lose no row, and dropping those spares every later pass their cost.
     holds = frame.select(rule.all().alias(str(i)) for i, (_, rule) in enumerate(rules)).collect().row(0)
+    holds = (holds[0] and not passed_over, *holds[1:])
     rules = [rule for rule, always in zip(rules, holds, strict=True) if not always]
     if not rules:
         return Selection(plan, None, plan.data.rows)
     first_broken = pl.coalesce(pl.when(~rule).then(place) for place, (_, rule) in enumerate(rules))
     counted = frame.with_columns(first_broken.alias(_KEEP)).group_by(_KEEP).len().collect()
-    counts = dict(counted.iter_rows())
+    counts = Counter(dict(counted.iter_rows())) + Counter({0: passed_over})
     lost = tuple(Lost(reason, counts[place]) for place, (reason, _) in enumerate(rules) if place in counts)
     outside = counts.get(0, 0) if plan.subset is not None and not holds[0] else 0
     return Selection(plan, pl.all_horizontal(rule for _, rule in rules), counts.get(None, 0), lost, outside)

@@ -8,6 +8,7 @@ import polars as pl
 
 from report.data.columns import Lost
 from report.data.dataset import Dataset
+from report.data.index import HIDDEN
 from report.errors import NotApplicable, ReportError, located
 from report.modeling.blocks import Array
 from report.modeling.covariance import Covariance, Sandwich
@@ -26,6 +27,7 @@ from report.plugin.registry import Registry
 from report.spec.model import ModelSpec, Spec
 
 MAX_GROUPS = 500
+_GROUP, _INSIDE = f"{HIDDEN}group", f"{HIDDEN}inside"
 
 
 def _whole(sample: Sample, part: str) -> Array:
@@ -127,10 +129,8 @@ def fit_models(prepared: Prepared, words: Words) -> Iterator[Model]:
 def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
     assert spec.by is not None
     by, inside = plan.data.variable(spec.by.text), pl.lit(True) if plan.subset is None else plan.subset
-    counts = (
-        plan.data.frame.with_columns(value=by.expr, inside=inside).filter("inside").group_by("value").len()
-    )
-    sizes = dict(counts.collect().iter_rows())
+    rows = plan.data.frame.with_columns(by.expr.alias(_GROUP), inside.alias(_INSIDE)).filter(_INSIDE)
+    sizes = dict(rows.group_by(_GROUP).len().collect().iter_rows())
     ungrouped = (Lost(Phrase("data.no_group", column=by.name), sizes.pop(None)),) if None in sizes else ()
     if not 0 < len(sizes) <= MAX_GROUPS:
         raise ReportError(
@@ -139,11 +139,19 @@ def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
             spec.by.location,
         )
     data = replace(plan.data, lost=plan.data.lost + ungrouped)
+    # Set apart once, each group costs only its own rows. Streamed data stay streamed.
+    parts = rows.collect().partition_by(_GROUP, as_dict=True) if data.is_in_memory else {}
     for level in by.levels(sizes):
+        part = parts[level.value,].lazy() if parts else None
         text = " & ".join(
             filter(None, (plan.subset_text and f"({plan.subset_text})", f"{by.name} = {level.name}"))
         )
-        yield level.name, replace(plan, data=data, subset=inside & (by.expr == level.value), subset_text=text)
+        yield (
+            level.name,
+            replace(
+                plan, data=data, subset=inside & (by.expr == level.value), subset_text=text, subset_rows=part
+            ),
+        )
 
 
 def _fit(prepared: Prepared, plan: Plan, name: str, label: str) -> Model:

@@ -86,10 +86,8 @@ def size(svg: str) -> tuple[float, float]:
 def warm_up() -> None:
     """Start the JavaScript engine, load the fonts, and run the code that most charts need."""
     encoding = {axis: {"field": axis, "type": "quantitative"} for axis in "xy"}
-    encoding["color"] = {"field": "x", "type": "nominal"}
-    layers = [{"mark": mark, "encoding": encoding} for mark in ("point", "line", "area", "rule")]
-    rows = [{"x": 1, "y": 1}, {"x": 2, "y": 3}]
-    draw(json.dumps({"data": {"values": rows}, "layer": layers, "config": chart_config("en")}), "")
+    layers = [{"mark": mark, "encoding": encoding} for mark in ("point", "line")]
+    draw(json.dumps({"data": {"values": [{"x": 1, "y": 1}]}, "layer": layers}), "")
 
 
 def _undrawable(title: str, error: Exception) -> ReportError:

@@ -162,6 +162,16 @@ def test_by_fits_each_group_as_a_subset_would(results):
     assert groups["m[b]"].coefficients == model(results, "formula: y ~ x; subset: g == 'b'").coefficients
 
 
+@pytest.mark.parametrize("right", ["I(x / w)", "lag(x)", "I(x - mean(x, by = k))", "x | k"])
+def test_a_group_loses_the_rows_and_sees_the_lags_that_its_subset_would(results, right):
+    data = {**DATA, "t": np.arange(N), "k": np.arange(N) // 4, "x": [None, None, *DATA["x"][2:]]}
+    top = "dataset: {path: data.parquet, time: t}"
+    group = results(f"{top}\nmodels:\n  m:\n    formula: y ~ {right}\n    by: g", data).models["m[b]"]
+    subset = model(results, f"formula: y ~ {right}; subset: g == 'b'", data, top)
+    assert (group.coefficients, group.stats) == (subset.coefficients, subset.stats)
+    assert [lost.rows for lost in group.lost_rows] == [lost.rows for lost in subset.lost_rows]
+
+
 def test_estimates_use_the_delta_method(findings):
     (found,) = findings("models: {m: {formula: y ~ x, estimates: {ratio: (Intercept) / x}}}", DATA).models
     a, b = found.coef
