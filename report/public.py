@@ -1,6 +1,6 @@
 """The names that plugins may use, each reached as `report.NAME`. Built-in plugins use no others."""
 
-from report.changes import Changes, Shift, compare_results
+from report.changes import Shift, compare_results
 from report.data.columns import Column, Lost
 from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
@@ -41,7 +41,7 @@ from report.phrases import Markdown, Phrase, Text, Words, escape_markdown
 from report.pipeline.live import LiveValues
 from report.pipeline.testing import Tester
 from report.plugin.option_types import ColumnName, Expression, Parameters
-from report.results import Coefficient, Prediction, Results, TestOutcome
+from report.results import Coefficient, Results, TestOutcome
 from report.spec.model import DatasetSpec
 
 __all__ = [
@@ -52,7 +52,6 @@ __all__ = [
     "Block",
     "Callout",
     "Cell",
-    "Changes",
     "Chart",
     "Coefficient",
     "Column",
@@ -83,7 +82,6 @@ __all__ = [
     "Parameters",
     "Part",
     "Phrase",
-    "Prediction",
     "Prose",
     "Regression",
     "Results",

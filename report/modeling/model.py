@@ -63,6 +63,7 @@ class Model:
     estimates: tuple[Coefficient, ...] = ()
     predictions: tuple[Prediction, ...] = ()
     notes: tuple[Text, ...] = ()
+    has_default_tests: bool = False
 
     @property
     def coef(self) -> Array:

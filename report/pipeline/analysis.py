@@ -93,7 +93,7 @@ def _examined(model: Model, spec: ModelSpec, tester: Tester) -> Model:
             predictions.append(predict_at(model, at.values))
     tests = tester.outcomes(model, spec.tests)
     model = replace(model, tests=tests, estimates=tuple(estimates), predictions=tuple(predictions))
-    return replace(model, notes=tuple(remarks(model)))
+    return replace(model, notes=tuple(remarks(model)), has_default_tests=spec.tests is None)
 
 
 def _columns_of(models: Sequence[Model]) -> Iterator[str]:

@@ -5,19 +5,23 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin.charts._drawing import ACCENT, Axis, Spec, layer
+from report.builtin._labels import row_names
+from report.builtin.charts._drawing import ACCENT, Axis, Spec, hover_texts, layer
 from report.builtin.charts._folds import SORTED_ROWS, Grid, local_line
-from report.builtin.tables._labels import row_names
 
 MOST_POINTS = 1500
 _FEWEST_FOR_TREND, _FEWEST_DISTINCT, _TREND_POINTS = 30, 8, 40
+
+
+def points_allowed(panels: int) -> int:
+    return min(MOST_POINTS, 2 * MOST_POINTS // panels)
 
 
 class Cloud:
     """`panels` is the number of clouds in the figure, which share its allowance of marks."""
 
     def __init__(self, panels: int = 1) -> None:
-        self._limit = min(MOST_POINTS, 2 * MOST_POINTS // panels)
+        self._limit = points_allowed(panels)
         self._shape = (80, 48) if panels == 1 else (44, 32) if panels <= 6 else (28, 20)
         self._points = np.empty((3, 0))
         self._grid: Grid | None = None
@@ -46,7 +50,7 @@ class Cloud:
         if self._grid:
             return _cells(self._grid, words)
         across, up, positions = self._points
-        names = row_names(sample, positions.astype(int).tolist(), words) if sample else None
+        names = row_names(sample, positions, words) if sample else None
         return points(across, up, x, y, names, words)
 
     def trend(self) -> list[Spec]:
@@ -71,8 +75,7 @@ def points(
     series: tuple[Sequence[str], Spec] | None = None,
 ) -> Spec:
     """`series` is each point's series, and the definition of their colours."""
-    comma, count = words("tables.comma"), len(across)
-    told = [f"{x.says(a)}{comma}{y.says(b)}" for a, b in zip(across.tolist(), up.tolist(), strict=True)]
+    told, count = hover_texts(across, up, x, y, words), len(across)
     if names:
         told = [words("model.group", label=name, group=text) for name, text in zip(names, told, strict=True)]
     size, opacity = (42, 0.9) if count <= 60 else (24, 0.6) if count <= 300 else (16, 0.45)

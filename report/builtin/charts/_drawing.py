@@ -18,14 +18,15 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin.tables._labels import labelled
+from report.builtin._labels import labelled, with_unit
 
 Spec: TypeAlias = dict[str, Any]
 
 ACCENT, INK, GREY = "#D55E00", "#22262b", "#70767d"
 #: More series than this cannot be told apart by colour.
 MOST_COLOURS = 8
-_DAY = 86_400_000
+#: In milliseconds, which is how Vega takes a date.
+DAY = 86_400_000
 _DATE_FORMATS = ((6 * 365, "%Y"), (200, "%Y-%m"), (6, "%Y-%m-%d"), (0, "%Y-%m-%d %H:%M"))
 _YEARS = (1500, 2200)
 _PLAIN = (1e-4, 1e9)
@@ -56,7 +57,7 @@ class Axis:
     def encoding(self) -> Spec:
         scale: Spec = {"domain": list(self.domain), "nice": False} if self.domain else {}
         if self.kind == "date":
-            layout = next(layout for days, layout in _DATE_FORMATS if self.span >= days * _DAY)
+            layout = next(layout for days, layout in _DATE_FORMATS if self.span >= days * DAY)
             guide = {"title": self.title, "format": layout, "tickCount": 5}
             return {"type": "temporal", "scale": scale | {"padding": 8}, "axis": guide}
         guide = {"title": self.title}
@@ -75,6 +76,11 @@ def axis_of(
     is_whole = variable.name in data.schema and data.schema[variable.name].is_integer()
     is_year = variable.name == data.time or (is_whole and _YEARS[0] <= low <= high <= _YEARS[1])
     return Axis(title, name, "whole" if is_year else "number")
+
+
+def fitted_axis(model: report.Model, words: report.Words) -> Axis:
+    name = words("charts.fitted")
+    return Axis(with_unit(name, model.sample.outcome.unit, words), name)
 
 
 def time_of(data: report.Dataset) -> report.Variable:
@@ -99,6 +105,11 @@ def layer(mark: Spec, columns: Mapping[str, Any], **channels: Spec) -> Spec:
         "mark": mark if "description" in columns else mark | {"aria": False},
         "encoding": encoding,
     }
+
+
+def hover_texts(across: report.Array, up: report.Array, x: Axis, y: Axis, words: report.Words) -> list[str]:
+    comma = words("tables.comma")
+    return [f"{x.says(a)}{comma}{y.says(b)}" for a, b in zip(across.tolist(), up.tolist(), strict=True)]
 
 
 def rule(**place: float) -> Spec:

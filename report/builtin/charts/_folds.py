@@ -139,7 +139,3 @@ def binned_means(x: report.Array, y: report.Array, weights: report.Array) -> Bin
     squares = np.bincount(bins, np.square(weights * (y - mean_y[bins])))
     with np.errstate(divide="ignore", invalid="ignore"):
         return BinnedMeans(mean_x, mean_y, np.sqrt(squares * sizes / (sizes - 1)) / totals, sizes)
-
-
-def weights_of(block: report.FittedBlock) -> report.Array:
-    return np.ones_like(block.y) if block.weights is None else block.weights

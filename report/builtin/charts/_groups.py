@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 import report
-from report.builtin.tables._labels import group_levels, group_number, ungrouped_note
+from report.builtin._columns import group_levels, group_number, ungrouped_note
 
 #: More panels than this do not fit on a page.
 MOST_PANELS = 18

@@ -9,12 +9,12 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin.charts._drawing import as_number
+from report.builtin._inverses import can_undo, undone
+from report.builtin._models import named_effects
+from report.builtin.charts._drawing import DAY, as_number
 from report.builtin.charts._folds import beside
-from report.builtin.tables._scales import can_undo, undone
 
 Scale = Literal["data", "model"]
-_DAY = 86_400_000
 #: A logged variable whose values span this ratio is a heap in one corner on its own scale.
 _SKEWED = 30
 
@@ -43,7 +43,7 @@ class Profile:
     @property
     def is_adjusted(self) -> bool:
         """Whether anything besides x moves the fit."""
-        return len(self.inputs.variables) > 1 or any(each.name for each in self.model.sample.effects)
+        return len(self.inputs.variables) > 1 or bool(named_effects(self.model.sample))
 
     @cached_property
     def _summary(self) -> tuple[float, ...]:
@@ -91,15 +91,18 @@ class Profile:
         """The values of x at which the model is defined, and its X there."""
         columns = [x if at == self.place else np.float64(mean) for at, mean in enumerate(self._summary[2:])]
         for at, variable in self.inputs.variables.items():
-            columns[at] = columns[at] / _DAY if variable.type == "date" else columns[at]
+            columns[at] = columns[at] / DAY if variable.type == "date" else columns[at]
+        own = x / DAY if self.x.type == "date" else x
         numbers = {
-            each: np.broadcast_to(x if each is self.direct else function.value(np.empty(0), columns), len(x))
+            each: np.broadcast_to(
+                own if each is self.direct else function.value(np.empty(0), columns), len(x)
+            )
             for each, function in self.inputs.functions.items()
             if not each.is_factor
         }
         defined = np.all([np.isfinite(each) for each in numbers.values()], axis=0)
         values = {
-            each: pl.Series(days[defined] * _DAY).cast(pl.Int64).cast(pl.Datetime("ms"))
+            each: pl.Series(days[defined] * DAY).cast(pl.Int64).cast(pl.Datetime("ms"))
             if each.type == "date"
             else pl.Series(days[defined])
             for each, days in numbers.items()

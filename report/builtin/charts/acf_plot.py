@@ -6,10 +6,10 @@ from pydantic import Field
 from scipy import special
 
 import report
+from report.builtin._labels import percent
+from report.builtin._models import named_effects, require_residuals, weighted_residuals
 from report.builtin._order import time_order
-from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
-from report.builtin.tables._influence import require_residuals
-from report.builtin.tables._labels import percent
+from report.builtin.charts._drawing import GREY, Axis, figure, hover_texts, layer, view
 
 
 @report.output
@@ -18,7 +18,7 @@ def acf_plot(
 ) -> report.Chart:
     """The residuals' autocorrelation at each lag. It needs `time`, and respects gaps and units.
 
-    `lags` is 10·log₁₀(n) unless given, and then at most half of the periods.
+    `lags` is 10·log₁₀(n) by default, or half of the periods if that is fewer.
 
     Example:
         acf_plot: {model: keynes, lags: 4}
@@ -27,20 +27,16 @@ def acf_plot(
     order, n = time_order(model.sample.timeline()), model.sample.n
     lags = lags or max(1, min(int(10 * math.log10(n)), order.span // 2))
     order.require_lags(lags, "lags")
-    residuals = np.concatenate([block.source.weighted(block.residuals) for block in model.blocks()])
+    residuals = weighted_residuals(model)
     residuals -= residuals.mean()
     steps = np.arange(1, lags + 1)
     products = np.array([residuals @ order.lagged(residuals, lag, 0.0) for lag in steps.tolist()])
     correlations = products / (residuals @ residuals)
-    reach = float(special.ndtri((1 + model.confidence) / 2)) / math.sqrt(n)
-    reach = min(reach, 1.0)
+    reach = min(float(special.ndtri((1 + model.confidence) / 2)) / math.sqrt(n), 1.0)
     x = Axis(words("charts.acf.lag"), kind="whole", domain=(0.4, lags + 0.6))
     top = min(1.0, 1.3 * max(reach, float(np.abs(correlations).max())))
     y = Axis(words("charts.acf.axis"), domain=(-top, top))
-    told = [
-        words("tables.comma").join((x.says(a), y.says(b)))
-        for a, b in zip(steps.tolist(), correlations, strict=True)
-    ]
+    told = hover_texts(steps.astype(float), correlations, x, y, words)
     bars = {"x": steps - 0.2, "x2": steps + 0.2, "y": correlations, "y2": 0 * steps, "description": told}
     layers = [
         layer({"type": "rect", "color": GREY, "opacity": 0.14}, {"y": [-reach], "y2": [reach]}),
@@ -48,10 +44,8 @@ def acf_plot(
         layer({"type": "rule"}, {"y": [0]}),
     ]
     notes = [words("charts.acf.note", level=percent(model.confidence)), *map(words.text, order.notes)]
-    notes += [words("charts.acf.effects")] if any(each.name for each in model.sample.effects) else []
-    first, outside = (
-        report.format_number(report.Number(correlations[0], decimals=2)),
-        np.abs(correlations) > reach,
-    )
+    notes += [words("charts.acf.effects")] if named_effects(model.sample) else []
+    first = report.format_number(report.Number(correlations[0], decimals=2))
+    outside = np.abs(correlations) > reach
     alt = words("charts.acf.alt", lags=lags, first=first, outside=int(outside.sum()))
     return figure([view(layers, x, y, height=160)], words("charts.acf.title"), alt, notes)

@@ -1,11 +1,11 @@
 from collections.abc import Sequence
 
 import report
+from report.builtin._labels import percent
+from report.builtin._models import outcomes_differ
+from report.builtin._notes import covariance_note, model_headings
+from report.builtin._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
 from report.builtin.charts._drawing import MOST_COLOURS, Axis, Spec, figure, layer, legend, rule, view
-from report.builtin.tables._comparability import outcomes_differ
-from report.builtin.tables._labels import percent
-from report.builtin.tables._notes import by_model, model_headings
-from report.builtin.tables._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
 
 #: More intervals than this do not fit on a page.
 _MOST_LINES = 60
@@ -36,7 +36,7 @@ def coef_plot(
         raise report.NotApplicable("there is no slope to show", "Name the terms in `keep`.")
     names = model_headings(models)
     notes = [words("charts.coef.note", level=percent(models[0].confidence))]
-    notes += by_model("covariance", [words.text(model.covariance.label) for model in models], names, words)
+    notes += covariance_note(models, names, words)
     links = {model.fit.link and model.fit.link.name for model in models}
     notes += [words("charts.coef.outcomes")] if outcomes_differ(models) or len(links) > 1 else []
     is_crowded = len(models) > MOST_COLOURS

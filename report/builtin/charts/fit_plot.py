@@ -6,6 +6,9 @@ import numpy as np
 import polars as pl
 
 import report
+from report.builtin._labels import labelled, percent, predicted, row_names, with_unit
+from report.builtin._models import meaning, named_effects, samples_differ, weights_of
+from report.builtin._notes import covariance_note, model_headings
 from report.builtin.charts._cloud import MOST_POINTS, Cloud, points, thinning_note
 from report.builtin.charts._drawing import (
     ACCENT,
@@ -21,12 +24,8 @@ from report.builtin.charts._drawing import (
     unlisted,
     view,
 )
-from report.builtin.charts._folds import SORTED_ROWS, binned_means, thinned, weights_of
+from report.builtin.charts._folds import SORTED_ROWS, binned_means, thinned
 from report.builtin.charts._profile import Profile, Scale, profile_of
-from report.builtin.tables._comparability import samples_differ
-from report.builtin.tables._labels import labelled, percent, predicted, row_names, with_unit
-from report.builtin.tables._notes import by_model, model_headings
-from report.builtin.tables._terms import meaning
 
 Bands = Literal["both", "mean", "none"]
 _CURVE_POINTS = 49
@@ -158,9 +157,7 @@ def _bands(
         return [], [] if bands == "none" else [words("charts.fit.no_band")]
     centre = words("charts.fit.of_median" if profiles[0].operations else "charts.fit.of_mean")
     key = "charts.fit.both_bands" if "pred" in drawn else "charts.fit.band"
-    covariances = by_model(
-        "covariance", [words.text(each.model.covariance.label) for each in profiles], names, words
-    )
+    covariances = covariance_note([each.model for each in profiles], names, words)
     return layers, [words(key, level=percent(profiles[0].model.confidence), centre=centre), *covariances]
 
 
@@ -201,7 +198,7 @@ def _observations(
 
 
 def _bin_means(profile: Profile, words: report.Words) -> tuple[report.Array, report.Array, list[str]]:
-    blocks = ((x, y, weights_of(block)) for block, x, y in profile.observations())
+    blocks = ((x, y, weights_of(block.source)) for block, x, y in profile.observations())
     bins = binned_means(*thinned(blocks, profile.model.sample.n, SORTED_ROWS))
     return bins.x, bins.y, [words("charts.rows", count=int(count)) for count in bins.counts]
 
@@ -212,7 +209,7 @@ def _some_rows(
     sample = profile.model.sample
     blocks = ((x, y, np.arange(b.rows.start, b.rows.stop, 1.0)) for b, x, y in profile.observations())
     across, up, positions = thinned(blocks, sample.n, size)
-    return across, up, row_names(sample, positions.astype(int).tolist(), words)
+    return across, up, row_names(sample, positions, words)
 
 
 def _diamonds(
@@ -243,5 +240,5 @@ def _held(profile: Profile, words: report.Words) -> str:
     ]
     if len(stated) > _MOST_HELD_NAMED:
         stated = [words("charts.fit.all_others", count=len(stated))]
-    stated += [words("charts.fit.effects")] if any(each.name for each in profile.model.sample.effects) else []
+    stated += [words("charts.fit.effects")] if named_effects(profile.model.sample) else []
     return words("charts.fit.held", values=stated) if stated else ""

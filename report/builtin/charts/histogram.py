@@ -7,10 +7,10 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin._columns import commonest_levels, group_number, numeric_columns, some_columns_note
+from report.builtin._labels import labelled
 from report.builtin.charts._drawing import Axis, Spec, axis_of, figure, layer, panel_size, view
 from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
-from report.builtin.tables._labels import labelled, numeric_columns
-from report.builtin.tables._summaries import commonest_levels
 
 _SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 40
 
@@ -41,11 +41,9 @@ def histogram(
         )
     if (count := len(groups.names) if by else len(variables)) > MOST_PANELS:
         raise report.NotApplicable(f"it draws at most {MOST_PANELS} panels, not {count}", "Ask for fewer.")
-    notes = [words("tables.some_columns", shown=len(variables), total=len(found))] * (
-        len(variables) < len(found)
-    )
     charts = []
     for shown in [[each] for each in variables] if by else [variables]:
+        notes = some_columns_note(len(variables), len(found), words)
         views = [
             drawn | panel_size(count) | ({"title": name} if by else {})
             for each in shown
@@ -71,7 +69,7 @@ def _views(
     if total > len(levels):
         notes.append(words("charts.histogram.some_levels", of=variable.label, shown=len(levels), total=total))
     names = [level.name for level in levels]
-    place = variable.expr.replace_strict([level.value for level in levels], range(len(names)), default=None)
+    place = group_number(variable, list(levels))
     y = {"type": "nominal", "scale": {"domain": names}, "axis": {"title": labelled(variable, words)}}
     x, views = Axis(words("tables.describe.count"), zero=True), []
     for counts in _counts(place, len(names), groups, data):

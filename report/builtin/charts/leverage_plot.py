@@ -1,16 +1,16 @@
 import numpy as np
 
 import report
-from report.builtin.charts._cloud import Cloud
-from report.builtin.charts._drawing import ACCENT, Axis, Spec, figure, layer, rule, view
-from report.builtin.tables._influence import (
+from report.builtin._influence import (
     Influence,
     influences,
     most_influential,
     parameters,
     require_leverages,
 )
-from report.builtin.tables._labels import row_names
+from report.builtin._labels import row_names
+from report.builtin.charts._cloud import Cloud
+from report.builtin.charts._drawing import ACCENT, Axis, Spec, figure, layer, rule, view
 
 _NAMED = 3
 _DISTANCE = 0.5
@@ -31,7 +31,7 @@ def leverage_plot(words: report.Words, *, model: report.Model) -> report.Chart:
     assert top is not None
     if np.isclose(cloud.bounds[0][0], cloud.bounds[1][0], atol=0):
         raise report.NotApplicable("every row has the same leverage", "Use `residual_plot` or `influence`.")
-    names = row_names(model.sample, top.positions.astype(int).tolist(), words)
+    names = row_names(model.sample, top.positions, words)
     x, y = Axis(words("tables.influence.leverage")), Axis(words("charts.standardized"))
     contours = _contours(cloud, parameters(model))
     layers = [cloud.marks(x, y, model.sample, words), rule(y=0), *contours, *_labels(top, names, cloud)]

@@ -1,9 +1,9 @@
 import numpy as np
 
 import report
+from report.builtin._terms import TermRow, chosen_rows, term_rows
 from report.builtin.charts._cloud import Cloud
 from report.builtin.charts._drawing import ACCENT, Axis, Spec, figure, layer, panel_size, view
-from report.builtin.tables._terms import TermRow, chosen_rows, term_rows
 
 _SHOWN_UNASKED, _MOST = 6, 12
 

@@ -2,11 +2,11 @@ import numpy as np
 from scipy import special
 
 import report
+from report.builtin._influence import influences
+from report.builtin._labels import percent, row_names
 from report.builtin.charts._cloud import points, thinning_note
 from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
 from report.builtin.charts._folds import SORTED_ROWS, thinned
-from report.builtin.tables._influence import influences
-from report.builtin.tables._labels import percent, row_names
 
 _MOST_POINTS = 400
 
@@ -31,7 +31,7 @@ def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
     tail = (1 - model.confidence) / 2
     low, high = (special.ndtri(special.betaincinv(ranks, n + 1 - ranks, share)) for share in (tail, 1 - tail))
     x, y = Axis(words("charts.qq.normal")), Axis(words("charts.standardized"))
-    names = row_names(model.sample, positions[order[ranks - 1]].astype(int).tolist(), words)
+    names = row_names(model.sample, positions[order[ranks - 1]], words)
     layers = [
         layer({"type": "area", "color": GREY, "opacity": 0.14}, {"x": normal, "y": low, "y2": high}),
         layer(

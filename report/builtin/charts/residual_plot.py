@@ -3,11 +3,23 @@ from collections.abc import Iterator
 import numpy as np
 
 import report
+from report.builtin._labels import percent, with_unit
+from report.builtin._models import has_probability_link, require_residuals, weights_of
 from report.builtin.charts._cloud import Cloud, thinning_note
-from report.builtin.charts._drawing import GREY, Axis, as_number, axis_of, figure, layer, rule, time_of, view
-from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned, weights_of
-from report.builtin.tables._influence import require_residuals
-from report.builtin.tables._labels import percent, with_unit
+from report.builtin.charts._drawing import (
+    GREY,
+    Axis,
+    as_number,
+    axis_of,
+    figure,
+    fitted_axis,
+    hover_texts,
+    layer,
+    rule,
+    time_of,
+    view,
+)
+from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned
 
 
 @report.output
@@ -88,13 +100,13 @@ def _axis(
 ) -> Axis:
     if variable:
         return axis_of(variable, model.sample.data, low, high, words)
-    return Axis(with_unit(words("charts.fitted"), model.sample.outcome.unit, words), words("charts.fitted"))
+    return fitted_axis(model, words)
 
 
 def _binned(model: report.Model, variable: report.Variable | None, words: report.Words) -> report.Chart:
     """Gelman and Hill's binned residuals: a discrete outcome's own residuals only trace its few values."""
     blocks = (
-        (across, block.residuals, weights_of(block), block.fitted)
+        (across, block.residuals, weights_of(block.source), block.fitted)
         for block, across in _blocks(model, variable)
     )
     rows = thinned(blocks, model.sample.n, SORTED_ROWS)
@@ -103,14 +115,14 @@ def _binned(model: report.Model, variable: report.Variable | None, words: report
     across, residuals, weights, fitted = rows
     bins = binned_means(across, residuals, weights)
     errors = bins.std_error
-    if model.fit.link and model.fit.link.name in ("logit", "probit"):
+    if has_probability_link(model):
         # A bin of all ones or all zeros has no spread of its own, but the model says what it should be.
         errors = np.fmax(
             errors, np.sqrt(binned_means(across, fitted * (1 - fitted), weights).y / bins.counts)
         )
     x, y = _axis(model, variable, rows[0].min(), rows[0].max(), words), Axis(words("charts.residual.mean"))
     reach = model.inference.critical_value * errors
-    told = [words("tables.comma").join((x.says(a), y.says(b))) for a, b in zip(bins.x, bins.y, strict=True)]
+    told = hover_texts(bins.x, bins.y, x, y, words)
     layers = [
         layer({"type": "rule", "color": GREY}, {"x": bins.x, "y": bins.y - reach, "y2": bins.y + reach}),
         rule(y=0),

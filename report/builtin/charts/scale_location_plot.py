@@ -1,10 +1,9 @@
 import numpy as np
 
 import report
+from report.builtin._influence import influences
 from report.builtin.charts._cloud import Cloud
-from report.builtin.charts._drawing import Axis, figure, view
-from report.builtin.tables._influence import influences
-from report.builtin.tables._labels import with_unit
+from report.builtin.charts._drawing import Axis, figure, fitted_axis, view
 
 
 @report.output
@@ -17,7 +16,7 @@ def scale_location_plot(words: report.Words, *, model: report.Model) -> report.C
     cloud = Cloud()
     for block in influences(model):
         cloud.add(block.fitted, np.sqrt(np.abs(block.standardized)), block.positions)
-    x = Axis(with_unit(words("charts.fitted"), model.sample.outcome.unit, words), words("charts.fitted"))
+    x = fitted_axis(model, words)
     y, trend = Axis(words("charts.scale_location.axis"), zero=True), cloud.trend()
     return figure(
         [view([cloud.marks(x, y, model.sample, words), *trend], x, y)],

@@ -4,7 +4,8 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin.charts._cloud import MOST_POINTS, Cloud, points, thinning_note
+from report.builtin._columns import numeric_columns
+from report.builtin.charts._cloud import Cloud, points, points_allowed, thinning_note
 from report.builtin.charts._drawing import (
     ACCENT,
     MOST_COLOURS,
@@ -20,7 +21,6 @@ from report.builtin.charts._drawing import (
 )
 from report.builtin.charts._folds import batches, chosen_positions
 from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
-from report.builtin.tables._labels import numeric_columns
 
 _SHOWN_UNASKED = 6
 
@@ -72,9 +72,8 @@ def _unasked(
     numbers = numeric_columns(None, data, results, [by or ""])
     outcome = models[0].sample.outcome.lineage.base if models else numbers[0].lineage.base
     first, *others = sorted(numbers, key=lambda each: each.lineage.base != outcome)
-    return [first, *(each for each in others if each.lineage.base != first.lineage.base)][
-        : 1 + _SHOWN_UNASKED
-    ]
+    others = [each for each in others if each.lineage.base != first.lineage.base]
+    return [first, *others[:_SHOWN_UNASKED]]
 
 
 def _panel(
@@ -99,7 +98,7 @@ def _panel(
         if panels == 1:
             raise report.NotApplicable(f"no row has both `{y.name}` and `{x.name}`", "Name other columns.")
         summary = summary.clear(1).fill_null(0)
-    count, size = int(summary["n"].sum()), min(MOST_POINTS, 2 * MOST_POINTS // panels)
+    count, size = int(summary["n"].sum()), points_allowed(panels)
     across, up = (
         axis_of(
             each, data, summary[f"{key}_low"].to_numpy().min(), summary[f"{key}_high"].to_numpy().max(), words

@@ -5,6 +5,8 @@ import numpy as np
 import polars as pl
 
 import report
+from report.builtin._columns import numeric_columns, some_columns_note
+from report.builtin._labels import capitalized, labelled, period_ends
 from report.builtin.charts._cloud import points
 from report.builtin.charts._drawing import (
     MOST_COLOURS,
@@ -21,7 +23,6 @@ from report.builtin.charts._drawing import (
     view,
 )
 from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
-from report.builtin.tables._labels import labelled, numeric_columns
 
 _SHOWN_UNASKED, _MOST_STACKED = 4, 6
 _MOST_PERIODS, _MOST_DOTS, _MOST_HOVERS = 600, 30, 450
@@ -70,14 +71,11 @@ def series_plot(
             "Choose some with `filter`, or leave out `by` for their mean.",
         )
     series, notes = _series(variables, time, groups, data, words)
-    notes += [words("tables.some_columns", shown=len(variables), total=len(found))] * (
-        len(variables) < len(found)
-    )
+    notes += some_columns_note(len(variables), len(found), words)
     times = np.concatenate([each.x for each in series[0]])
     x = axis_of(time, data, np.nanmin(times), np.nanmax(times), words)
 
-    ends = data.frame.select(first=time.expr.min(), last=time.expr.max()).collect().row(0)
-    span = words("tables.to").join(map(data.period_text, ends))
+    span = words("tables.to").join(period_ends(data.frame, data))
 
     def chart(views: Sequence[Spec], shown: Sequence[report.Variable], across: int) -> report.Chart:
         title = groups.titled(words("charts.series.title", of=[each.label for each in shown]), words)
@@ -152,7 +150,7 @@ def _panels(
     if not groups.by and 1 < len(variables) <= MOST_COLOURS and _are_comparable(variables, series):
         unit = variables[0].unit
         lines = [own[0] for own in series]
-        title = unit[:1].upper() + unit[1:] or words.join(line.name for line in lines[:3] if len(lines) <= 3)
+        title = capitalized(unit) or words.join(line.name for line in lines[:3] if len(lines) <= 3)
         return [(variables, lines, Axis(title, words("tables.tests.value")))]
     return [([each], own, _axis(each, words)) for each, own in zip(variables, series, strict=True)]
 

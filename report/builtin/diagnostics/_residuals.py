@@ -28,10 +28,6 @@ def regressors(model: report.Model, block: report.FittedBlock) -> report.Array:
     return report.side_by_side(np.ones_like(block.y), block.X) if model.sample.effects else block.X
 
 
-def weighted_residuals(model: report.Model) -> report.Array:
-    return np.concatenate([block.source.weighted(block.residuals) for block in model.blocks()])
-
-
 def standardized(model: report.Model) -> Iterator[tuple[report.FittedBlock, report.Array]]:
     """Each block with √w·e / s, rescaled so that a small fixed-effect group shows no smaller variance."""
     # With one degree of freedom, the regressors alone fix the residuals' pattern.

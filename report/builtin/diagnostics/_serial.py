@@ -1,23 +1,9 @@
 """What the tests of autocorrelation ask of a model."""
 
 import report
+from report.builtin._models import outcome_lags
 from report.builtin._order import Order, order_of
 from report.builtin.diagnostics._residuals import has_fixed_effects
-
-
-def lagged_outcome(model: report.Model) -> report.Term | None:
-    """The first term that is made from an earlier value of the outcome."""
-    outcome = model.sample.outcome
-
-    def is_lag(variable: report.Variable) -> bool:
-        same = variable.lineage.base == outcome.lineage.base or set(outcome.inputs) <= set(variable.inputs)
-        return same and _periods_back(variable) > _periods_back(outcome)
-
-    return next((term for term in model.terms if any(is_lag(part.variable) for part in term.parts)), None)
-
-
-def _periods_back(variable: report.Variable) -> float:
-    return sum(operation.amount for operation in variable.lineage.operations if operation.name == "lag")
 
 
 def order_without_effects(model: report.Model) -> Order:
@@ -29,3 +15,9 @@ def order_without_effects(model: report.Model) -> Order:
             report.Phrase("diagnostics.serial.effects"), "Use `durbin_watson`, which allows for them."
         )
     return order
+
+
+def lagged_outcome(model: report.Model) -> report.Term | None:
+    """The first term that is made from an earlier value of the outcome."""
+    lags = outcome_lags(model.sample)
+    return next((term for term in model.terms if any(part.variable in lags for part in term.parts)), None)

@@ -1,7 +1,8 @@
 from collections.abc import Iterator
 
 import report
-from report.builtin.diagnostics._residuals import regressors, sentences, weight_notes, weighted_residuals
+from report.builtin._models import weighted_residuals
+from report.builtin.diagnostics._residuals import regressors, sentences, weight_notes
 from report.builtin.diagnostics._serial import order_without_effects
 
 MAX_ORDER = 1000

@@ -2,15 +2,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import report
+from report.builtin._models import weighted_residuals
 from report.builtin._order import order_of
 from report.builtin.diagnostics._quadratic_form import probability_negative
-from report.builtin.diagnostics._residuals import (
-    has_fixed_effects,
-    regressors,
-    sentences,
-    weight_notes,
-    weighted_residuals,
-)
+from report.builtin.diagnostics._residuals import has_fixed_effects, regressors, sentences, weight_notes
 from report.builtin.diagnostics._serial import lagged_outcome
 
 #: The exact p-value needs the eigenvalues of an n × n matrix.
@@ -64,9 +59,7 @@ def _orthonormal_regressors(model: report.Model) -> report.Array:
             return model.regressors(model.fit.absorbed.swept(block.source)[:, :-1])
         return regressors(model, block)
 
-    return np.linalg.qr(np.concatenate([block.source.weighted(columns(block)) for block in model.blocks()]))[
-        0
-    ]
+    return np.linalg.qr(np.concatenate([block.source.weighted(columns(block)) for block in model.blocks()])).Q
 
 
 def _exact_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[report.Array, report.Array]:

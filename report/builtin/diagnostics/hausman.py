@@ -1,6 +1,7 @@
 import numpy as np
 
 import report
+from report.builtin._models import require_residuals
 
 #: On the scale of the fixed-effects variances, a difference below this is rounding.
 _NO_DIFFERENCE = 1e-9
@@ -54,8 +55,7 @@ def _check_pair(fixed: report.Model, random: report.Model) -> None:
             report.Phrase("estimators.declined.not_fixed_and_random"),
             "Fit one unweighted model as y ~ x | unit, and the other with `estimator: random_effects`.",
         )
-    if fixed.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    require_residuals(fixed)
     missing = any(random.algebra.position(term.name) is None for term in fixed.terms)
     if missing or fixed.sample.outcome.name != random.sample.outcome.name:
         raise report.NotApplicable(

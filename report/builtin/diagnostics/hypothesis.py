@@ -33,10 +33,8 @@ def hypothesis(
         )
     else:
         gradients = np.array([each.gradient for each in restrictions])
-        result, title = (
-            model.inference.joint(gradients, np.array([e.distance for e in restrictions])),
-            "joint",
-        )
+        distances = np.array([each.distance for each in restrictions])
+        result, title = model.inference.joint(gradients, distances), "joint"
     return replace(
         result,
         title=report.Phrase(f"diagnostics.hypothesis.{'one_sided' if one_sided else title}"),

@@ -1,5 +1,6 @@
 import report
-from report.builtin.diagnostics._residuals import sentences, weight_notes, weighted_residuals
+from report.builtin._models import weighted_residuals
+from report.builtin.diagnostics._residuals import sentences, weight_notes
 from report.builtin.diagnostics._serial import lagged_outcome, order_without_effects
 
 MAX_LAGS = 1000

@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin._models import require_residuals
 from report.builtin.diagnostics._added import added_name, require_linear, wald_of_added
 
 
@@ -94,8 +95,7 @@ def _from_sums_of_squares(model: report.Model, smaller: report.Model) -> report.
         raise report.NotApplicable(
             report.Phrase("diagnostics.nested.effects"), "Give both models the same fixed effects."
         )
-    if model.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    require_residuals(model)
     df = (smaller.df_residual - model.df_residual, model.df_residual)
     if df[0] < 1:
         raise report.NotApplicable(report.Phrase("diagnostics.nested.same", smaller=smaller.name))

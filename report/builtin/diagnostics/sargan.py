@@ -1,5 +1,6 @@
 import report
-from report.builtin.diagnostics._instruments import excluded_in, instrumented, on_instruments
+from report.builtin._instruments import excluded_in, instrumented, on_instruments
+from report.builtin._models import require_residuals
 
 
 @report.test
@@ -14,8 +15,7 @@ def sargan(model: report.Model) -> report.TestResult:
           - sargan
     """
     count = len(instrumented(model))
-    if model.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    require_residuals(model)
     exactly_identified = report.NotApplicable(
         report.Phrase("estimators.declined.exactly_identified"), "Add an instrument, or remove the test."
     )

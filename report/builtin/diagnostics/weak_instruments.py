@@ -2,16 +2,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
-from report.builtin.diagnostics._instruments import (
+from report.builtin._instruments import (
     columns_of,
     excluded_in,
     first_stage_of,
     instrumented,
     on_instruments,
 )
-
-#: Staiger and Stock's (1997) rule of thumb.
-_WEAK = 10
+from report.builtin._models import WEAK_F
 
 
 @report.test
@@ -37,7 +35,7 @@ def weak_instruments(model: report.Model, *, term: str | None = None) -> report.
     stages = [stage for stage in stages if not stage.model.is_perfect] or stages
     weakest = min(stages, key=lambda stage: stage.test.statistic)
     note: report.Text = (
-        report.Phrase("estimators.weak_instruments.weak") if weakest.test.statistic < _WEAK else ""
+        report.Phrase("estimators.weak_instruments.weak") if weakest.test.statistic < WEAK_F else ""
     )
     if len(terms) > 1:
         f, given = min(

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
-from report.builtin.diagnostics._instruments import first_stages
+from report.builtin._instruments import first_stages
 
 
 @report.test

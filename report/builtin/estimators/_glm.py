@@ -9,8 +9,9 @@ from scipy import special
 
 import report
 from report import Array
+from report.builtin._models import weights_of
 from report.builtin.estimators._families import Family
-from report.builtin.estimators._outcome import Outcome, checked_outcome, weights_of
+from report.builtin.estimators._outcome import Outcome, checked_outcome
 from report.builtin.estimators._separation import refuse_separation
 
 MAX_PASSES = 200

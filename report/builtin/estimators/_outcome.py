@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
+from report.builtin._models import weights_of
 from report.builtin.estimators._families import Family
 
 
@@ -15,10 +16,6 @@ class Outcome:
     mean: float
     scale: float
     information: float
-
-
-def weights_of(block: report.Block) -> report.Array:
-    return np.ones(len(block.y)) if block.weights is None else block.weights
 
 
 def checked_outcome(sample: report.Sample, family: Family) -> Outcome:

@@ -3,9 +3,9 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin._models import weights_of
 from report.builtin.estimators._families import POISSON
 from report.builtin.estimators._glm import maximum_likelihood
-from report.builtin.estimators._outcome import weights_of
 
 #: Beyond this, classical errors are too small by a tenth or more.
 _OVERDISPERSED = 1.25

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import report
+from report.builtin._models import WEAK_F, named_effects, outcome_lags
 from report.builtin.prose._sentences import figure
-from report.builtin.prose._structure import outcome_lags
 
 Verdict: TypeAlias = Literal[
     "rejected",
@@ -27,8 +27,8 @@ FEW = 40
 _MANY = 100
 #: From here on, a test rejects for departures too small to matter.
 VERY_MANY = 10_000
-#: Staiger and Stock's (1997) rule of thumb for the first-stage F.
-_STRONG = 10
+#: Below this many rows HC1 errors are too small, and HC3 does better (Long and Ervin, 2000).
+_FEW_FOR_HC1 = 250
 _ROBUST = ("hc0", "hc1", "hc2", "hc3", "robust", "cluster", "newey_west")
 
 
@@ -139,7 +139,7 @@ def _exogeneity(model: report.Model) -> Check:
     if sample.instruments:
         return Check("exogeneity", "untestable", "", [phrase("exogeneity.instruments")])
     remarks = [phrase("exogeneity.residuals")]
-    if any(effect.name for effect in sample.effects):
+    if named_effects(sample):
         remarks.append(phrase("exogeneity.effects"))
     remedy = f"… | {sample.data.unit}" if sample.data.unit and not sample.effects else "… | x ~ z"
     return Check("exogeneity", "untestable", remedy if model.estimator == "ols" else "", remarks)
@@ -148,17 +148,15 @@ def _exogeneity(model: report.Model) -> Check:
 def _instruments(model: report.Model, run_test: report.Tester) -> list[Check]:
     strength = _tested("strength", "weak_instruments", "", model, run_test)
     if strength.test:
-        is_weak = strength.test.statistic < _STRONG
+        is_weak = strength.test.statistic < WEAK_F
         remarks = [phrase("strength.doubtful", statistic=figure(strength.test.statistic))] if is_weak else []
         strength = replace(strength, verdict="doubtful" if is_weak else "met", remarks=remarks)
     return [strength, _tested("validity", "sargan", "", model, run_test)]
 
 
 def _variance(model: report.Model, run_test: report.Tester) -> Check:
-    link, remedy = (
-        model.fit.link,
-        "se: hc3" if model.fit.leverages is not None and model.sample.n < 250 else "se: robust",
-    )
+    link = model.fit.link
+    remedy = "se: hc3" if model.fit.leverages is not None and model.sample.n < _FEW_FOR_HC1 else "se: robust"
     if link and link.name != "log":
         return Check("variance", "not_assumed")
     if link:
@@ -186,8 +184,8 @@ def _autocorrelation(model: report.Model, run_test: report.Tester) -> Check:
     check = _tested("autocorrelation", "breusch_godfrey", remedy, model, run_test)
     if check.test is None:
         check = _tested("autocorrelation", "durbin_watson", remedy, model, run_test)
-    if check.verdict == "rejected" and outcome_lags(sample):
-        line = f"… + lag({sample.outcome.name}, {max(outcome_lags(sample)) + 1:g})"
+    if check.verdict == "rejected" and (lags := outcome_lags(sample)):
+        line = f"… + lag({sample.outcome.name}, {max(lags.values()) + 1:g})"
         return replace(check, remedy=line, remarks=[phrase("autocorrelation.dynamic")])
     if model.covariance.name == "newey_west" or _clusters_units(model):
         return _allowed_for(check)

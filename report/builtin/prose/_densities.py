@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin.charts._drawing import ACCENT, Axis, Spec, layer, legend, view
+from report.builtin.charts._drawing import ACCENT, Axis, Spec, hover_texts, layer, legend, view
 
 _POINTS = 121
 #: The share of each tail that is left off a chart.
@@ -77,10 +77,7 @@ def _density_axis(words: report.Words) -> Axis:
 def histogram(values: report.Array, law: Law, title: str, words: report.Words, bins: int = 40) -> Spec:
     edges, heights = _binned(values, law, bins)
     x, y = Axis(title, domain=(float(edges[0]), float(edges[-1]))), _density_axis(words)
-    told = [
-        f"{x.says(middle)}, {y.says(height)}"
-        for middle, height in zip((edges[:-1] + edges[1:]) / 2, heights, strict=True)
-    ]
+    told = hover_texts((edges[:-1] + edges[1:]) / 2, heights, x, y, words)
     bars = {"x": edges[:-1], "x2": edges[1:], "y": heights, "y2": 0 * heights, "description": told}
     mark = {"type": "rect", "opacity": 0.55, "stroke": "white", "strokeWidth": 0.5}
     return view([layer(mark, bars), layer({"type": "line", "color": ACCENT}, _curve(law, edges))], x, y)

@@ -9,10 +9,11 @@ import numpy as np
 from scipy import special
 
 import report
+from report.builtin._labels import percent
 from report.builtin.charts import _drawing
 from report.builtin.prose._densities import Law, chi_squared, fisher, histogram, normal, overlaid, student
 from report.builtin.prose._experiment import Draws, Experiment
-from report.builtin.prose._sentences import figure, paragraph, percent
+from report.builtin.prose._sentences import figure, paragraph
 
 _ROWS_SHOWN = 10
 
@@ -108,14 +109,12 @@ def gauss_markov(study: Study) -> Iterator[report.Element]:
         (f"rival_{rival}", draws.rival, experiment.variance(experiment.rival)),
         *([] if is_best else [("weighted", draws.weighted, experiment.variance(experiment.weighted))]),
     ]
-    ratio, *_, last = [
-        figure(variance / estimators[0][2]) for *_, variance in (*estimators[1:], estimators[-1])
-    ]
+    ratios = [figure(variance / estimators[0][2]) for *_, variance in estimators]
     yield study.say(
         f"gauss_markov.{rival}",
         f"gauss_markov.{'best' if is_best else 'not_best'}",
-        ratio=ratio,
-        weighted=last,
+        ratio=ratios[1],
+        weighted=ratios[-1],
     )
     yield report.Table(
         [study.label("gauss_markov.estimator"), *[study.label("simulated"), study.label("theory")] * 2],

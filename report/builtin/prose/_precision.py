@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin.prose._sentences import percent
+from report.builtin._labels import percent
 from report.builtin.prose._worked import RESIDUAL, Worked, fraction, operand, steps, tex
 
 _MOST_COEFFICIENTS = 4

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import report
+from report.builtin._labels import percent
+from report.builtin._models import has_probability_link
 from report.builtin.prose._scales import Scale, Step, event_of, phrase
-from report.builtin.prose._sentences import datum, figure, p_equals, percent
+from report.builtin.prose._sentences import datum, figure, p_equals
 from report.builtin.prose._teller import Teller, active, all_of, baseline, doubt, spans_zero, where
 
 _MOST_LEVELS = 5
@@ -67,22 +69,12 @@ def _slope(teller: Teller, place: int, part: report.Part) -> Reading:
 
 
 def _in_probability(teller: Teller, part: report.Part, step: Step) -> list[report.Phrase]:
-    link = teller.model.fit.link
-    if not link or link.name not in ("logit", "probit") or part.variable.lineage.operations:
+    if not has_probability_link(teller.model) or part.variable.lineage.operations:
         return []
-    row = teller.margins.get((part.variable.name, part.level))
-    return (
-        [
-            phrase(
-                "form.probability"
-                if part.level or part.variable in teller.binary
-                else "form.probability_slope",
-                value=figure(100 * row.estimate * step.size),
-            )
-        ]
-        if row
-        else []
-    )
+    if (row := teller.margins.get((part.variable.name, part.level))) is None:
+        return []
+    key = "probability" if part.level or part.variable in teller.binary else "probability_slope"
+    return [phrase(f"form.{key}", value=figure(100 * row.estimate * step.size))]
 
 
 def _form(
@@ -198,7 +190,10 @@ def _factor(teller: Teller, part: report.Part) -> Reading:
         reference=part.reference.name,
         where=where([*map(baseline, teller.structure.partners(part.variable))]),
         outcome=teller.scale.label,
-        **{"low": low, "lowest": lowest, "high": high, "highest": highest},
+        low=low,
+        lowest=lowest,
+        high=high,
+        highest=highest,
     )
     return Reading(part.variable.label, [*places.values()], [finding], _joint(teller, [*places.values()]))
 

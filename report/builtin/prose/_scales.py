@@ -12,7 +12,9 @@ from typing import Literal
 import numpy as np
 
 import report
-from report.builtin.prose._sentences import figure, percent
+from report.builtin._labels import percent
+from report.builtin._models import periods_back
+from report.builtin.prose._sentences import figure
 
 _PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
 _LOG_BASES = {"log": 1.0, "log10": math.log(10)}
@@ -61,7 +63,7 @@ def scale_of(variable: report.Variable) -> Scale:
     # A difference in a demeaned variable is the same difference in the original.
     unlagged = (each for each in lineage.operations if each.name != "lag")
     operations = list(dropwhile(lambda each: each.name == "demean", unlagged))
-    lags = sum(each.amount for each in lineage.operations if each.name == "lag")
+    lags = periods_back(variable)
     names = [each.name for each in operations]
 
     def label(peeled: int) -> report.Text:

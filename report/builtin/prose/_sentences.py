@@ -22,14 +22,6 @@ def datum(value: float) -> str:
     )
 
 
-def percent(share: float) -> str:
-    return report.format_number(report.Number(share, "percent"))
-
-
-def count(number: int) -> str:
-    return report.format_number(report.Number(number, "count"))
-
-
 def p_equals(p_value: float | None) -> str:
     """`p = 0.032` or `p < 0.001`, never broken across lines."""
     text = report.format_number(report.Number(p_value, "p_value"))

@@ -87,20 +87,3 @@ class Structure:
 
 def _timing(variable: _Variable) -> list[report.Operation]:
     return [each for each in variable.lineage.operations if each.name in ("lag", "diff")]
-
-
-def outcome_lags(sample: report.Sample) -> list[float]:
-    """The lags at which the outcome's own column is among the regressors."""
-    return [
-        operation.amount
-        for each in sample.predictors
-        for operation in each.lineage.operations
-        if each.lineage.base == sample.outcome.lineage.base
-        and operation.name == "lag"
-        and operation.amount > 0
-    ]
-
-
-def is_plain_least_squares(model: report.Model) -> bool:
-    sample = model.sample
-    return model.fit.is_least_squares and not (sample.weights or sample.effects or sample.curve)

@@ -7,8 +7,9 @@ from functools import cached_property, reduce
 import numpy as np
 
 import report
+from report.builtin._labels import percent
 from report.builtin.prose._scales import Scale, Step, binary_variables, outcome_scale, phrase, step_of
-from report.builtin.prose._sentences import figure, percent
+from report.builtin.prose._sentences import figure
 from report.builtin.prose._structure import Structure
 
 _MOST_CONDITIONS = 4

@@ -6,9 +6,9 @@ import numpy as np
 import polars as pl
 
 import report
+from report.builtin._models import named_effects, outcome_lags
 from report.builtin.prose._audit import phrase
 from report.builtin.prose._sentences import code, p_equals
-from report.builtin.prose._structure import outcome_lags
 
 #: A short series seldom rejects a unit root, so it must also look like one: this correlation with its lag.
 _PERSISTENT = 0.7
@@ -54,7 +54,7 @@ def _shared_trend(sample: report.Sample, time: str) -> list[report.Phrase]:
     trending = [each for each, r in zip(numbers, trends, strict=True) if abs(r or 0) >= _STEADY]
     if len(trending) < 2 or trending[0] is not sample.outcome:
         return []
-    effects = " + ".join([*(each.name for each in sample.effects if each.name), time])
+    effects = " + ".join([*(each.name for each in named_effects(sample)), time])
     return [
         phrase("trend.warning", series=[each.label for each in trending[:5]]),
         phrase("trend.panel_remedy", line=code(f"… | {effects}")),

@@ -1,6 +1,8 @@
 import report
+from report.builtin._labels import percent
+from report.builtin._models import require_residuals
 from report.builtin.prose._audit import FEW, VERY_MANY, Check, audit, phrase
-from report.builtin.prose._sentences import bullets, code, paragraph, percent
+from report.builtin.prose._sentences import bullets, code, paragraph
 from report.builtin.prose._trends import trend_warning
 
 _COLUMNS = ("assumption", "test", "p", "verdict", "remedy")
@@ -18,8 +20,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
         outputs:
           - assumptions: keynes
     """
-    if model.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    require_residuals(model)
     checks = audit(model, run_test)
     is_tested = any(check.test for check in checks)
     rows = [_row(check, words) for check in checks]
@@ -34,7 +35,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
     for check in filter(lambda each: each.remarks, checks):
         labels.setdefault(paragraph(check.remarks, words), []).append(check.label)
     remarks = bullets(
-        words.markdown("assumptions.item", label=words("tables.semicolon").join(map(words.text, names)))
+        words.markdown("interpretation.item", label=words("tables.semicolon").join(map(words.text, names)))
         + remark
         for remark, names in labels.items()
     )

@@ -4,6 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 import report
+from report.builtin.prose._sentences import bullets, paragraph
 
 _SENTENCES = 20
 _ROWS = 40
@@ -40,7 +41,7 @@ def changes(
     sentences = [*found.inputs, *(findings[:_SENTENCES] if results.models or found.findings else ())]
     if len(findings) > _SENTENCES:
         sentences.append(report.Phrase("changes.more", count=len(findings) - _SENTENCES))
-    items = "\n".join(f"- {words.markdown(each.key, **each.values)}" for each in sentences)
+    items = bullets(paragraph([each], words) for each in sentences).markdown
     prose = report.Prose(f"{words.markdown('changes.lead', since=since)}\n\n{items}")
     return [prose, _table(found.shifts, words)] if found.shifts else [prose]
 

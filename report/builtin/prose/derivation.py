@@ -1,10 +1,10 @@
 from typing import Literal
 
 import report
+from report.builtin._models import is_plain_least_squares
 from report.builtin.prose._identities import properties
 from report.builtin.prose._precision import precision
 from report.builtin.prose._solution import estimates, in_matrices, minimum, sums
-from report.builtin.prose._structure import is_plain_least_squares
 from report.builtin.prose._worked import work_out
 
 _PARTS = {

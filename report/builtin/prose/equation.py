@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 import report
+from report.builtin._models import has_probability_link
 from report.builtin.prose._notation import Notation, signed_sum
 
 _MOST_TERMS = 12
@@ -91,7 +92,7 @@ def _linked(model: report.Model, notation: Notation, index: str) -> str:
     if link is None:
         return f"{_fitted(model, notation)} = {index}"
     inverse = _INVERSE_LINKS.get(link.name, f"{report.tex_text(link.name)}^{{-1}}")
-    if link.name not in ("logit", "probit"):
+    if not has_probability_link(model):
         return rf"\hat{{E}}({outcome}) = {inverse}({index})"
     if levels := model.sample.levels.get(model.sample.outcome):
         outcome += report.tex_text(f" = {levels[1].name}")
@@ -144,6 +145,6 @@ def _legend(model: report.Model, words: report.Words) -> str:
     ]
     if not model.is_perfect:
         sentences.insert(0, words.markdown("equation.errors", covariance=model.covariance.label))
-    if model.fit.link and model.fit.link.name in ("logit", "probit"):
+    if model.fit.link and has_probability_link(model):
         sentences.append(words.markdown(f"equation.{model.fit.link.name}"))
     return words("document.space").join(sentences)

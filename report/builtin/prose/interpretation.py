@@ -2,10 +2,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 import report
+from report.builtin._models import has_probability_link, named_effects, outcome_lags
 from report.builtin.prose._readings import readings
 from report.builtin.prose._scales import phrase, scale_of
 from report.builtin.prose._sentences import bullets, paragraph
-from report.builtin.prose._structure import outcome_lags
 from report.builtin.prose._teller import Teller
 
 _MOST_ITEMS = 12
@@ -73,7 +73,7 @@ def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
         yield phrase("lead.association")
     if caveat and len({variable.inputs for variable in sample.predictors}) > 1:
         yield phrase("lead.others")
-    if groups := [effect.label for effect in sample.effects if effect.name]:
+    if groups := [effect.label for effect in named_effects(sample)]:
         yield phrase("lead.effects", groups=groups)
     if instrumented := [term.label for term in model.terms if term.endogenous]:
         yield phrase("lead.instruments", terms=instrumented)
@@ -87,7 +87,7 @@ def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
         yield phrase("lead.percent")
     if outcome_lags(sample):
         yield phrase("lead.dynamic")
-    if model.fit.link and model.fit.link.name in ("logit", "probit"):
+    if model.fit.link and has_probability_link(model):
         yield phrase(f"lead.{model.fit.link.name}")
     if not sample.has_constant and not any(variable.is_factor for variable in sample.predictors):
         yield phrase("lead.origin")

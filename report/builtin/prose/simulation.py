@@ -4,10 +4,10 @@ import numpy as np
 from pydantic import Field
 
 import report
+from report.builtin._models import is_plain_least_squares, require_residuals
 from report.builtin.prose._experiment import Errors, Experiment
 from report.builtin.prose._lessons import Study, gauss_markov, laws, precision, residuals, sampling
 from report.builtin.prose._sentences import paragraph
-from report.builtin.prose._structure import is_plain_least_squares
 
 #: Of a larger sample, this many rows are taken at random.
 _MOST_ROWS = 1000
@@ -44,8 +44,7 @@ def simulation(
     """
     if not is_plain_least_squares(model):
         raise report.NotApplicable(report.Phrase("simulation.declined"))
-    if model.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+    require_residuals(model)
     place = _place(model, term)
     has_slope = bool(model.terms[place].parts)
     if not has_slope and (errors == "heteroskedastic" or x_spread):

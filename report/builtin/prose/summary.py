@@ -3,9 +3,10 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 import report
+from report.builtin._labels import percent, period_ends
 from report.builtin.prose._audit import FEW, audit
 from report.builtin.prose._readings import Reading, readings
-from report.builtin.prose._sentences import bullets, code, figure, paragraph, percent
+from report.builtin.prose._sentences import bullets, code, figure, paragraph
 from report.builtin.prose._teller import Teller, spans_zero
 from report.builtin.prose._trends import trend_warning
 
@@ -78,10 +79,8 @@ def _listed(
 
 def _of_data(data: report.Dataset, results: report.Results) -> Iterator[report.Phrase]:
     yield _phrase("data", rows=data.rows, columns=len(data.names))
-    if data.time:
-        time = pl.col(report.TIME)
-        times = data.frame.select(first=time.min(), last=time.max())
-        span = {end: data.period_text(value) for end, value in times.collect().row(0, named=True).items()}
+    if data.time and (ends := period_ends(data.frame, data)):
+        span = {"first": ends[0], "last": ends[1]}
         if data.unit:
             units = data.frame.select(pl.col(data.unit).drop_nulls().n_unique()).collect().item()
             yield _phrase("panel", count=units, unit=data.column(data.unit).label, **span)
@@ -136,9 +135,8 @@ def _across_models(
     rows = _rows_of(
         first.terms[reading.places[0]].name, [each for each in models if each.is_on_scale_of(first)]
     )
-    if len(reading.places) == 1 and (low := figure(rows[0][0].estimate)) != (
-        high := figure(rows[-1][0].estimate)
-    ):
+    low, high = figure(rows[0][0].estimate), figure(rows[-1][0].estimate)
+    if len(reading.places) == 1 and low != high:
         yield _phrase("across_models", count=len(rows), low=low, high=high)
 
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 import polars as pl
 
 import report
-from report.builtin.tables._labels import group_levels, group_number, labelled, ungrouped_note
-from report.builtin.tables._summaries import Measure, Summaries, commonest_levels, summarise, summary_cell
-from report.builtin.tables._terms import stacked
+from report.builtin._columns import commonest_levels, group_levels, group_number, ungrouped_note
+from report.builtin._labels import labelled
+from report.builtin._terms import stacked
+from report.builtin.tables._summaries import Measure, Summaries, summarise, summary_cell
 
 _MOST_LEVELS = 12
 

@@ -50,14 +50,3 @@ def summary_cell(measure: Measure, value: float | None) -> report.Number:
             report.Number(int(value), "exact") if int(value) in _YEARS else report.Number(value, decimals=0)
         )
     return report.Number(value)
-
-
-def commonest_levels(
-    variable: report.Variable, data: report.Dataset, most: int
-) -> tuple[dict[report.Level, int], int]:
-    """The count of each of the commonest levels, in the levels' order, and how many levels there are."""
-    counts = data.frame.select(value=variable.expr).drop_nulls().group_by("value").len()
-    ranked = counts.with_columns(levels=pl.len()).sort("len", "value", descending=[True, False])
-    top = ranked.head(most).collect()
-    sizes = dict(top.select("value", "len").iter_rows())
-    return {level: sizes[level.value] for level in variable.levels(sizes)}, top["levels"][0] if sizes else 0

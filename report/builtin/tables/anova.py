@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 import report
-from report.builtin.tables._notes import sample_note
+from report.builtin._notes import sample_note
 
 
 @dataclass(frozen=True)

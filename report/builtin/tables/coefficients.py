@@ -5,15 +5,10 @@ from pydantic import Field
 from scipy import special
 
 import report
-from report.builtin.tables._labels import labelled, percent
-from report.builtin.tables._notes import distribution_text, interval_heading, model_notes, stars_note
-from report.builtin.tables._statistics import (
-    chosen_statistics,
-    statistic_cell,
-    statistic_label,
-    statistics_of,
-)
-from report.builtin.tables._terms import (
+from report.builtin._labels import capitalized, labelled, percent
+from report.builtin._models import named_effects
+from report.builtin._notes import distribution_text, interval_heading, model_notes, stars_note
+from report.builtin._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
@@ -22,6 +17,12 @@ from report.builtin.tables._terms import (
     precision,
     reference_note,
     term_rows,
+)
+from report.builtin.tables._statistics import (
+    chosen_statistics,
+    statistic_cell,
+    statistic_label,
+    statistics_of,
 )
 
 
@@ -53,7 +54,11 @@ def coefficients(
     ratio = model.fit.link.ratio if ratios and model.fit.link else None
     interval = interval_heading(model.confidence, words)
     header = ["", *(words(f"tables.{key}") for key in ("estimate", "std_error")), model.inference.symbol]
-    header += [words("tables.p_value"), interval, *([_capital(words.text(ratio)), interval] if ratio else [])]
+    header += [
+        words("tables.p_value"),
+        interval,
+        *([capitalized(words.text(ratio)), interval] if ratio else []),
+    ]
     terms = [row for row in chosen if not row.is_function]
     functions = [row for row in chosen if row.is_function]
     sections = [
@@ -66,7 +71,7 @@ def coefficients(
         for place, cells in enumerate(section)
     ]
     notes = [*model_notes(model, words), *reference_note(terms, words)]
-    if effects := [groups for groups in model.sample.effects if groups.name]:
+    if effects := named_effects(model.sample):
         sizes = [words("tables.note.effect", label=each.label, count=each.count) for each in effects]
         notes.append(words("tables.note.effects", effects=sizes))
     if hidden := len(every) - len(chosen):
@@ -78,10 +83,6 @@ def coefficients(
     title = words("tables.coefficients.title")
     foot = list(_fit(model, statistics, words))
     return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)], foot=foot)
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[report.Cell]:

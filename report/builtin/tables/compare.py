@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import report
-from report.builtin.tables._comparability import FLAG, cautions
-from report.builtin.tables._labels import labelled, percent
-from report.builtin.tables._notes import (
+from report.builtin._labels import labelled, percent
+from report.builtin._models import named_effects
+from report.builtin._notes import (
     by_model,
+    covariance_note,
     in_models,
     method,
     model_headings,
@@ -17,13 +18,7 @@ from report.builtin.tables._notes import (
     sample_facts,
     stars_note,
 )
-from report.builtin.tables._statistics import (
-    chosen_statistics,
-    statistic_cell,
-    statistic_label,
-    statistics_of,
-)
-from report.builtin.tables._terms import (
+from report.builtin._terms import (
     TermRow,
     as_ratio,
     chosen_rows,
@@ -31,6 +26,13 @@ from report.builtin.tables._terms import (
     precision,
     reference_note,
     term_rows,
+)
+from report.builtin.tables._cautions import FLAG, cautions
+from report.builtin.tables._statistics import (
+    chosen_statistics,
+    statistic_cell,
+    statistic_label,
+    statistics_of,
 )
 
 Below = Literal["se", "interval", "t", "p", "none"]
@@ -65,8 +67,9 @@ def compare(
     `below` is what stands under each estimate. `statistics` chooses the rows at the foot, by their names
     in results.json. `digits` fixes the significant digits. `keep` and `drop` name terms, or columns that
     stand for all of their terms; `rename` gives a term another label. `tests` and `estimates` add rows:
-    all of them, or those whose ids or names are listed. `ratios` shows odds or rate ratios for the models
-    that have them. A statistic that cannot be compared across these models is flagged.
+    all of them, or those whose ids or names are listed. Once any of the models lists its tests, `tests: true`
+    means the listed ones only. `ratios` shows odds or rate ratios for the models that have them.
+    A statistic that cannot be compared across these models is flagged.
 
     Example:
         compare: {models: [keynes, elasticity], below: interval, tests: [breusch_pagan]}
@@ -129,11 +132,10 @@ def _outcomes(models: Sequence[report.Model], words: report.Words) -> tuple[list
 def _error_notes(
     models: Sequence[report.Model], below: Below, numbers: Sequence[str], words: report.Words
 ) -> list[str]:
-    kinds = [words.text(model.covariance.label) for model in models]
     if below == "se":
-        return by_model("covariance_below", kinds, numbers, words)
+        return covariance_note(models, numbers, words, "covariance_below")
     beneath = [] if below == "none" else [words(f"tables.below.{below}", level=percent(models[0].confidence))]
-    return beneath + by_model("covariance", kinds, numbers, words)
+    return beneath + covariance_note(models, numbers, words)
 
 
 def _listed(names: list[str] | str) -> list[str]:
@@ -189,17 +191,11 @@ def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[
 def _effect_rows(
     models: Sequence[report.Model], factors: dict[str, report.Text], words: report.Words
 ) -> Iterator[report.Row]:
-    labels = {each.name: each.label for model in models for each in model.sample.effects if each.name}
+    labels = {each.name: each.label for model in models for each in named_effects(model.sample)}
     for name, label in (labels | factors).items():
         cells = (words("tables.yes" if _controls_for(model, name) else "tables.no") for model in models)
-        yield report.Row(
-            [
-                words(
-                    "tables.compare.effect" if name in labels else "tables.compare.controlled", label=label
-                ),
-                *cells,
-            ]
-        )
+        key = "effect" if name in labels else "controlled"
+        yield report.Row([words(f"tables.compare.{key}", label=label), *cells])
 
 
 def _controls_for(model: report.Model, name: str) -> bool:
@@ -219,16 +215,26 @@ def _statistic_rows(
         yield report.Row([label, *(statistic_cell(key, each.get(key)) for each in values)])
 
 
+def _test_ids(models: Sequence[report.Model], asked: bool | list[str] | str) -> Iterator[str]:
+    every = [test for model in models for test in model.tests]
+    if isinstance(asked, bool):
+        listed = [test for model in models if not model.has_default_tests for test in model.tests]
+        yield from (test.id for test in listed or every if asked)
+        return
+    for name in _listed(asked):
+        if not (ids := [test.id for test in every if name in (test.id, test.name)]):
+            hint = report.suggest(name, dict.fromkeys(test.id for test in every), "tests")
+            raise report.ReportError(
+                f"none of these models has the test `{name}`",
+                f"{hint} A test must be listed under its model's `tests`.",
+            )
+        yield from ids
+
+
 def _test_rows(
     models: Sequence[report.Model], asked: bool | list[str] | str, words: report.Words
 ) -> Iterator[report.Row]:
-    ids = dict.fromkeys(test.id for model in models for test in model.tests)
-    for wanted in (list(ids) if asked else []) if isinstance(asked, bool) else _listed(asked):
-        if wanted not in ids:
-            raise report.ReportError(
-                f"none of these models has the test `{wanted}`",
-                f"{report.suggest(wanted, ids, 'tests')} A test must be listed under its model's `tests`.",
-            )
+    for wanted in dict.fromkeys(_test_ids(models, asked)):
         # Two hypotheses may share an id, and are still different tests.
         found: dict[str, dict[int, report.TestOutcome]] = {}
         for place, model in enumerate(models):

@@ -4,7 +4,7 @@ from typing import Literal
 import polars as pl
 
 import report
-from report.builtin.tables._labels import numeric_columns
+from report.builtin._columns import numeric_columns, some_columns_note
 
 _SHOWN_UNASKED, _MOST = 12, 100
 
@@ -52,7 +52,6 @@ def correlations(
     notes = [words(key, fewest=min(sizes), most=max(sizes))]
     if any(value is None or math.isnan(value) for value in values.values()):
         notes.append(words("tables.correlations.undefined"))
-    if len(variables) < len(found):
-        notes.append(words("tables.some_columns", shown=len(variables), total=len(found)))
+    notes += some_columns_note(len(variables), len(found), words)
     header = ["", *(f"({place + 1})" for place in range(len(variables)))]
     return report.Table(header, rows, words(f"tables.correlations.{method}"), notes)

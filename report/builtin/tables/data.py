@@ -4,7 +4,9 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin.tables._labels import chosen_columns, labelled
+from report.builtin._columns import chosen_columns, some_columns_note
+from report.builtin._labels import labelled
+from report.builtin._notes import source_note
 
 _SHOWN_UNASKED = 12
 _MOST_DECIMALS = 6
@@ -34,9 +36,8 @@ def data(
     frame = data.frame.head(rows).select(each.columns[0] for each in variables).collect()
     cells = [_cells(values, variable, data) for values, variable in zip(frame, variables, strict=True)]
     notes = [words("tables.data.some_rows", shown=frame.height, total=data.rows)] if data.rows > rows else []
-    if (shown := len(variables) - len(index)) < len(found):
-        notes.append(words("tables.some_columns", shown=shown, total=len(found)))
-    notes += [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
+    notes += some_columns_note(len(variables) - len(index), len(found), words)
+    notes += source_note(data, words)
     header = [labelled(variable, words) for variable in variables]
     body = list(zip(*cells, strict=True))
     return report.Table(header, body, words("tables.data.title"), notes, stub_columns=len(index))

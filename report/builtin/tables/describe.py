@@ -5,9 +5,10 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin._columns import chosen_columns, commonest_levels, numeric_columns
+from report.builtin._labels import labelled, period_ends
 from report.builtin.tables._group_means import one_way, two_way
-from report.builtin.tables._labels import chosen_columns, labelled, numeric_columns
-from report.builtin.tables._summaries import Measure, commonest_levels, summarise, summary_cell
+from report.builtin.tables._summaries import Measure, summarise, summary_cell
 
 _MOST_LEVELS = 12
 #: A median needs its whole column in memory, so beyond this many rows it must be asked for.
@@ -58,8 +59,10 @@ def _numbers(
     words: report.Words,
 ) -> report.Table:
     measures: list[Measure] = list(asked or ("n", "missing", "mean", "sd", "min", "median", "max"))
+    notes = []
     if not asked and data.rows > _ROWS_WITH_MEDIAN:
         measures.remove("median")
+        notes.append(words("tables.describe.no_median", limit=_ROWS_WITH_MEDIAN))
     found = summarise(data, [variable.expr for variable in variables], measures)[()]
     if not asked and not any(found[place, "missing"] for place in range(len(variables))):
         measures.remove("missing")
@@ -68,7 +71,7 @@ def _numbers(
         for place, variable in enumerate(variables)
     ]
     header = ["", *(words(f"tables.measure.{measure}") for measure in measures)]
-    return report.Table(header, rows, words("tables.describe.title"))
+    return report.Table(header, rows, words("tables.describe.title"), notes)
 
 
 def _categories(
@@ -93,8 +96,7 @@ def _categories(
 
 
 def _counts(variable: report.Variable, data: report.Dataset, words: report.Words) -> list[tuple[str, int]]:
-    values = pl.col(variable.columns[0])
-    known = data.frame.select(values.count()).collect().item()
+    known = data.frame.select(pl.col(variable.columns[0]).count()).collect().item()
     if variable.is_factor:
         counts, levels = commonest_levels(variable, data, _MOST_LEVELS)
         if known > _MOST_LEVELS and levels == known:
@@ -104,6 +106,6 @@ def _counts(variable: report.Variable, data: report.Dataset, words: report.Words
             key = "tables.describe.others" if counts else "tables.describe.distinct"
             lines.append((words(key, count=rest), known - sum(counts.values())))
     else:
-        ends = data.frame.select(first=values.min(), last=values.max()).collect().row(0)
-        lines = [(words("tables.to").join(map(data.period_text, ends)), known)] if known else []
+        ends = period_ends(data.frame, data, variable.columns[0])
+        lines = [(words("tables.to").join(ends), known)] if known else []
     return lines + ([(words("tables.measure.missing"), data.rows - known)] if known < data.rows else [])

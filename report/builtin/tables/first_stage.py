@@ -4,9 +4,10 @@ import numpy as np
 
 import report
 from report import Number
-from report.builtin.diagnostics._instruments import FirstStage, exogenous, first_stages
-from report.builtin.tables._notes import distribution_text, sample_note, stars_note
-from report.builtin.tables._terms import stacked
+from report.builtin._instruments import FirstStage, exogenous, first_stages
+from report.builtin._models import named_effects
+from report.builtin._notes import distribution_text, sample_note, stars_note
+from report.builtin._terms import stacked
 
 
 @report.output
@@ -25,7 +26,7 @@ def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
         for row in _term_rows(term, stages, words, is_instrument=term in model.sample.instruments)
     ]
     notes = [words("estimators.first_stage.note")]
-    if effects := [groups.label for groups in model.sample.effects if groups.name]:
+    if effects := [groups.label for groups in named_effects(model.sample)]:
         notes.append(words("tables.note.effects", effects=effects))
     notes += [
         words("tables.note.covariance_below", value=model.covariance.label),

@@ -3,9 +3,9 @@ from typing import Annotated
 from pydantic import Field
 
 import report
-from report.builtin.tables._influence import influences, most_influential, parameters, require_leverages
-from report.builtin.tables._labels import row_names
-from report.builtin.tables._notes import sample_note
+from report.builtin._influence import influences, most_influential, parameters, require_leverages
+from report.builtin._labels import row_names
+from report.builtin._notes import sample_note
 
 
 @report.output
@@ -24,7 +24,7 @@ def influence(
     for block in influences(model):
         top, seen = most_influential(top, block, model, rows), seen + len(block.positions)
     assert top is not None
-    names = row_names(model.sample, top.positions.astype(int).tolist(), words)
+    names = row_names(model.sample, top.positions, words)
     measures = (top.residuals, top.leverage, top.studentized(model.df_residual), top.cooks_distance(model))
     body: list[list[report.Cell]] = [
         [

@@ -1,6 +1,7 @@
 import report
-from report.builtin.tables._notes import interval_heading, model_notes
-from report.builtin.tables._terms import inference_cells
+from report.builtin._models import has_probability_link
+from report.builtin._notes import interval_heading, model_notes
+from report.builtin._terms import inference_cells
 
 
 @report.output
@@ -43,11 +44,11 @@ def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.W
 
 
 def _meaning(model: report.Model, words: report.Words) -> str:
-    outcome, link = model.sample.outcome, model.fit.link
+    outcome = model.sample.outcome
     if levels := model.sample.levels.get(outcome):
-        event = words("estimators.margins.outcome_level", outcome=outcome.label, level=levels[1].name)
+        event = words("interpretation.outcome.event", of=outcome.label, level=levels[1].name)
         return words("estimators.margins.on_probability", outcome=event)
-    is_probability = outcome.type == "logical" or (link and link.name in ("logit", "probit"))
+    is_probability = outcome.type == "logical" or has_probability_link(model)
     return words(
         f"estimators.margins.on_{'probability' if is_probability else 'mean'}", outcome=outcome.label
     )

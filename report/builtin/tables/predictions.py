@@ -3,10 +3,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin.tables._labels import percent, predicted, with_unit
-from report.builtin.tables._notes import model_notes
-from report.builtin.tables._scales import is_logged, undone
-from report.builtin.tables._terms import precision
+from report.builtin._inverses import is_logged, undone
+from report.builtin._labels import percent, predicted, with_unit
+from report.builtin._notes import model_notes
+from report.builtin._terms import precision
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 4

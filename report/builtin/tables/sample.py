@@ -1,6 +1,7 @@
 from collections.abc import Iterator, Sequence
 
 import report
+from report.builtin._notes import source_note
 
 
 @report.output
@@ -14,7 +15,7 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
           - sample
     """
     rows = list(_section(words("tables.sample.data"), _lines(data.lost, words), "kept", data.rows, words))
-    notes = [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
+    notes = source_note(data, words)
     origins = (origin for each in (data, *(m.sample.data for m in fitted_models)) for origin in each.origins)
     notes.append(words("tables.sample.read_from", names=list(dict.fromkeys(each.name for each in origins))))
     notes += map(words.text, data.notes)

@@ -1,6 +1,6 @@
 import report
-from report.builtin.tables._labels import percent
-from report.builtin.tables._notes import distribution_text, null_text, sample_note
+from report.builtin._labels import percent
+from report.builtin._notes import distribution_text, null_text, sample_note
 
 
 @report.output

@@ -3,7 +3,8 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin.tables._notes import sample_note
+from report.builtin._models import named_effects
+from report.builtin._notes import sample_note
 
 
 @report.output
@@ -39,7 +40,7 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
     ]
     notes = [words("tables.vif.note"), *([words("tables.vif.generalized")] if generalized else [])]
     notes += [] if model.sample.has_constant else [words("tables.vif.uncentered")]
-    notes += [words("tables.vif.within")] if any(each.name for each in model.sample.effects) else []
+    notes += [words("tables.vif.within")] if named_effects(model.sample) else []
     title = words("tables.vif.title")
     return report.Table(header, rows, title, [*notes, sample_note(model, words)])
 

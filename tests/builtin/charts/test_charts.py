@@ -280,3 +280,20 @@ def test_a_bin_of_all_ones_keeps_the_binomial_interval(charts):
     _, low, high = layers(drawn, "rule")[0]["x", "y", "y2"].row(-1)
     assert y[-20:].all()
     assert low < 0 < high
+
+
+def test_a_fit_along_a_date_is_the_same_line_on_the_models_scale(chart):
+    days = np.arange(40)
+    logs = days / 4 + np.sin(days)
+    data = pl.DataFrame({"day": pl.Series(18_000 + days, dtype=pl.Int32).cast(pl.Date), "y": np.exp(logs)})
+    found = chart("formula: log(y) ~ day", "fit_plot: {scale: model}", "dataset: data.parquet\n", data)
+    [line] = layers(found, "line")
+    assert line["y"].to_numpy()[[0, -1]] == near(np.polyval(np.polyfit(days, logs, 1), [0, 39]))
+
+
+def test_a_histograms_note_is_about_its_own_column(charts):
+    data = pl.DataFrame({"many": [f"v{row}" for row in range(30)], "x": range(30), "side": ["a", "b"] * 15})
+    output = "histogram: {columns: [many, x], by: side}"
+    many, x = charts(f"dataset: data.parquet\noutputs:\n  - {output}\n", data)
+    assert many.notes == ["many has 30 values, of which the 20 commonest are shown."]
+    assert not x.notes

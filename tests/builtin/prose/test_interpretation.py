@@ -163,3 +163,12 @@ def test_the_caveat_about_cause_is_given_unless_declined(said):
 def test_chinese_counts_a_step_in_the_regressors_own_unit(read):
     keys = {"dataset": "labels: {income: 收入}, units: {income: 亿元}", "extra": "language: zh-Hans"}
     assert "收入每增加 1 亿元" in read("consumption ~ income", "consumption.csv", **keys)
+
+
+def test_a_lag_of_an_outcome_made_from_several_columns_is_a_lagged_outcome_too(read):
+    model = "I(unemp - tbill) ~ lag(I(unemp - tbill)) + lag(tbill)"
+    assert "describe the short run" in read(model, "us_macro.csv", dataset="time: quarter")
+
+
+def test_a_regressor_of_the_outcomes_own_period_or_later_is_no_lagged_outcome(read):
+    assert "short run" not in read("lag(unemp, 2) ~ lag(unemp)", "us_macro.csv", dataset="time: quarter")

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 from pytest import approx
 
@@ -125,3 +127,25 @@ def test_a_factor_left_out_of_the_table_is_marked_where_it_is_controlled_for(she
     models = "models: {a: wage ~ age, b: wage ~ age + occupation}"
     [sheet] = sheets(f"dataset: DATA/wages.csv\n{models}\noutputs: [compare: {{drop: [occupation]}}]")
     assert sheet.cells("Controls for occupation") == ["No", "Yes"]
+
+
+def _rows_of_tests(sheets, models, tests):
+    spec = f"dataset: DATA/wages.csv\nmodels: {models}\noutputs: [compare: {{tests: {tests}}}]"
+    labels = sheets(spec)[0].labels
+    return [label for label, below in pairwise(labels) if below.strip() == "p-value"]
+
+
+def test_tests_that_a_model_lists_are_not_joined_by_anothers_default_battery(sheets):
+    models = "{a: {formula: wage ~ age, tests: [white]}, b: wage ~ education}"
+    assert _rows_of_tests(sheets, models, "true") == ["White"]
+    assert _rows_of_tests(sheets, models, "[reset]") == ["Ramsey RESET"]
+
+
+def test_where_no_model_lists_a_test_the_default_battery_is_shown(sheets):
+    found = _rows_of_tests(sheets, "{a: wage ~ age, b: wage ~ education}", "true")
+    assert found == ["Breusch–Pagan", "Ramsey RESET", "Jarque–Bera"]
+
+
+def test_a_test_with_an_id_of_its_own_is_found_by_its_name_too(sheets):
+    models = "{a: {formula: wage ~ age, tests: [white: {id: spread}]}}"
+    assert _rows_of_tests(sheets, models, "[white, spread]") == ["White"]

@@ -107,3 +107,13 @@ def test_a_row_in_no_group_is_counted_once(sheets):
     [sheet] = sheets("models: {m: {formula: y ~ 1, by: g, tests: []}}\noutputs: [sample]", data)
     assert [row[2].value for row in sheet.rows] == [5, 1, 2]
     assert sheet.labels == ["Data", "m: a and m: b"]  # Models with the same account of their rows share it.
+
+
+def test_describe_says_so_when_the_rows_are_too_many_for_a_median(sheets, monkeypatch):
+    monkeypatch.setattr("report.builtin.tables.describe._ROWS_WITH_MEDIAN", 500)
+    [sheet] = sheets(of_wages("describe: wage"))
+    assert "Median" not in sheet.table.header
+    assert "Above 500 rows the median is left out" in sheet.notes
+    [sheet] = sheets(of_wages("describe: {columns: wage, statistics: [mean, median]}"))
+    assert sheet.values("wage") == approx([9.02406367, 7.78])  # summary(wage)
+    assert not sheet.notes

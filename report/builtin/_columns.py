@@ -1,4 +1,4 @@
-"""How variables, levels and rows are named for readers, and which columns an output shows unasked."""
+"""The columns that an output shows, and the groups into which they put the rows."""
 
 from collections.abc import Sequence
 
@@ -7,34 +7,6 @@ import polars as pl
 import report
 
 MAX_GROUPS = 60
-
-
-def with_unit(label: report.Text, unit: str, words: report.Words) -> str:
-    return words("tables.aside", text=label, aside=unit) if unit else words.text(label)
-
-
-def labelled(variable: report.Variable, words: report.Words) -> str:
-    return with_unit(variable.label, variable.unit, words)
-
-
-def predicted(model: report.Model, words: report.Words) -> str:
-    """What the model's fit is of: the outcome or, if that has two values, the probability of one."""
-    outcome, link = model.sample.outcome, model.fit.link
-    if not (outcome.is_factor or (link and link.name in ("logit", "probit"))):
-        return labelled(outcome, words)
-    levels = model.sample.levels.get(outcome)
-    event = report.Phrase("model.level", of=outcome.label, level=levels[1].name) if levels else outcome.label
-    return words("charts.fit.probability", of=event)
-
-
-def percent(share: float) -> str:
-    return report.format_number(report.Number(round(share, 10), "percent"))
-
-
-def row_names(sample: report.Sample, positions: Sequence[int], words: report.Words) -> list[str]:
-    names = sample.row_names(positions)
-    is_indexed = sample.data.time or sample.data.unit
-    return names if is_indexed else [words("tables.row", number=name) for name in names]
 
 
 def chosen_columns(
@@ -59,6 +31,10 @@ def numeric_columns(
     return numbers
 
 
+def some_columns_note(shown: int, total: int, words: report.Words) -> list[str]:
+    return [words("tables.some_columns", shown=shown, total=total)] if shown < total else []
+
+
 def group_levels(by: report.Variable, data: report.Dataset) -> tuple[report.Level, ...]:
     values = data.frame.select(by.expr.alias("value")).drop_nulls().unique().head(MAX_GROUPS + 1).collect()
     if not 0 < values.height <= MAX_GROUPS:
@@ -81,3 +57,14 @@ def group_number(by: report.Variable, levels: Sequence[report.Level]) -> pl.Expr
 def ungrouped_note(by: Sequence[report.Variable], data: report.Dataset, words: report.Words) -> list[str]:
     count = data.frame.select(pl.any_horizontal(v.expr.is_null() for v in by).sum()).collect().item()
     return [words("tables.ungrouped", count=count, by=[v.label for v in by])] if count else []
+
+
+def commonest_levels(
+    variable: report.Variable, data: report.Dataset, most: int
+) -> tuple[dict[report.Level, int], int]:
+    """The count of each of the commonest levels, in the levels' order, and how many levels there are."""
+    counts = data.frame.select(value=variable.expr).drop_nulls().group_by("value").len()
+    ranked = counts.with_columns(levels=pl.len()).sort("len", "value", descending=[True, False])
+    top = ranked.head(most).collect()
+    sizes = dict(top.select("value", "len").iter_rows())
+    return {level: sizes[level.value] for level in variable.levels(sizes)}, top["levels"][0] if sizes else 0

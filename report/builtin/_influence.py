@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
+from report.builtin._models import require_residuals
 
 _EXACTLY_FITTED = 1 - 1e-10
 
@@ -32,11 +33,6 @@ class Influence:
 
 def parameters(model: report.Model) -> int:
     return model.sample.n - model.df_residual
-
-
-def require_residuals(model: report.Model) -> None:
-    if model.is_perfect:
-        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
 
 
 def require_leverages(model: report.Model) -> None:

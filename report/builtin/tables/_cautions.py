@@ -1,26 +1,12 @@
-"""What differs among models that are set side by side, and so what must not be compared."""
+"""The statistics that must not be compared across models that are set side by side."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 
 import report
+from report.builtin._models import outcomes_differ, samples_differ
 from report.builtin.tables._statistics import STATISTICS
-from report.builtin.tables._terms import meaning
 
 FLAG = "†"
-
-
-def outcomes_differ(models: Sequence[report.Model]) -> bool:
-    return len({_outcome(model.sample) for model in models}) > 1
-
-
-def samples_differ(models: Sequence[report.Model]) -> bool:
-    first, *others = (model.sample for model in models)
-    if any(sample.n != first.n for sample in others):
-        return True
-    if all(not sample.lost and sample.data.frame is first.data.frame for sample in (first, *others)):
-        return False
-    rows = first.row_numbers()
-    return any(not sample.row_numbers().equals(rows) for sample in others)
 
 
 def cautions(
@@ -52,9 +38,3 @@ def cautions(
     if "pseudo_r_squared" in statistics and "r_squared" in statistics:
         notes.append(words("tables.compare.pseudo"))
     return flagged, notes
-
-
-def _outcome(sample: report.Sample) -> Hashable:
-    # Demeaning by groups changes what there is to explain; taking out one mean does not.
-    by_groups = any(operation.by for operation in sample.outcome.lineage.operations)
-    return meaning(sample.outcome, sample, shift_matters=by_groups)

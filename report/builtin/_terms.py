@@ -8,7 +8,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import report
-from report.builtin.tables._labels import with_unit
+from report.builtin._labels import with_unit
+from report.builtin._models import meaning
 
 _MOST_DIGITS = 8
 #: The powers of ten at which a number is written out in full.
@@ -24,19 +25,6 @@ class TermRow:
     names: frozenset[str]
     estimates: Mapping[int, report.Coefficient]
     is_function: bool = False
-
-
-def meaning(variable: report.Variable, sample: report.Sample, *, shift_matters: bool = False) -> Hashable:
-    """The same for `log(x)` and `log_x`, and for `x` and a demeaned `x` whose mean the model absorbs."""
-    lineage = variable.lineage
-    operations = lineage.operations
-    while operations and operations[0].name == "demean" and not shift_matters:
-        if not (sample.from_demeaning or (sample.has_constant and not operations[0].by)):
-            break
-        operations = operations[1:]
-    # Two models' own transforms may give one name to different things.
-    column = sample.data.columns.get(lineage.base)
-    return lineage.base, operations, column and column.recipe and column.recipe.node
 
 
 def term_rows(models: Sequence[report.Model], words: report.Words) -> list[TermRow]:

@@ -1,4 +1,4 @@
-"""The sentences beneath a table that say how, and on which rows, a model was fitted."""
+"""The sentences beneath a table or a chart that say how, and on which rows, a model was fitted."""
 
 import re
 from collections.abc import Sequence
@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 import report
-from report.builtin.tables._labels import percent
+from report.builtin._labels import percent, period_ends
 
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
 
@@ -39,8 +39,7 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
     data, facts = sample.data, []
     if data.time:
-        times = sample.select(pl.col(report.TIME)).collect().to_series()
-        ends = dict.fromkeys(data.period_text(end) for end in (times.min(), times.max()) if end is not None)
+        ends = dict.fromkeys(period_ends(sample.select(pl.col(report.TIME)), data))
         facts += [words("tables.to").join(ends)] if ends else []
     if sample.subset:
         facts.append(words("tables.note.subset", condition=sample.subset))
@@ -74,6 +73,16 @@ def in_models(values: Sequence[str], names: Sequence[str], words: report.Words) 
 def by_model(key: str, values: Sequence[str], names: Sequence[str], words: report.Words) -> list[str]:
     parts = in_models(values, names, words)
     return [words(f"tables.note.{key}", value=words("tables.semicolon").join(parts))] if parts else []
+
+
+def covariance_note(
+    models: Sequence[report.Model], names: Sequence[str], words: report.Words, key: str = "covariance"
+) -> list[str]:
+    return by_model(key, [words.text(model.covariance.label) for model in models], names, words)
+
+
+def source_note(data: report.Dataset, words: report.Words) -> list[str]:
+    return [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
 
 
 def stars_note(words: report.Words) -> str:

@@ -1,0 +1,85 @@
+"""Questions that estimators, tests and outputs alike ask of a model, or of several."""
+
+from collections.abc import Hashable, Sequence
+
+import numpy as np
+
+import report
+
+#: Staiger and Stock's (1997) rule of thumb: instruments are weak below this first-stage F.
+WEAK_F = 10
+
+
+def has_probability_link(model: report.Model) -> bool:
+    return model.fit.link is not None and model.fit.link.name in ("logit", "probit")
+
+
+def named_effects(sample: report.Sample) -> list[report.Groups]:
+    """The fixed effects, less the one mean that a demeaned model absorbs."""
+    return [groups for groups in sample.effects if groups.name]
+
+
+def require_residuals(model: report.Model) -> None:
+    if model.is_perfect:
+        raise report.NotApplicable(report.Phrase("model.perfect_fit"))
+
+
+def is_plain_least_squares(model: report.Model) -> bool:
+    sample = model.sample
+    return model.fit.is_least_squares and not (sample.weights or sample.effects or sample.curve)
+
+
+def weights_of(block: report.Block) -> report.Array:
+    return np.ones(len(block.y)) if block.weights is None else block.weights
+
+
+def weighted_residuals(model: report.Model) -> report.Array:
+    return np.concatenate([block.source.weighted(block.residuals) for block in model.blocks()])
+
+
+def outcome_lags(sample: report.Sample) -> dict[report.Variable, float]:
+    """The regressors that are made from an earlier value of the outcome, each with how much earlier."""
+    outcome = sample.outcome
+    return {
+        each: lag
+        for each in sample.predictors
+        if (each.lineage.base == outcome.lineage.base or set(outcome.inputs) <= set(each.inputs))
+        and (lag := periods_back(each) - periods_back(outcome)) > 0
+    }
+
+
+def periods_back(variable: report.Variable) -> float:
+    return sum(operation.amount for operation in variable.lineage.operations if operation.name == "lag")
+
+
+def meaning(variable: report.Variable, sample: report.Sample, *, shift_matters: bool = False) -> Hashable:
+    """The same for `log(x)` and `log_x`, and for `x` and a demeaned `x` whose mean the model absorbs."""
+    lineage = variable.lineage
+    operations = lineage.operations
+    while operations and operations[0].name == "demean" and not shift_matters:
+        if not (sample.from_demeaning or (sample.has_constant and not operations[0].by)):
+            break
+        operations = operations[1:]
+    # Two models' own transforms may give one name to different things.
+    column = sample.data.columns.get(lineage.base)
+    return lineage.base, operations, column and column.recipe and column.recipe.node
+
+
+def outcomes_differ(models: Sequence[report.Model]) -> bool:
+    return len({_outcome(model.sample) for model in models}) > 1
+
+
+def _outcome(sample: report.Sample) -> Hashable:
+    # Demeaning by groups changes what there is to explain; taking out one mean does not.
+    by_groups = any(operation.by for operation in sample.outcome.lineage.operations)
+    return meaning(sample.outcome, sample, shift_matters=by_groups)
+
+
+def samples_differ(models: Sequence[report.Model]) -> bool:
+    first, *others = (model.sample for model in models)
+    if any(sample.n != first.n for sample in others):
+        return True
+    if all(not sample.lost and sample.data.frame is first.data.frame for sample in (first, *others)):
+        return False
+    rows = first.row_numbers()
+    return any(not sample.row_numbers().equals(rows) for sample in others)
