@@ -1,5 +1,7 @@
 import itertools
 import json
+import os
+import shutil
 import textwrap
 from pathlib import Path
 
@@ -10,9 +12,33 @@ import report
 from report.pipeline.analysis import find
 from report.pipeline.outputs import compose
 from report.plugin.registry import Registry
+from report.render import pdf
 from report.spec.load import load_spec
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="session")
+def lacking():
+    """End a test that needs what pip cannot install. CI installs it all, so there the test fails."""
+
+    def end(what):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed")
+
+    return end
+
+
+@pytest.fixture(scope="session")
+def program(lacking):
+    return lambda *names: next(filter(None, map(shutil.which, names)), None) or lacking(names[0])
+
+
+@pytest.fixture(scope="session")
+def pango(lacking):
+    try:
+        pdf.warm_up()
+    except pdf.PangoMissing:
+        lacking("Pango")
 
 
 @pytest.fixture

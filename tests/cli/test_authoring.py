@@ -51,7 +51,7 @@ def test_a_new_plugin_passes_its_own_tests(run, tmp_path, kind):
     written["test_it_gives_the_right_number"](tmp_path / "out")
 
 
-def test_a_new_test_reaches_a_pdf_by_the_command_that_is_suggested(run):
+def test_a_new_test_reaches_a_pdf_by_the_command_that_is_suggested(run, pango):
     suggested = (
         run("plugins", "new", "test", "my_test")[1].partition("with: report ")[2].partition(" --open")[0]
     )

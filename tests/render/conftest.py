@@ -1,6 +1,4 @@
 import io
-import os
-import shutil
 
 import altair as alt
 import PIL.Image
@@ -8,36 +6,29 @@ import pypdf
 import pytest
 
 from report.document import Callout, Chart, Document, Formula, Heading, Interval, Number, Prose, Row, Table
+from report.errors import ReportError
 from report.formatting import tex_text
 from report.render.press import Press
 
 
 @pytest.fixture(scope="session")
-def program():
-    def find(*names):
-        path = next(filter(None, map(shutil.which, names)), None)
-        if path is None and not os.environ.get("CI"):
-            pytest.skip(f"{names[0]} is not installed")
-        assert path, f"{names[0]} is not installed"
-        return path
-
-    return find
-
-
-@pytest.fixture(scope="session")
-def render():
+def render(lacking):
     def files(document, *formats):
-        rendered = Press(formats, helper=False).render(document, "r", formats)
-        if rendered.failure and not os.environ.get("CI"):
-            pytest.skip("Pango is not installed")
-        assert rendered.failure is None
+        try:
+            rendered = Press(formats, helper=False).render(document, "r", formats)
+        except ReportError as error:
+            if "Noto Serif CJK" in error.remedy:
+                lacking("A Chinese font")
+            raise
+        if rendered.failure:
+            lacking("Pango")
         return rendered.files
 
     return files
 
 
 @pytest.fixture(scope="session")
-def pages(render):
+def pages(pango, render):
     return lambda document: pypdf.PdfReader(io.BytesIO(render(document, "pdf")["r.pdf"])).pages
 
 

@@ -21,7 +21,9 @@ def test_a_users_chart_takes_the_theme_but_keeps_its_own_settings(scatter):
     assert size(svg)[0] < 300 < 480 < size(draw(specify(plain, "en"), ""))[0]
 
 
-def test_chinese_labels_are_given_their_room():
+def test_chinese_labels_are_given_their_room(render, scatter):
+    render(Document("T", [scatter("收入")]), "tex")  # Skips where there is no Chinese font.
+
     def width(label):
         bars = alt.Chart(alt.Data(values=[{"name": label}])).mark_bar().encode(y="name:N")
         return size(draw(specify(Chart(bars), "zh-Hans"), ""))[0]

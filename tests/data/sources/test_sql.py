@@ -24,17 +24,15 @@ insert into sales values ('2020-01-31', 'north', '007', 1.25), ('2020-02-29', 'o
 """
 
 
-def postgres_programs():
+@pytest.fixture(scope="module")
+def programs(lacking):
     on_path = [Path(found).resolve() for found in [shutil.which("initdb")] if found]
     candidates = [*on_path, *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)]
-    if not candidates and not os.environ.get("CI"):
-        pytest.skip("PostgreSQL is not installed")
-    return candidates[0].parent
+    return candidates[0].parent if candidates else lacking("PostgreSQL")
 
 
 @pytest.fixture(scope="module")
-def postgres():
-    programs = postgres_programs()
+def postgres(programs):
     # The server refuses to run as root, and its own user cannot enter pytest's folders.
     user = "postgres" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder, socket.socket() as probe:
