@@ -4,11 +4,11 @@ import datetime
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, TypeAlias
 
 from report.build import build_one
-from report.errors import Location, Problems, ReportError, suggest
-from report.request import Request
+from report.errors import Location, Problems, ReportError
+from report.request import Request, known_format
 from report.results import Results
 from report.store.freshness import stored_results
 
@@ -52,14 +52,8 @@ def build(
 
 
 def _formats(formats: Iterable[str]) -> tuple[str, ...]:
-    from report.spec.model import Format
-
-    names = formats.replace(",", " ").split() if isinstance(formats, str) else list(formats)
-    for name in names:
-        if name not in get_args(Format):
-            remedy = suggest(name, get_args(Format), "formats")
-            raise ReportError(f"there is no format `{name}`", remedy, Location("formats"))
-    return tuple(dict.fromkeys(names or ["json"]))
+    words = formats.replace(",", " ").split() if isinstance(formats, str) else list(formats)
+    return tuple(dict.fromkeys(known_format(word, Location("formats")) for word in words or ["json"]))
 
 
 def _for_each(request: Request) -> dict[str | None, Results]:
@@ -76,4 +70,4 @@ def _for_each(request: Request) -> dict[str | None, Results]:
 
 
 def _named(name: str, error: ReportError) -> ReportError:
-    return ReportError(f"in {name}, {error.cause}", error.remedy, error.location)
+    return Problems([ReportError(f"in {name}, {e.cause}", e.remedy, e.location) for e in error.errors])

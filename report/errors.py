@@ -31,6 +31,11 @@ class ReportError(Exception):
         self.remedy = remedy
         self.location = location
 
+    @property
+    def errors(self) -> tuple["ReportError", ...]:
+        """Each single fault."""
+        return (self,)
+
     def __str__(self) -> str:
         lines = [f"{self.location}: {self.cause}" if self.location else self.cause]
         if self.location and self.location.text:
@@ -45,8 +50,12 @@ class Problems(ReportError):
 
     def __init__(self, errors: Sequence[ReportError]) -> None:
         super().__init__(errors[0].cause, errors[0].remedy, errors[0].location)
-        self.errors = tuple(errors)
-        self.args = (self.errors,)
+        self._errors = tuple(each for error in errors for each in error.errors)
+        self.args = (self._errors,)
+
+    @property
+    def errors(self) -> tuple[ReportError, ...]:
+        return self._errors
 
     def __str__(self) -> str:
         return "\n\n".join(dict.fromkeys(map(str, self.errors)))
@@ -70,7 +79,7 @@ def located(location: Location | None) -> Iterator[None]:
     try:
         yield
     except ReportError as error:
-        for each in error.errors if isinstance(error, Problems) else (error,):
+        for each in error.errors:
             each.location = each.location or location
         raise
 

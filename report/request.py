@@ -5,9 +5,9 @@ import time
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
-from report.errors import ReportError
+from report.errors import Location, ReportError, suggest
 from report.plugin.marks import DROP_IN_FOLDER
 from report.results import Results
 from report.store.freshness import Start, code_digest
@@ -77,3 +77,11 @@ class Built:
     @property
     def status(self) -> int:
         return 2 if self.failure else 0 if self.results.expectations_hold else 1
+
+
+def known_format(word: str, where: Location) -> str:
+    from report.spec.model import Format, format_named
+
+    if (name := format_named(word)) not in get_args(Format):
+        raise ReportError(f"there is no format `{name}`", suggest(name, get_args(Format), "formats"), where)
+    return name

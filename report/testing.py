@@ -12,7 +12,7 @@ import numpy as np
 import polars as pl
 
 from report.document import Chart
-from report.errors import Problems, ReportError, suggest
+from report.errors import ReportError, suggest
 from report.pipeline.analysis import find
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.testing import Tester
@@ -167,7 +167,7 @@ def try_step(plugin: Plugin, step: Step, findings: Findings, formula: str = "") 
     try:
         outcome = _run(plugin, step, findings, formula)
     except ReportError as error:
-        for each in error.errors if isinstance(error, Problems) else [error]:
+        for each in error.errors:
             if each.location and each.location.file == str(plugin.file.path):
                 raise AssertionError(str(each)) from error
             if not (each.cause and each.remedy):

@@ -88,15 +88,17 @@ class History:
 
     def finish(self, run: Run, entries: Sequence[Entry] = ()) -> None:
         reports = [
-            (run.id, entry.place.name, entry.status, entry.trouble, "\n".join(map(str, entry.changes)))
-            for entry in entries
+            (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes)))
+            for each in entries
         ]
         with self._transaction() as database:
             database.execute(
                 "UPDATE runs SET finished = ?, status = ?, attempts = ?, error = ? WHERE id = ?",
-                (run.finished and _stored(run.finished), run.status, run.attempts, run.error, run.id),
+                (run.finished and _stored(run.finished), run.status, run.attempts, _text(run.error), run.id),
             )
-            database.executemany("INSERT INTO reports VALUES (?, ?, ?, ?, ?)", reports)
+            database.executemany(
+                "INSERT INTO reports VALUES (?, ?, ?, ?, ?)", [(run.id, *map(_text, row)) for row in reports]
+            )
 
     def note_notice(self, run: Run, outcome: str) -> None:
         with self._transaction() as database:
@@ -174,6 +176,11 @@ class History:
 def _stored(moment: datetime) -> str:
     """In UTC and at one width, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
+
+
+def _text(text: str) -> str:
+    """SQLite takes only Unicode, which a file's name need not be."""
+    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def _run(row: sqlite3.Row) -> Run:

@@ -1,5 +1,6 @@
 """A batch's index page: what broke, what moved, and every report's key estimates."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -10,7 +11,7 @@ from report.batch.entry import STATUSES, Batch, Entry, Estimate
 from report.batch.estimates import estimates_csv
 from report.batch.index_chart import estimate_chart
 from report.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
-from report.errors import Problems, ReportError
+from report.errors import ReportError
 from report.formatting import format_number
 from report.phrases import Markdown, Phrase, Words, escape_markdown
 from report.render.press import Press
@@ -78,9 +79,9 @@ class _Page:
             yield Prose("\n".join(self._item(entries, trouble) for trouble, entries in by_trouble.items()))
 
     def _trouble(self, entry: Entry) -> str:
-        if error := entry.error:
-            each = error.errors if isinstance(error, Problems) else [error]
-            return " ".join(f"{f'{e.location}: ' if e.location else ''}{e.cause}. {e.remedy}" for e in each)
+        if entry.error:
+            errors = entry.error.errors
+            return " ".join(f"{f'{e.location}: ' if e.location else ''}{e.cause}. {e.remedy}" for e in errors)
         return self._sentences([Phrase("batch.unmet", condition=condition) for condition in entry.unmet])
 
     def _moved(self) -> Iterator[Element]:
@@ -119,11 +120,11 @@ class _Page:
         in_columns = bool(shared) and all(_find(e, shared[0]) for e in self.entries if e.estimates)
         middle = labels if in_columns else [words("batch.column.estimates")]
         header = [self.split_by or words("batch.column.report"), words("batch.column.status"), *middle]
-        rows = [row for entry in self.entries for row in self._rows(entry, shared if in_columns else ())]
+        rows = [self._row(entry, shared if in_columns else ()) for entry in self.entries]
         ends = [words("batch.column.flags"), words("batch.column.files")]
         yield Table([*header, *ends], rows, words("batch.table"), [words("batch.table_note")])
 
-    def _rows(self, entry: Entry, columns: Sequence[tuple[str, str]]) -> Iterator[Row]:
+    def _row(self, entry: Entry, columns: Sequence[tuple[str, str]]) -> Row:
         words = self.words
         found = [_find(entry, column) for column in columns]
         middle: list[Cell] = [_with_error(each) if each else None for each in found]
@@ -132,7 +133,7 @@ class _Page:
             middle = ["; ".join(f"{each.label} {_with_error(each)}" for each in own)]
         flags = words("batch.between_flags").join(map(words.text, entry.flags))
         links = Markdown("\u00a0".join(self._link(path.suffix[1:], path) for path in entry.files))
-        yield Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
+        return Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
 
     def _name(self, entry: Entry) -> str:
         place = entry.place
@@ -144,7 +145,7 @@ class _Page:
         return self._link(name, entry.files[0]) if entry.files else escape_markdown(name)
 
     def _link(self, text: str, path: Path) -> Markdown:
-        address = quote(path.relative_to(self.batch.folder).as_posix())
+        address = quote(os.fsencode(path.relative_to(self.batch.folder).as_posix()))
         return Markdown(f"[{escape_markdown(text)}]({address})")
 
 

@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import tzlocal
 from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator
 
@@ -31,7 +32,7 @@ class _NotifyShape(Shape):
 
 class _JobShape(Shape):
     cron: str
-    timezone: str = "UTC"
+    timezone: str | None = None
     specs: Annotated[OneOrMore[str], Field(min_length=1)]
     out: str = "runs"
     formats: Annotated[OneOrMore[Format], Field(min_length=1)] | None = None
@@ -63,7 +64,9 @@ class _JobShape(Shape):
 
     @field_validator("timezone")
     @classmethod
-    def _is_zone(cls, name: str) -> str:
+    def _is_zone(cls, name: str | None) -> str | None:
+        if name is None:
+            return None
         try:
             zoneinfo.ZoneInfo(name)
         except (zoneinfo.ZoneInfoNotFoundError, ValueError, OSError):
@@ -129,14 +132,18 @@ class Schedule:
 
 
 def load_schedule(path: Path) -> Schedule:
+    try:
+        return _read(path)
+    except ReportError as error:
+        raise Problems([_without_secrets(each) for each in error.errors]) from None
+
+
+def _read(path: Path) -> Schedule:
     file = read_yaml(path)
     if "dataset" in file.root.entries:
         remedy = "Build it with `report build`, or name it under `specs:` in a schedule."
         raise ReportError("this is a spec, not a schedule", remedy, Location(str(path)))
-    try:
-        shape = validate_file(_ScheduleShape, file)
-    except Problems as problems:
-        raise Problems([_without_secrets(error) for error in problems.errors]) from None
+    shape = validate_file(_ScheduleShape, file)
     nodes = file.root.entries["jobs"].entries
     _check_names(nodes)
     jobs = tuple(_job(name, job, nodes[name]) for name, job in shape.jobs.items())
@@ -149,10 +156,9 @@ def _without_secrets(error: ReportError) -> ReportError:
     """An error quotes its line, where someone may have pasted an address with its password."""
     where = error.location
     if where and "://" in where.text:
-        return ReportError(
-            re.sub(r"\w+://\S+", "...", error.cause), error.remedy, Location(where.file, where.line)
-        )
-    return error
+        where = Location(where.file, where.line)
+    cause, remedy = (re.sub(r"\w+://[^\s`]+", "...", text) for text in (error.cause, error.remedy))
+    return ReportError(cause, remedy, where)
 
 
 def _check_names(nodes: Mapping[str, Node]) -> None:
@@ -171,7 +177,7 @@ def _job(name: str, shape: _JobShape, node: Node) -> Job:
     return Job(
         name,
         shape.cron,
-        zoneinfo.ZoneInfo(shape.timezone),
+        zoneinfo.ZoneInfo(shape.timezone) if shape.timezone else _local_zone(node),
         tuple(shape.specs),
         Path(shape.out, name),
         tuple(shape.formats) if shape.formats else None,
@@ -183,6 +189,15 @@ def _job(name: str, shape: _JobShape, node: Node) -> Job:
         _notify(shape.notify, node.at("notify")) if shape.notify else None,
         node.at("specs"),
     )
+
+
+def _local_zone(job: Node) -> zoneinfo.ZoneInfo:
+    """The machine's, as in cron."""
+    try:
+        return tzlocal.get_localzone()
+    except (LookupError, ValueError, OSError):
+        remedy = "Give the job its own, such as `timezone: Asia/Shanghai`."
+        raise ReportError("this machine's time zone cannot be told", remedy, job.location) from None
 
 
 def _notify(shape: _NotifyShape, where: Location | None) -> Notify:

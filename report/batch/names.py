@@ -63,8 +63,11 @@ def spec_names(specs: Sequence[Path]) -> list[str]:
     def name(spec: Path) -> str:
         if stems[spec.stem] == 1:
             return spec.stem
-        common = os.path.commonpath([other.resolve() for other in specs if other.stem == spec.stem])
-        return spec.resolve().relative_to(common).as_posix()
+        path, namesakes = spec.resolve(), [other.resolve() for other in specs if other.stem == spec.stem]
+        for folder in path.parents:
+            if all(other.is_relative_to(folder) for other in namesakes):
+                return path.relative_to(folder).as_posix()
+        return path.as_posix()  # They are on different drives.
 
     return [name(spec) for spec in specs]
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import argparse
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import TYPE_CHECKING
 
 from report.cli.parser import shell_word
-from report.errors import Location, ReportError, suggest
+from report.errors import Location, ReportError
 
 if TYPE_CHECKING:
     from report.request import Request
@@ -100,11 +100,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _formats(text: str) -> list[str]:
-    from report.spec.model import Format, format_named
+    from report.request import known_format
 
-    names = [format_named(name) for name in text.replace("，", ",").split(",") if name.strip()]
-    for name in names or [text]:
-        if name not in get_args(Format):
-            remedy = suggest(name, get_args(Format), "formats")
-            raise ReportError(f"there is no format `{name}`", remedy, Location("--format"))
-    return names
+    words = [word for word in text.replace("，", ",").split(",") if word.strip()]
+    return [known_format(word, Location("--format")) for word in words or [text]]

@@ -51,7 +51,7 @@ def validate_options(
             try:
                 values[name] = _value(step, accepted[name], node, folder)
             except ReportError as error:
-                errors += error.errors if isinstance(error, Problems) else [error]
+                errors.append(error)
     errors = errors or [
         _missing(step, option, accepted)
         for name, option in accepted.items()

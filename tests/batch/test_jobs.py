@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -65,7 +68,10 @@ def test_a_mistake_is_told_with_its_line(project, text, message):
         job(project, text)
 
 
-@pytest.mark.parametrize("notify", ["https://127.0.0.1/hunter2", "{url: 'https://127.0.0.1/hunter2'}"])
+@pytest.mark.parametrize(
+    "notify",
+    ["https://127.0.0.1/hunter2", "{url: 'https://127.0.0.1/hunter2'}", "'https://127.0.0.1/hunter2"],
+)
 def test_an_address_in_the_file_is_refused_without_being_repeated(project, notify):
     with pytest.raises(ReportError, match=r"jobs\.yaml:5") as refusal:
         job(project, f"cron: 0 6 * * *\n    notify: {notify}")
@@ -77,3 +83,19 @@ def test_plugins_beside_the_schedule_are_used_unless_it_names_its_own(tmp_path, 
     (tmp_path / "plugins").mkdir()
     (tmp_path / "s.yaml").write_text(f"{line}\njobs: {{j: {{cron: 0 6 * * MON, specs: a.yaml}}}}")
     assert load_schedule(tmp_path / "s.yaml").plugins == tuple(tmp_path / name for name in folders)
+
+
+@pytest.mark.parametrize(
+    ("zone", "said"),
+    [("Asia/Shanghai", "2027-01-03 22:00:00+00:00"), ("Nowhere/Else", "time zone cannot be told")],
+)
+def test_a_job_without_a_zone_keeps_the_machines_time_as_cron_does(project, zone, said):
+    job(project, "cron: 0 6 * * MON")
+    script = """
+import datetime, pathlib
+from report.batch.jobs import load_schedule
+(job,) = load_schedule(pathlib.Path("jobs.yaml")).jobs
+print(next(job.times_after(datetime.datetime(2027, 1, 1, tzinfo=datetime.UTC))))
+"""
+    done = subprocess.run([sys.executable, "-c", script], env=os.environ | {"TZ": zone}, capture_output=True)
+    assert said.encode() in done.stdout + done.stderr

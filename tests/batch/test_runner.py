@@ -4,6 +4,7 @@ import json
 import re
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -11,6 +12,7 @@ import psutil
 import pytest
 
 import report
+from report.child import Child
 from report.cli import main
 
 
@@ -208,3 +210,17 @@ def test_the_index_shows_labels_and_the_estimates_file_keeps_names(project, inli
     assert "Price changed sign" in words()
     assert re.search(r"<th[^>]*>Price<", page())
     assert ",x," in Path("out/estimates.csv").read_text("utf-8")
+
+
+def test_a_worker_whose_code_page_lacks_a_character_can_still_print_it(monkeypatch, capfd):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    with closing(Child()) as child:
+        child.call(print, "收入")
+    assert r"\u6536\u5165" in capfd.readouterr().err
+
+
+def test_python_is_told_every_fault_of_a_part(project, inline):
+    project.regions({"east": 1})
+    project.write("regions.yaml", Path("regions.yaml").read_text().replace("[]", "[white: {p: 1, q: 2}]"))
+    with pytest.raises(report.ReportError, match=r"(?s)no option `p`.*no option `q`"):
+        report.build("regions.yaml", formats="JSON")

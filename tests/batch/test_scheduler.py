@@ -19,8 +19,9 @@ from pathlib import Path
 import pytest
 from aiosmtpd.controller import Controller
 
+from report.batch import notices
 from report.batch.history import History
-from report.batch.jobs import load_schedule
+from report.batch.jobs import Notify, load_schedule
 from report.batch.scheduler import Scheduler
 from report.cli import main
 
@@ -268,6 +269,15 @@ def test_a_webhook_hears_of_changes_and_failures_and_of_nothing_else(project, in
     assert "a.csv" in broken["message"]
 
 
+@pytest.mark.parametrize(
+    "target", ["/a/B/", "/a/?b=1", "/a%2Fb:c@d", "/run?api-version=1&sp=%2Fx%2By&Sig=aB-_&method=x"]
+)
+def test_a_webhook_is_called_at_its_address_as_given(webhook, monkeypatch, target):
+    monkeypatch.setenv("HOOK", f"http://127.0.0.1:{webhook.server_port}{target}")
+    assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == []
+    assert webhook.posts[0][0] == target
+
+
 def test_an_undelivered_notice_is_told_and_recorded_without_its_address(
     project, inline, webhook, capfd, caplog
 ):
@@ -345,3 +355,13 @@ def test_latest_moves_on_where_a_link_can_be_made_but_not_replaced(project, inli
     schedule(project)
     assert [once(0), once(7)] == [0, 0]
     assert latest() == "2027-01-11_0600"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a file's name be other than Unicode")
+def test_a_spec_whose_name_is_not_unicode_is_built_indexed_and_recorded(project, inline):
+    project.spec("a")
+    shutil.copy("a.yaml", os.fsdecode("收入.yaml".encode("gbk")))
+    project.write(FILE, "jobs: {weekly: {cron: 0 6 * * MON, specs: '*.yaml', formats: html}}")
+    assert once() == 0
+    assert "/%CA%D5%C8%EB.html" in (RUNS / latest() / "index.html").read_text(encoding="utf-8")
+    assert len(History(FILE).reports(History(FILE).runs()[0])) == 2
