@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,11 +23,7 @@ def build_one(request: Request) -> Built | None:
     start = request.start()
     if built := already_built(request, start.key):
         return built
-
-    from report.render.press import Press
-
-    # The press warms up in another process while this one imports polars and fits the models.
-    with closing(Press(request.formats or ("html", "pdf"), helper=True)) as press:
+    with warm_press(request) as press:
         spec = read_spec(request)
         return None if spec.for_each else make(request, start, spec, press)
 
@@ -36,6 +31,7 @@ def build_one(request: Request) -> Built | None:
 def already_built(
     request: Request, key: str, digest: Callable[[Path], str | None] = file_digest
 ) -> Built | None:
+    """The last build, if neither its inputs nor its files have changed."""
     if request.force:
         return None
     folder = request.folder
@@ -53,6 +49,13 @@ def already_built(
     )
 
 
+def warm_press(request: Request) -> Press:
+    """It warms up in other processes while this one imports polars and fits the models."""
+    from report.render.press import Press
+
+    return Press(request.formats or ("html", "pdf"), helper=True)
+
+
 def read_spec(request: Request) -> Spec:
     from report.spec.load import load_spec
 
@@ -63,6 +66,7 @@ def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset
     """Analyse, render and publish. Nothing is written until everything has been computed."""
     from report.pipeline.analysis import analyse
     from report.plugin.registry import Registry
+    from report.render.press import Rendered
 
     folder, stem = request.folder, request.spec.stem
     formats = [name for name in request.formats or spec.formats if name != "json"]
@@ -70,20 +74,22 @@ def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset
     previous = stored_results(request.previous or folder)
     analysis = analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
 
-    rendered = press.render(analysis.document, stem, formats) if analysis.document else None
-    files = {**(rendered.files if rendered else {}), RESULTS: analysis.results.to_json().encode()}
-    failure = rendered.failure if rendered else None
+    document = analysis.document
+    rendered = press.render(document, stem, formats, needed_next=["filelock"]) if document else Rendered({})
+    files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
 
     plugins = tuple(dict.fromkeys(plugin.path for plugin in registry.used))
-    reading = _reading(request, analysis, [*plugins, *(rendered.inputs if rendered else ())])
-    kept = publish(folder, stem, files, None if failure else observe(reading, start), reading.files)
+    reading = _reading(request, analysis, [*plugins, *rendered.inputs])
+    # A report that lacks a format has no inputs on record, so the next build tries again.
+    inputs = None if rendered.failure else observe(reading, start)
+    kept = publish(folder, stem, files, inputs, reading.files)
     return Built(
         analysis.results,
         folder,
         tuple(folder / name for name in files),
         plugins=plugins,
         kept=kept,
-        failure=failure,
+        failure=rendered.failure,
         previous=previous,
         sources=tuple(reading.files),
         patterns=reading.patterns,

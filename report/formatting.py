@@ -14,8 +14,9 @@ SMALLEST_P = 0.001
 
 # Outside this range, positional notation is a row of zeros to count.
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
-_RAISED, _LEVEL = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"
-_POWER = re.compile(f" × 10([{_RAISED}]+)")
+RAISED, _LEVEL = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"
+LOWERED = str.maketrans(RAISED, _LEVEL)
+_POWER = re.compile(f" × 10([{RAISED}]+)")
 _TEX_NUMBER = str.maketrans(
     {MINUS: "-", ",": "{,}", "%": r"\%", "∞": r"\infty ", MISSING: rf"\text{{{MISSING}}}"}
 )
@@ -67,7 +68,7 @@ def format_cell(cell: Cell) -> str:
 def tex_number(number: Number | float | int | None) -> str:
     """The same digits as `format_number`, for use inside mathematics."""
     text = _POWER.sub(
-        lambda power: rf" \times 10^{{{power[1].translate(str.maketrans(_RAISED, _LEVEL))}}}",
+        lambda power: rf" \times 10^{{{power[1].translate(LOWERED)}}}",
         format_number(number).translate(_TEX_NUMBER),
     )
     return re.sub(r"\*+$", r"{}^{\g<0>}", text)
@@ -122,4 +123,4 @@ def _with_power(text: str) -> str:
     mantissa, _, exponent = text.partition("e")
     if not exponent:
         return text
-    return f"{mantissa} × 10{str(int(exponent)).translate(str.maketrans(_LEVEL, _RAISED))}"
+    return f"{mantissa} × 10{str(int(exponent)).translate(str.maketrans(_LEVEL, RAISED))}"

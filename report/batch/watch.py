@@ -6,14 +6,13 @@ is never set off by the build's own output.
 
 import time
 from collections.abc import Iterator
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from report.batch.entry import Batch
 from report.batch.executors import Resources, Workers, start_workers
 from report.batch.runner import Progress, run_for_each
-from report.build import already_built, make, read_spec
+from report.build import already_built, make, read_spec, warm_press
 from report.errors import ReportError
 from report.render.press import Press
 from report.request import Built, Request
@@ -45,8 +44,7 @@ class _Watched:
 def watch(request: Request, progress: Progress | None = None) -> Iterator[Built | Batch | ReportError]:
     """The outcome of a first build, and then of one after each change. It never ends by itself."""
     watched = _Watched(request, set(), set())
-    press = Press(request.formats or ("html", "pdf"), helper=True)
-    with closing(press), start_workers(Resources()) as workers:
+    with warm_press(request) as press, start_workers(Resources()) as workers:
         # The first is built even if it is current, so that everything is warm for the first edit.
         force, said = True, ""
         while True:

@@ -1,6 +1,5 @@
 """Batches, schedules and their history, on a terminal or in a log."""
 
-import re
 import sys
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -12,21 +11,16 @@ from report.batch.history import History, Run
 from report.batch.index import ESTIMATES, INDEX
 from report.batch.runner import Progress
 from report.batch.runs import where
-from report.cli.summary import aligned
+from report.cli.summary import aligned, tell, tell_kept, tell_plugins
 from report.phrases import Words
 
-# Names come from data files, which must not be able to send codes to the terminal.
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _WORDS = Words()
-
-
-def _print(text: str, *, is_bad: bool = False) -> None:
-    print(_CONTROL.sub(" ", text), file=sys.stderr if is_bad else sys.stdout, flush=True)
+_HEADER = ("Run", "Job", "Started", "Status", "Seconds", "Reports", "Failed", "Changed", "Notice", "Folder")
 
 
 def log(news: str, *, is_bad: bool) -> None:
     with suppress(OSError):  # A log on a full disk must not end the scheduler.
-        _print(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z} {news}", is_bad=is_bad)
+        tell(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z} {news}", is_bad=is_bad)
 
 
 class Lines:
@@ -44,11 +38,10 @@ class Lines:
         if entry.trouble:
             first = self._first_with.setdefault(entry.trouble, name)
             why = f"\n{textwrap.indent(entry.trouble, '  ')}" if first == name else f", as {first} did"
-            _print(line + why, is_bad=True)
+            tell(line + why, is_bad=True)
         elif not self._quiet:
-            _print(line)
-        for path in entry.kept:
-            _print(f"An earlier document had been edited, and is kept as {path}", is_bad=True)
+            tell(line)
+        tell_kept(entry.kept)
 
 
 @contextmanager
@@ -74,34 +67,21 @@ def showing_progress(quiet: bool) -> Iterator[Progress]:
 
 def print_batch(batch: Batch, *, quiet: bool) -> None:
     for folder in batch.left_over:
-        _print(f"{folder} is from an earlier run: its value is no longer in the data.", is_bad=True)
+        tell(f"{folder} is from an earlier run: its value is no longer in the data.", is_bad=True)
     if quiet:
         return
-    for path in dict.fromkeys(path for entry in batch.entries for path in entry.plugins):
-        _print(f"Ran the plugin file {path}")
+    tell_plugins(path for entry in batch.entries for path in entry.plugins)
     counts = [_WORDS(f"batch.count.{status}", count=n) for status in STATUSES if (n := batch.count(status))]
     if changed := sum(bool(entry.changes) for entry in batch.entries):
         counts.append(f"{changed:,} with changed conclusions")
-    _print(f"Reports: {', '.join(counts)}.\nWrote:\n  {batch.folder / INDEX}\n  {batch.folder / ESTIMATES}")
+    tell(f"Reports: {', '.join(counts)}.\nWrote:\n  {batch.folder / INDEX}\n  {batch.folder / ESTIMATES}")
 
 
 def print_runs(history: History, runs: Sequence[Run]) -> None:
-    header = [
-        "Run",
-        "Job",
-        "Started",
-        "Status",
-        "Seconds",
-        "Reports",
-        "Failed",
-        "Changed",
-        "Notice",
-        "Folder",
-    ]
-    rows = [header, *(_row(history, run) for run in runs)]
-    _print("\n".join(aligned(rows, "><<<>>>><<")) if runs else "There are no such runs.")
+    rows = [_HEADER, *(_row(history, run) for run in runs)]
+    tell("\n".join(aligned(rows, "><<<>>>><<")) if runs else "There are no such runs.")
     if troubled := next((run for run in runs if run.status in ("failed", "unexpected")), None):
-        _print(f"\n`--run {troubled.id}` tells what went wrong in that run.")
+        tell(f"\n`--run {troubled.id}` tells what went wrong in that run.")
 
 
 def _row(history: History, run: Run) -> list[str]:
@@ -121,11 +101,11 @@ def _row(history: History, run: Run) -> list[str]:
 
 def print_run(history: History, run: Run) -> None:
     scheduled = f"{run.scheduled.astimezone():%Y-%m-%d %H:%M %z}"
-    _print(f"Run {run.id} of {run.job}, for {scheduled}: {run.status}. Attempts: {run.attempts}.")
+    tell(f"Run {run.id} of {run.job}, for {scheduled}: {run.status}. Attempts: {run.attempts}.")
     if run.error:
-        _print(run.error)
+        tell(run.error)
     for report in history.reports(run):
         details = "".join(
             f"\n{textwrap.indent(text, '  ')}" for text in (report.error, report.changes) if text
         )
-        _print(f"{report.name}: {_WORDS(f'batch.status.{report.status}')}{details}")
+        tell(f"{report.name}: {_WORDS(f'batch.status.{report.status}')}{details}")

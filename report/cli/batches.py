@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import math
 import signal
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -80,18 +79,19 @@ def run_watch(request: Request, show: Callable[[Built], None], *, quiet: bool) -
     from report.batch.entry import Batch
     from report.batch.watch import watch
     from report.cli.batch_display import Lines, print_batch
+    from report.cli.summary import tell
 
     try:
         with _stoppable():
             for outcome in watch(request, Lines(quiet)):
                 if isinstance(outcome, ReportError):
-                    print(outcome, file=sys.stderr, flush=True)
+                    tell(outcome, is_bad=True)
                 elif isinstance(outcome, Batch):
                     print_batch(outcome, quiet=quiet)
                 else:
                     show(outcome)
                 if not quiet:
-                    print("Watching for changes. Press Ctrl-C to stop.", flush=True)
+                    tell("Watching for changes. Press Ctrl-C to stop.")
     except KeyboardInterrupt:
         pass
     return 0

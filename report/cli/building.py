@@ -66,24 +66,16 @@ def _build(arguments: argparse.Namespace) -> int:
 
 
 def _print_built(built: Built, *, quiet: bool) -> None:
-    from report.cli.summary import failed_expectations, summary
+    from report.cli.summary import failed_expectations, summary, tell, tell_kept, tell_plugins
 
     if not quiet:
-        print(summary(built.results), end="\n\n")
-        _print_plugins(built.plugins)
-        print("Nothing has changed, so these are current:" if built.skipped else "Wrote:")
-        print(*(f"  {path}" for path in built.files), sep="\n", flush=True)
-    for path in built.kept:
-        print(f"An earlier document had been edited, and is kept as {path}", file=sys.stderr)
-    for line in failed_expectations(built.results):
-        print(line, file=sys.stderr)
-    if built.failure:
-        print(built.failure, file=sys.stderr)
-
-
-def _print_plugins(paths: Iterable[Path]) -> None:
-    for path in dict.fromkeys(paths):
-        print(f"Ran the plugin file {path}")
+        tell(f"{summary(built.results)}\n")
+        tell_plugins(built.plugins)
+        heading = "Nothing has changed, so these are current:" if built.skipped else "Wrote:"
+        tell("\n  ".join([heading, *map(str, built.files)]))
+    tell_kept(built.kept)
+    for trouble in filter(None, [*failed_expectations(built.results), built.failure]):
+        tell(trouble, is_bad=True)
 
 
 def _open_first(files: Iterable[Path]) -> None:
@@ -104,6 +96,7 @@ def _check(arguments: argparse.Namespace) -> int:
     spec = load_spec(as_spec(arguments.spec), dict(arguments.set))
     registry = Registry.discover(arguments.plugins, drop_ins=not arguments.no_plugins)
 
+    from report.cli.summary import tell_plugins
     from report.document import Document
     from report.pipeline.check import check
     from report.render.outline import arrange
@@ -111,7 +104,7 @@ def _check(arguments: argparse.Namespace) -> int:
     try:
         check(spec, registry, lambda prose: arrange(Document("", [prose], folder=spec.path.parent)))
     finally:
-        _print_plugins(plugin.path for plugin in registry.used)
+        tell_plugins(plugin.path for plugin in registry.used)
     print(f"{spec.path}: no problems found")
     return 0
 

@@ -55,7 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return PIPE_CLOSED
     except ReportError as error:
-        print(error, file=sys.stderr)
+        from report.cli.summary import tell
+
+        tell(error, is_bad=True)
         return AT_FAULT
     except OSError as error:
         print(f"{error.filename or 'report'}: {error.strerror or error}", file=sys.stderr)

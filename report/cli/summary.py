@@ -1,16 +1,18 @@
 """A build's results as plain text for a terminal, laid out as R prints a model."""
 
 import re
+import sys
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from report.document import Number
-from report.formatting import MINUS, MISSING, STAR_LEVELS, format_number, stars
+from report.formatting import LOWERED, MINUS, MISSING, STAR_LEVELS, format_number, stars
 from report.results import Coefficient, DatasetSummary, ModelResults, Results, Scalar, TestOutcome
 
 #: A factor can have thousands of levels. The documents and results.json have them all.
 MAX_ROWS = 60
-_ASCII = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789") | str.maketrans({MINUS: "-", MISSING: "NA", "∞": "Inf"})
+_ASCII = LOWERED | str.maketrans({MINUS: "-", MISSING: "NA", "∞": "Inf"})
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _STATISTICS = (
     {"n": "Observations", "df_residual": "Residual df", "sigma": "Residual standard error"},
@@ -29,6 +31,21 @@ _STATISTICS = (
 _LEFT_OUT = frozenset({"n_dropped", "ss_total", "ss_model", "ss_residual"})
 
 
+def tell(news: object, *, is_bad: bool = False) -> None:
+    """Names come from data files, which must not be able to send codes to the terminal."""
+    print(_CONTROL.sub(" ", str(news)), file=sys.stderr if is_bad else sys.stdout, flush=True)
+
+
+def tell_plugins(paths: Iterable[Path]) -> None:
+    for path in dict.fromkeys(paths):
+        tell(f"Ran the plugin file {path}")
+
+
+def tell_kept(paths: Iterable[Path]) -> None:
+    for path in paths:
+        tell(f"An earlier document had been edited, and is kept as {path}", is_bad=True)
+
+
 def summary(results: Results) -> str:
     parts = [[results.title]] if results.title else []
     for name, model in results.models.items():
@@ -42,15 +59,14 @@ def summary(results: Results) -> str:
     if results.expectations:
         held = sum(expectation.holds for expectation in results.expectations)
         parts.append([f"Expectations that hold: {held} of {len(results.expectations)}"])
-    # Names come from data files, which must not be able to send codes to the terminal.
-    return _CONTROL.sub(" ", "\n\n".join("\n".join(lines) for lines in parts if lines))
+    return "\n\n".join("\n".join(lines) for lines in parts if lines)
 
 
 def failed_expectations(results: Results) -> Iterator[str]:
     for expectation in results.expectations:
         if not expectation.holds:
             values = "".join(f"\n  {name} is {value}" for name, value in expectation.values.items())
-            yield _CONTROL.sub(" ", f"This expectation failed: {expectation.condition}{values}")
+            yield f"This expectation failed: {expectation.condition}{values}"
 
 
 def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:

@@ -25,15 +25,18 @@ def workbook(outline: Outline) -> bytes:
     book.set_properties({"title": _text(outline.document.title), "author": outline.document.author})
     style = cache(lambda **properties: book.add_format(properties))
     for number, block in enumerate(outline.tables, start=1):
-        name = re.sub(r"[\[\]:*?/\\'\s]+", " ", f"{block.label} {_text(block.table.title)}")
-        name = (
-            name[:_LONGEST_NAME].strip() if block.label else f"{outline.words('document.sheet')} ({number})"
-        )
+        name = _sheet_name(block) if block.label else f"{outline.words('document.sheet')} ({number})"
         _Sheet(book.add_worksheet(name), style, outline.words).write(block)
     if not outline.tables:
         book.add_worksheet().write_string(0, 0, _text(outline.document.title))
     book.close()
     return buffer.getvalue()
+
+
+def _sheet_name(block: Tabulation) -> str:
+    """Excel counts in UTF-16, where an emoji or a rare Chinese character takes two places."""
+    name = re.sub(r"[\[\]:*?/\\'\s]+", " ", f"{block.label} {_text(block.table.title)}")
+    return name.encode("utf-16-le")[: 2 * _LONGEST_NAME].decode("utf-16-le", "ignore").strip()
 
 
 class _Sheet:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from report.child import Child, ChildEnded
 from report.errors import ReportError
 
-T = TypeVar("T")
+_T = TypeVar("_T")
 
 
 class Helper:
@@ -17,7 +17,7 @@ class Helper:
         self._module = module
         self._child = self._start()
 
-    def call(self, function: Callable[..., T], *arguments: object) -> T:
+    def call(self, function: Callable[..., _T], *arguments: object) -> _T:
         if not self._child.alive:
             self.close()
             self._child = self._start()

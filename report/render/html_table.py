@@ -5,14 +5,13 @@ from collections.abc import Sequence
 from html import escape
 
 from report.document import Cell
-from report.formatting import format_cell
+from report.formatting import LOWERED, MINUS, RAISED, format_cell
 from report.markdown import CJK
 from report.render.assets import Assets
 from report.render.grid import GUTTER, LONGEST_WORD, Column, Entry, Grid, longest_word, text_width
 from report.render.html_text import inline_html
 
-_RAISED = re.compile("[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+")
-_LOWERED = str.maketrans("⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "−0123456789")
+_POWER = re.compile(f"[{RAISED}]+")
 
 
 def table_html(grid: Grid, assets: Assets, points: float) -> str:
@@ -93,6 +92,7 @@ def _number(entry: Entry) -> str:
         f'<span class="pad">{escape(pad)}</span>' if pad else "" for pad in (entry.before, entry.after)
     )
     # Few text faces have all the raised digits, and those taken from another face do not match.
-    return _RAISED.sub(
-        lambda power: f"<sup>{power[0].translate(_LOWERED)}</sup>", before + escape(entry.text) + after
+    return _POWER.sub(
+        lambda power: f"<sup>{power[0].translate(LOWERED).replace('-', MINUS)}</sup>",
+        before + escape(entry.text) + after,
     )

@@ -57,6 +57,11 @@ def latex_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dic
     return {f"{stem}.tex": source.encode()} | article.files
 
 
+def _file_stem(anchor: str) -> str:
+    """Windows keeps a few names for devices. No anchor ends in a hyphen, so this one is free."""
+    return f"{anchor}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", anchor) else anchor
+
+
 class _Article:
     def __init__(self, outline: Outline, drawings: Mapping[str, str]) -> None:
         self._outline, self._drawings = outline, drawings
@@ -128,7 +133,7 @@ class _Article:
                 text = self._passage(callout_tokens(block, self._outline.words))
                 return f"\\begin{{quote}}\n{text}\\end{{quote}}\n"
             case Tabulation():
-                name = f"tables/{block.anchor}.tex"
+                name = f"tables/{_file_stem(block.anchor)}.tex"
                 self.files[name] = table_latex(block, self._width, self._outline.words, self._text).encode()
                 return f"\\input{{{name}}}\n"
             case Figure():
@@ -185,6 +190,6 @@ class _Article:
 
     def _picture_file(self, image: Image, stem: str) -> str:
         is_drawing = image.media_type == SVG
-        name = f"figures/{stem}.{'pdf' if is_drawing else 'png'}"
+        name = f"figures/{_file_stem(stem)}.{'pdf' if is_drawing else 'png'}"
         self.files[name] = as_pdf(image) if is_drawing else as_png(image)[0]
         return name

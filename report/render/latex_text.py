@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from markdown_it.token import Token
 
-from report.formatting import TEX_ESCAPES
+from report.formatting import RAISED, TEX_ESCAPES
 from report.render.mathml import checked
 from report.render.outline import Inline, inline
 
@@ -30,9 +30,9 @@ _TEXT = str.maketrans(
     | {"[": "{[}", "]": "{]}", "*": "{*}", "<": r"\textless{}", ">": r"\textgreater{}", "\n": " ", "\r": " "}
     | {'"': r"\textquotedbl{}", "\N{NO-BREAK SPACE}": "~", "\N{THIN SPACE}": r"\,", "\u202f": r"\,"}
 )
-_RAISED, _LOWERED = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "₀₁₂₃₄₅₆₇₈₉ᵢₜ"
+_SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉ᵢₜ"
 _UNICODE_MATHS = re.compile(
-    f"([a-zA-Z{''.join(_GREEK)}])([\u0302\u0304])|([{_RAISED}]+)|([{_LOWERED}]+)|[{''.join(_SYMBOLS)}]"
+    f"([a-zA-Z{''.join(_GREEK)}])([\u0302\u0304])|([{RAISED}]+)|([{_SUBSCRIPTS}]+)|[{''.join(_SYMBOLS)}]"
 )
 _MARKUP = {
     "strong_open": r"\textbf{",

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 _ATTEMPTS = 6
 _INSTALL_PANGO = {
-    "darwin": "Run `brew install pango`.",
+    "darwin": "Run `brew install pango`, and `export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`.",
     "win32": "Install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
 }
 _INSTALL_PANGO_ON_LINUX = (

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+import importlib
+import threading
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
@@ -14,8 +17,10 @@ if TYPE_CHECKING:
     from report.document import Document
     from report.render.outline import Outline
 
-T = TypeVar("T")
-_DOCUMENT_FORMATS = frozenset({"html", "pdf", "docx", "tex", "xlsx"})
+_T = TypeVar("_T")
+# The module that each format's text comes from.
+_WRITERS = {"html": "html", "pdf": "html", "docx": "word", "tex": "latex", "xlsx": "excel"}
+_DOCUMENT_FORMATS = frozenset(_WRITERS)
 # Each slow engine, and the formats that need it.
 _ENGINES = {"report.render.charts": _DOCUMENT_FORMATS - {"xlsx"}, "report.render.pdf": frozenset({"pdf"})}
 
@@ -54,15 +59,21 @@ class Press:
         for helper in self._helpers.values():
             helper.close()
 
-    def render(self, document: Document, stem: str, formats: Collection[str]) -> Rendered:
-        """The files of each format, named after `stem`. Formats that are not documents are passed over."""
+    def render(
+        self, document: Document, stem: str, formats: Collection[str], needed_next: Collection[str] = ()
+    ) -> Rendered:
+        """The files of each format, named after `stem`. Formats that are not documents are passed over.
+
+        The writers, and the modules in `needed_next`, are imported while a helper draws the charts.
+        """
         wanted = _DOCUMENT_FORMATS.intersection(formats)
         if not wanted:
             return Rendered({})
         from report.render.outline import arrange
 
         outline = arrange(document)
-        drawings = self._draw(outline) if wanted != {"xlsx"} else {}
+        modules = [*(f"report.render.{_WRITERS[name]}" for name in wanted), *needed_next]
+        drawings = self._draw(outline, modules) if wanted != {"xlsx"} else {}
         files: dict[str, bytes] = {}
         failure = None
         if "html" in wanted:
@@ -90,11 +101,11 @@ class Press:
             files[f"{stem}.xlsx"] = workbook(outline)
         return Rendered(files, failure, outline.assets.paths)
 
-    def _run(self, function: Callable[..., T], *arguments: object) -> T:
+    def _run(self, function: Callable[..., _T], *arguments: object) -> _T:
         helper = self._helpers.get(function.__module__)
         return helper.call(function, *arguments) if helper else function(*arguments)
 
-    def _draw(self, outline: Outline) -> dict[str, str]:
+    def _draw(self, outline: Outline, modules: Collection[str]) -> dict[str, str]:
         """Each figure's SVG, by its anchor."""
         from report.render.charts import draw, specify
 
@@ -102,7 +113,25 @@ class Press:
             (figure.anchor, figure.chart.title, specify(figure.chart, outline.document.language))
             for figure in outline.figures
         ]
-        self._drawn = {
-            spec: self._drawn.get(spec) or self._run(draw, spec, str(title)) for _, title, spec in figures
-        }
+        with _importing(modules) if self._helpers else nullcontext():
+            self._drawn = {
+                spec: self._drawn.get(spec) or self._run(draw, spec, str(title)) for _, title, spec in figures
+            }
         return {anchor: self._drawn[spec] for anchor, _, spec in figures}
+
+
+@contextmanager
+def _importing(modules: Collection[str]) -> Iterator[None]:
+    """Use a wait to import these."""
+
+    def load() -> None:
+        with suppress(Exception):  # The import that needs the module raises it again.
+            for module in modules:
+                importlib.import_module(module)
+
+    thread = threading.Thread(target=load)
+    thread.start()
+    try:
+        yield
+    finally:
+        thread.join()

@@ -7,6 +7,7 @@ import sys
 import webbrowser
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 from report.cli import main
@@ -220,3 +221,11 @@ def test_chinese_file_names_work_in_an_ascii_locale():
         done = process("-m", "report", *command, stdout=subprocess.PIPE, env=ascii_only)
         assert (done.returncode, done.stderr) == (0, b"")
     assert "收入".encode() in done.stdout
+
+
+@pytest.mark.parametrize(("models", "status"), [("", 0), ("models: {m: x ~ absent}", 2)])
+def test_neither_a_summary_nor_an_error_sends_a_columns_codes_to_the_terminal(run, models, status):
+    pl.DataFrame({"x": [1, 2], "\x1b[2Jwiped": [3, 4]}).write_parquet("data.parquet")
+    Path("spec.yaml").write_text(f"dataset: data.parquet\n{models}", encoding="utf-8")
+    found, out, err = run(*BUILD)
+    assert (found, "wiped" in out + err, "\x1b" in out + err) == (status, True, False)

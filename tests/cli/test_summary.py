@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from report import results
-from report.cli.summary import MAX_ROWS, aligned, summary
+from report.cli.summary import MAX_ROWS, aligned, summary, tell
 
 SLOPE = results.Coefficient("收入", -1.25e-7, 2.5e-8, -5.0, 1.3e-9, None, None)
 MODEL = results.ModelResults(
@@ -40,9 +40,9 @@ def test_a_very_long_table_is_cut_and_says_so():
     assert "... and 40 more rows" in printed(replace(MODEL, coefficients=(SLOPE,) * (MAX_ROWS + 40)))
 
 
-def test_a_name_from_the_data_cannot_send_codes_to_the_terminal():
-    lines = printed(replace(MODEL, coefficients=(replace(SLOPE, term="a\x1b[2Jb"),)))
-    assert any(line.startswith("a [2Jb") for line in lines)
+def test_a_name_from_the_data_cannot_send_codes_to_the_terminal(capsys):
+    tell("\n".join(printed(replace(MODEL, coefficients=(replace(SLOPE, term="a\x1b[2Jb"),)))))
+    assert any(line.startswith("a [2Jb") for line in capsys.readouterr().out.splitlines())
 
 
 def test_with_no_models_the_columns_are_described():

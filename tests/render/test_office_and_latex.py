@@ -1,4 +1,5 @@
 import io
+import re
 import subprocess
 from dataclasses import replace
 
@@ -21,11 +22,17 @@ def text_of(path):
     return "".join("".join(page.extract_text() for page in pypdf.PdfReader(path).pages).split())
 
 
-def xelatex(program, folder, name):
-    command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", f"{name}.tex"]
-    run = subprocess.run(command, cwd=folder, capture_output=True, encoding="utf-8", errors="replace")
-    assert run.returncode == 0, run.stdout[-2000:]
-    return text_of(folder / f"{name}.pdf")
+@pytest.fixture
+def xelatex(program, lacking, tmp_path):
+    def typeset(name):
+        command = [program("xelatex"), "-halt-on-error", "-interaction=nonstopmode", f"{name}.tex"]
+        run = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8", errors="replace")
+        if missing := re.search(r"File `([\w-]+\.sty)' not found", run.stdout):
+            lacking(missing[1])
+        assert run.returncode == 0, run.stdout[-2000:]
+        return text_of(tmp_path / f"{name}.pdf")
+
+    return typeset
 
 
 @pytest.fixture(scope="module")
@@ -57,21 +64,21 @@ def test_the_word_file_opens_in_libreoffice(program, word_file, tmp_path):
 
 
 def test_the_tex_compiles_in_chinese_with_users_text_as_text(
-    program, render, everything, comparison, tmp_path
+    xelatex, render, everything, comparison, tmp_path
 ):
     document = replace(everything, language="zh-Hans", elements=[*everything.elements, comparison(2, 30)])
     save(render(document, "tex"), tmp_path)
-    text = xelatex(program, tmp_path, "r")
+    text = xelatex("r")
     assert all(part in text for part in (r"\input{a}5%$y$#_", "表2（续）", "表3Models", "term29x", "M11x"))
 
 
-def test_a_table_can_be_input_into_another_paper(program, render, comparison, tmp_path):
+def test_a_table_can_be_input_into_another_paper(xelatex, render, comparison, tmp_path):
     save(render(Document("T", [replace(comparison(2, 2), id="main")]), "tex"), tmp_path)
     (tmp_path / "paper.tex").write_text(
         r"\documentclass{article}\usepackage{array,booktabs,longtable}"
         r"\begin{document}\input{tables/main}\end{document}"
     )
-    assert "Table1:Models" in xelatex(program, tmp_path, "paper")
+    assert "Table1:Models" in xelatex("paper")
 
 
 def test_excel_gets_full_numbers_and_no_formulas(render, everything, awkward):
@@ -114,3 +121,21 @@ def test_a_tables_foot_reaches_every_format(render):
     assert "Rows & more: 12,345." in [each.text for each in word.paragraphs]
     sheet = openpyxl.load_workbook(io.BytesIO(render(document, "xlsx")["r.xlsx"])).active
     assert ("Rows & more", 12345) in [row[:2] for row in sheet.values]
+
+
+def test_a_sheets_name_is_cut_to_31_units_of_utf_16(render):
+    files = render(Document("T", [Table(["a"], [[1]], "𠮷" * 30)]), "xlsx")
+    assert openpyxl.load_workbook(io.BytesIO(files["r.xlsx"])).sheetnames == ["Table 1 " + "𠮷" * 11]
+
+
+@pytest.mark.parametrize("text", ["<r>a & b</r>", "<r><t>a</t></r>", "{=1+1}", "https://example.org"])
+def test_text_that_the_workbooks_writer_could_take_for_markup_stays_text(render, text):
+    files = render(Document("T", [Table(["a"], [[text]])]), "xlsx")
+    cell = openpyxl.load_workbook(io.BytesIO(files["r.xlsx"])).active["A4"]
+    assert (cell.value, cell.data_type, cell.hyperlink) == (text, "s", None)
+
+
+def test_no_file_takes_the_name_of_a_windows_device(render):
+    files = render(Document("T", [Table(["a"], [[1]], "Auxiliary", id="aux")]), "tex")
+    assert set(files) == {"r.tex", "tables/aux-.tex"}
+    assert rb"\input{tables/aux-.tex}" in files["r.tex"]
