@@ -1,10 +1,10 @@
 """The `dataset` of a spec, or of a step that reads a second source."""
 
-import codecs
 from pathlib import Path
 from typing import Any
 
-from report.errors import ReportError
+from report.errors import ReportError, located
+from report.spec.encodings import codec_named
 from report.spec.model import DatasetSpec
 from report.spec.shapes import DatasetShape
 from report.spec.tree import Node
@@ -21,7 +21,8 @@ def read_dataset(node: Node, folder: Path) -> DatasetSpec:
     shape: DatasetShape = validate(DatasetShape, node, "`dataset`")
     _check_source(shape, node)
     if shape.encoding is not None:
-        _check_encoding(shape.encoding, node)
+        with located(node.at("encoding")):
+            codec_named(shape.encoding)
     fields: dict[str, Any] = dict(shape) | {"missing": tuple(shape.missing)}
     return DatasetSpec(**fields, folder=folder, location=node.location, inner=node.inner)
 
@@ -46,11 +47,3 @@ def _check_source(shape: DatasetShape, node: Node) -> None:
             "Keep the string in a variable, and write its name: `database_env: DATABASE_URL`.",
             node.at("database_env"),
         )
-
-
-def _check_encoding(encoding: str, node: Node) -> None:
-    try:
-        codecs.lookup(encoding)
-    except (LookupError, ValueError):
-        remedy = "Usual ones are utf-8, gbk, big5, utf-16 and windows-1252."
-        raise ReportError(f"there is no encoding `{encoding}`", remedy, node.at("encoding")) from None

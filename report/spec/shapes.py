@@ -74,10 +74,6 @@ def _named_models(value: Any) -> Any:
     return value
 
 
-def _separator(value: str) -> str:
-    return "\t" if value in ("tab", "\\t") else value
-
-
 def _names(value: Any) -> Any:
     is_list_of_names = isinstance(value, list) and all(isinstance(name, str) for name in value)
     return ", ".join(value) if is_list_of_names else value
@@ -121,9 +117,7 @@ class DatasetShape(Shape):
     units: dict[str, str] = Field({}, description="Each column's unit of measurement.")
     source: str = Field("", description="The credit for the data.")
     encoding: str | None = Field(None, description="The file's text encoding, such as gbk.")
-    separator: Annotated[str, AfterValidator(_separator)] | None = Field(
-        None, description="The mark between cells, or `tab`."
-    )
+    separator: str | None = Field(None, description="The mark between cells, or `tab`.")
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     header_row: Count | None = Field(None, description="The line that holds the columns' names.")
     rows: Count | None = Field(None, description="How many rows of data to read.")

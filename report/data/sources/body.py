@@ -12,6 +12,7 @@ from report.data.sources.cells import (
     COUNT,
     EXTRA,
     LINE,
+    NA,
     Batch,
     Grid,
     Kind,
@@ -242,7 +243,7 @@ class _Body:
             after_break = (frame[_GAP] | cells.is_null().shift(1)).arg_true()
             found = cells.gather(after_break)
             is_word = found.cast(pl.Float64, strict=False).is_null() & found.str.contains(r"^[^\x00-@]")
-            suspects.update(after_break.filter(is_word & ~found.is_in(["NA", "null"])))
+            suspects.update(after_break.filter(is_word & ~found.is_in([NA, "null"])))
         return sorted(suspects)
 
     def _is_title(self, line: _Line) -> bool:

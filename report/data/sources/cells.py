@@ -20,8 +20,10 @@ from report.phrases import Text
 #: A batch has a column of text for each position, "0", "1" and so on, and these three: the row's line,
 #: how many cells it was written with, and whatever stood beyond the table's last column.
 LINE, COUNT, EXTRA = "line", "count", "extra"
+#: Missing among numbers; among text it may be Namibia.
+NA = "NA"
 HEAD_ROWS = 300
-_BATCH_CELLS = 1_000_000
+BATCH_CELLS = 1_000_000
 _PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
 #: A further zero keeps 1.234 from reading as thousands beside cells with decimal commas.
 _FLOAT_TEXT = (
@@ -150,7 +152,7 @@ def trim(cells: pl.DataFrame) -> pl.DataFrame:
 def frames_of(rows: Iterable[tuple[int, Sequence[Any]]], width: int) -> Iterator[pl.DataFrame]:
     """Batches from rows and their lines. Cells beyond `width` must be text already."""
     remaining = iter(rows)
-    while chunk := list(islice(remaining, max(_BATCH_CELLS // width, 100))):
+    while chunk := list(islice(remaining, max(BATCH_CELLS // width, 100))):
         lines, cells = zip(*chunk, strict=True)
         columns = list(islice(zip_longest(*cells), width))
         columns += [(None,) * len(chunk)] * (width - len(columns))

@@ -9,7 +9,7 @@ import polars as pl
 
 from report.data.dates import as_time, read_dates
 from report.data.sources import numerals
-from report.data.sources.cells import LINE, Batch, shorten
+from report.data.sources.cells import LINE, NA, Batch, shorten
 from report.data.sources.numerals import SCALES, Numeral, is_missing_mark, numeral
 from report.data.sources.plans import CODE, LOOSE_TRUTHS, TRUTHS, Plan
 from report.errors import ReportError
@@ -63,7 +63,7 @@ class Column:
     def _text(self, cells: pl.Series) -> pl.Series:
         marked = cells.is_in([*self.missing, "#N/A"])
         self._count_missing(cells.filter(marked))
-        self.has_na_as_text |= "NA" not in self.missing and (cells == "NA").any()
+        self.has_na_as_text |= NA not in self.missing and (cells == NA).any()
         text = pl.first().str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
 

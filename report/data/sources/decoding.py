@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from report.errors import Location, ReportError
-from report.spec.encodings import guess_encoding
+from report.spec.encodings import codec_named, guess_encoding
 
 BLOCK_BYTES = 12 << 20
 _EVIDENCE_BYTES = 4 << 20
@@ -69,14 +69,7 @@ def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
             "Save it as CSV, Excel, Parquet, Arrow, JSON, Stata, SPSS or SAS, with that format's extension.",
             Location(name),
         )
-    try:
-        io.TextIOWrapper(io.BytesIO(), encoding)
-    except (LookupError, ValueError):
-        raise ReportError(
-            f"there is no encoding `{encoding}`",
-            "Use a name such as utf-8, gbk, big5, utf-16 or windows-1252.",
-        ) from None
-    canonical = codecs.lookup(encoding).name
+    canonical = codec_named(encoding)
     return TextFile(path, name, "utf-8" if canonical in ("ascii", "utf-8-sig") else canonical)
 
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 
 import polars as pl
 
-from report.data.sources.cells import COUNT, EXTRA, HEAD_ROWS, LINE, Grid, frames_of, trim, trimmed_row
+from report.data.sources.cells import COUNT, EXTRA, HEAD_ROWS, LINE, NA, Grid, frames_of, trim, trimmed_row
 from report.data.sources.decoding import TextFile
 from report.data.sources.separators import Separator, find_separator
 from report.errors import Location, ReportError
@@ -19,6 +19,10 @@ _MAX_CELL_CHARACTERS = 16 << 20
 #: As R writes a table: every name in quotes, and text in quotes on the next line too.
 _QUOTES_ALL_TEXT = re.compile(rb'(?:"[^"\n]*"[,;\t ])*"[^"\n]*"\n[^"\n]*"')
 _BARE_NA = re.compile(rb"NA(?<=[,;\t \n]NA)[,;\t \n]")
+#: Quoted text, and the only letters that R leaves outside quotes.
+_AS_R_WRITES = re.compile(rb'"[^"]*"?|\b(?:NA|NaN|Inf|TRUE|FALSE)\b|\de[-+]')
+_LETTER = re.compile(rb"[A-Za-z\x80-\xff]")
+_BYTES_JUDGED = 1 << 18
 
 
 def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
@@ -34,7 +38,7 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
         separator = find_separator(start, given_separator)
         lines = (separator.regular(line) for block in file.blocks() for line in io.BytesIO(block))
         head = [trimmed_row(*row) for row in islice(_rows(lines, 1, separator, file), HEAD_ROWS)]
-        missing = ("NA",) if _has_rs_missing_mark(start, file) else ()
+        missing = (NA,) if _has_rs_missing_mark(start, file) else ()
     except UnicodeError as error:
         raise file.undecodable(error) from None
     notes: list[Text] = []
@@ -46,6 +50,8 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
 def _has_rs_missing_mark(start: bytes, file: TextFile) -> bool:
     """Where all text is quoted and `NA` never is, it is R's missing value and not Namibia."""
     if not (_QUOTES_ALL_TEXT.match(start) and _BARE_NA.search(start)):
+        return False
+    if _LETTER.search(_AS_R_WRITES.sub(b"", start[: start.find(b"\n", _BYTES_JUDGED)])):
         return False
     return not any(b'"NA"' in block for block in file.blocks())
 

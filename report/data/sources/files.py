@@ -9,9 +9,8 @@ from concurrent.futures import Future
 from pathlib import Path
 
 from report.data.source import Origin
+from report.data.sources.formats import PARQUET_SUFFIXES
 from report.errors import ReportError, suggest
-
-_PARQUET = (".parquet", ".pq", ".parq")
 
 
 def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
@@ -36,7 +35,7 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
     matches = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
     files = [file for file in sorted(matches, key=_natural) if file.is_file() and not _is_litter(file, root)]
     if path.is_dir():
-        files = [file for file in files if file.suffix.lower() in _PARQUET]
+        files = [file for file in files if file.suffix.lower() in PARQUET_SUFFIXES]
     if not files:
         raise ReportError(
             f"the folder `{written}` holds no Parquet file"

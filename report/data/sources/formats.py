@@ -13,9 +13,10 @@ class Format(Enum):
     STATISTICAL = "statistical"
 
 
+PARQUET_SUFFIXES = (".parquet", ".pq", ".parq")
 SUFFIXES = {
     **dict.fromkeys((".json", ".jsonl", ".ndjson"), Format.JSON),
-    **dict.fromkeys((".parquet", ".pq", ".parq", ".arrow", ".arrows", ".feather", ".ipc"), Format.COLUMNAR),
+    **dict.fromkeys((*PARQUET_SUFFIXES, ".arrow", ".arrows", ".feather", ".ipc"), Format.COLUMNAR),
     **dict.fromkeys((".dta", ".sav", ".zsav", ".por", ".sas7bdat", ".xpt"), Format.STATISTICAL),
     **dict.fromkeys((".csv", ".tsv", ".tab", ".txt", ".dat", ".gz"), Format.TEXT),
     # Many sites save text under these names. A real workbook is known by its first bytes.
@@ -34,6 +35,6 @@ def format_of(path: Path) -> Format:
     for signature, found in _SIGNATURES:
         if re.match(signature, start):
             return found
-    if Path(path.name.lower().removesuffix(".gz")).suffix in (".json", ".jsonl", ".ndjson"):
+    if SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix) is Format.JSON:
         return Format.JSON
     return SUFFIXES.get(path.suffix.lower(), Format.TEXT)

@@ -3,11 +3,10 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+from report.data.index import HIDDEN
 from report.data.sources.cells import clean_name
 from report.errors import Location, ReportError, suggest
 from report.spec.model import ColumnType, DatasetSpec
-
-_RESERVED = "__report_"
 
 
 def distinct_names(
@@ -20,7 +19,7 @@ def distinct_names(
     faults: dict[str, ReportError] = {}
     for position, own in enumerate(cleaned, 1):
         name = own or f"V{position}"
-        if name.startswith(_RESERVED):
+        if name.startswith(HIDDEN):
             name = name.lstrip("_")
         elif name.startswith("^") and name.endswith("$"):
             name = name[1:]  # polars would take it for a pattern,

@@ -8,7 +8,7 @@ import polars as pl
 
 from report.data.source import Origin, Source
 from report.data.sources.body import table_of
-from report.data.sources.cells import LINE, Batch, Table
+from report.data.sources.cells import LINE, NA, Batch, Table
 from report.data.sources.columnar import scan_columnar
 from report.data.sources.decoding import open_text
 from report.data.sources.delimited import delimited_grid
@@ -110,4 +110,11 @@ def _stacked(tables: Sequence[Table]) -> Table:
             file = table.header.file if table.header else ""
             notes += [Phrase("sources.in_file", file=file, note=note) for note in own_notes]
 
-    return replace(tables[0], batches=batches, notes=(Phrase("sources.stacked", count=len(tables)),))
+    stacked = Phrase("sources.stacked", count=len(tables))
+    return replace(tables[0], batches=batches, notes=(stacked,), missing=_missing_in(tables))
+
+
+def _missing_in(tables: Sequence[Table]) -> tuple[str, ...]:
+    """The marks that any file declares. `NA` needs them all to agree, as in another it may be a code."""
+    marks = dict.fromkeys(mark for table in tables for mark in table.missing)
+    return tuple(mark for mark in marks if mark != NA or all(NA in table.missing for table in tables))

@@ -1,22 +1,33 @@
 """Reads JSON and JSON Lines."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any
 
-from report.data.sources.cells import Batch, Table, frames_of
+import polars as pl
+
+from report.data.sources.cells import BATCH_CELLS, Batch, Table, frames_of
 from report.data.sources.decoding import TextFile
+from report.data.sources.spool import Spool
 from report.errors import Location, ReportError
 from report.phrases import Text
 
 _SHAPES = 'Save a list of records, such as [{"year": 1970, "income": 751.6}], or one record on each line.'
+#: Little, since every file of a glob holds this much at once.
+_MEMORY_BYTES = 4 << 20
 
 
 def json_table(file: TextFile, limit: int | None) -> Table:
     """Nested objects become columns such as `country.id`. Keys may differ from record to record."""
+    names: dict[str, None] = {}
+    text = Spool(_MEMORY_BYTES)
     try:
-        names = list(dict.fromkeys(chain.from_iterable(islice(_records(file), limit))))
+        for run in _runs(islice(_records(file), limit)):
+            names |= dict.fromkeys(chain.from_iterable(run.values()))
+            rows = ((number, list(map(record.get, names))) for number, record in run.items())
+            for frame in frames_of(rows, len(names)) if names else ():
+                text.add(frame)
     except UnicodeError as error:
         raise file.undecodable(error) from None
     except RecursionError:
@@ -27,10 +38,23 @@ def json_table(file: TextFile, limit: int | None) -> Table:
         raise ReportError("the JSON holds no records", _SHAPES, Location(file.name))
 
     def batches(notes: list[Text]) -> Iterator[Batch]:
-        rows = (list(map(record.get, names)) for record in islice(_records(file), limit))
-        return (Batch(file.name, frame, by_line=False) for frame in frames_of(enumerate(rows, 1), len(names)))
+        for frame in text.batches():
+            later_keys = {str(position) for position in range(len(names))}.difference(frame.columns)
+            cells = frame.with_columns(pl.lit(None, pl.String).alias(key) for key in later_keys)
+            yield Batch(file.name, cells, by_line=False)
 
-    return Table(names, batches, header=Location(file.name))
+    return Table(list(names), batches, header=Location(file.name))
+
+
+def _runs(records: Iterable[dict[str, Any]]) -> Iterator[dict[int, dict[str, Any]]]:
+    """A batch's worth of records at a time, by their numbers."""
+    run, cells = {}, 0
+    for number, record in enumerate(records, 1):
+        run[number] = record
+        if (cells := cells + len(record)) >= BATCH_CELLS:
+            yield run
+            run, cells = {}, 0
+    yield run
 
 
 def _records(file: TextFile) -> Iterator[dict[str, Any]]:

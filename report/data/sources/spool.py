@@ -1,5 +1,6 @@
-"""Keeps typed batches: in memory while they are few, and then in temporary Arrow files."""
+"""Keeps batches: in memory while they are few, and then in temporary Arrow files."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -18,7 +19,8 @@ def temporary_folder() -> "TemporaryDirectory[str]":
 class Spool:
     """Uncompressed Arrow is scanned about twenty times as fast as text is parsed."""
 
-    def __init__(self) -> None:
+    def __init__(self, memory_bytes: int | None = None) -> None:
+        self._memory_bytes = memory_bytes or MEMORY_BYTES
         self._held: list[pl.DataFrame] = []
         self._files: list[Path] = []
         self._schemas: list[pl.Schema] = []
@@ -26,10 +28,15 @@ class Spool:
 
     def add(self, batch: pl.DataFrame) -> None:
         self._held.append(batch)
-        if self._folder is None and sum(each.estimated_size() for each in self._held) > MEMORY_BYTES:
+        if self._folder is None and sum(each.estimated_size() for each in self._held) > self._memory_bytes:
             self._folder = temporary_folder()
         while self._folder and self._held:
             self._write(self._held.pop(0), Path(self._folder.name) / f"{len(self._files)}.arrow")
+
+    def batches(self) -> Iterator[pl.DataFrame]:
+        """Just as they were added."""
+        yield from self._held
+        yield from (pl.scan_ipc(file, glob=False).collect() for file in self._files)
 
     def frame(self) -> pl.LazyFrame:
         """Batches may differ in type only where one holds dates and another times."""

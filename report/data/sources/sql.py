@@ -4,13 +4,11 @@ import hashlib
 import os
 import re
 import sqlite3
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import Any, TypeAlias
-
-import polars as pl
 
 from report.data.source import Origin, Source
 from report.data.sources.cells import Batch, Table, frames_of
@@ -24,12 +22,17 @@ from report.spec.model import DatasetSpec, Param
 Result: TypeAlias = tuple[list[str], Iterator[Sequence[Any]]]
 
 _TOKENS = re.compile(
-    r"""\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"[^"]*"|`[^`]*`|--[^\n]*|/\*.*?\*/|\$(?P<tag>\w*)\$.*?\$(?P=tag)\$"""
+    r"""\b[eE]'(?:[^'\\]|\\.)*'|'[^']*'|"(?P<identifier>(?:[^"]|"")*)"|`[^`]*`"""
+    r"""|--[^\n]*|/\*.*?\*/|\$(?P<tag>\w*)\$.*?\$(?P=tag)\$"""
     r"|(?P<open>\(\s*)?(?<![\w$])\$(?P<name>[^\W\d]\w*)(?P<close>\s*\))?",
     re.DOTALL,
 )
 _READING = (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_READ, sqlite3.SQLITE_FUNCTION, sqlite3.SQLITE_RECURSIVE)
 _SELECT_ONLY = "The query must be one SELECT, because the database is only read."
+_SQLITE_REMEDIES = {
+    **dict.fromkeys(("authoriz", "one statement"), _SELECT_ONLY),
+    "no such column": "Correct its name. Text goes in single quotes, and a name in double ones.",
+}
 _CONNECTION_FAULTS = {
     "password": "the user or the password was refused",
     "does not exist": "the database or the user does not exist",
@@ -56,8 +59,7 @@ def query_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
         )
 
     def batches(notes: list[Text]) -> Iterator[Batch]:
-        frames: Iterator[pl.DataFrame] = text.frame().collect_batches()
-        return (Batch(name, frame, by_line=False) for frame in frames)
+        return (Batch(name, frame, by_line=False) for frame in text.batches())
 
     table = Table(names, batches, header=Location(name), decimal=".")
     return typed_source(table, spec, Origin(name, digest.hexdigest))
@@ -66,7 +68,8 @@ def query_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
 def _run(spec: DatasetSpec, params: Mapping[str, Param]) -> tuple[str, AbstractContextManager[Result]]:
     query = spec.query or ""
     if spec.database_env:
-        return "PostgreSQL", _postgres(_connection_string(spec.database_env), *_bind(query, params, "$"))
+        address = _connection_string(spec.database_env)
+        return "PostgreSQL", _postgres(address, *_bind(query, params, lambda number: f"${number}"))
     if re.search(r"://|password=", spec.database or ""):
         raise ReportError(
             "`database` takes a SQLite file, not a connection string",
@@ -75,11 +78,22 @@ def _run(spec: DatasetSpec, params: Mapping[str, Param]) -> tuple[str, AbstractC
     path = spec.folder / Path(spec.database or "").expanduser()
     if not path.is_file():
         raise ReportError(f"there is no database file `{spec.database}`", "Paths are relative to the spec.")
-    return path.name, _sqlite(path, *_bind(query, params, "?"))
+    return path.name, _sqlite(path, *_bind(_with_strict_names(query), params, lambda _: "?"))
 
 
-def _bind(query: str, params: Mapping[str, Param], prefix: str) -> tuple[str, list[Any]]:
-    """The query with numbered placeholders, and their values. A list serves `IN $list` and `IN ($list)`."""
+def _with_strict_names(query: str) -> str:
+    """SQLite takes an unknown "name" for text, so `where "yaer" > 1990` would keep every row. Not `name`."""
+
+    def in_backticks(match: re.Match[str]) -> str:
+        if match["identifier"] is None:
+            return match[0]
+        return "`" + match["identifier"].replace('""', '"').replace("`", "``") + "`"
+
+    return _TOKENS.sub(in_backticks, query)
+
+
+def _bind(query: str, params: Mapping[str, Param], mark: Callable[[int], str]) -> tuple[str, list[Any]]:
+    """The query with placeholders, and their values. A list serves `IN $list` and `IN ($list)`."""
     values: list[Any] = []
 
     def placeholder(match: re.Match[str]) -> str:
@@ -91,7 +105,7 @@ def _bind(query: str, params: Mapping[str, Param], prefix: str) -> tuple[str, li
             )
         value = params[name]
         items = value if isinstance(value, tuple) else (value,)
-        text = ", ".join(f"{prefix}{len(values) + number}" for number in range(1, len(items) + 1))
+        text = ", ".join(mark(len(values) + number) for number in range(1, len(items) + 1))
         values.extend(items)
         if isinstance(value, tuple) and not (match["open"] and match["close"]):
             text = f"({text})"
@@ -113,10 +127,10 @@ def _sqlite(path: Path, query: str, values: list[Any]) -> Iterator[Result]:
                 raise ReportError("the query selects nothing", _SELECT_ONLY)
             yield [column[0] for column in cursor.description], cursor
     except (sqlite3.Error, OverflowError) as error:
-        is_writing = re.search("authoriz|one statement", str(error))
-        raise ReportError(
-            f"SQLite refused the query: {error}", _SELECT_ONLY if is_writing else "Correct `query`."
-        ) from None
+        remedy = next(
+            (text for key, text in _SQLITE_REMEDIES.items() if key in str(error)), "Correct `query`."
+        )
+        raise ReportError(f"SQLite refused the query: {error}", remedy) from None
 
 
 def _connection_string(variable: str) -> str:

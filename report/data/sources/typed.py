@@ -47,16 +47,16 @@ def _conformed(column: pl.Expr, dtype: pl.DataType, missing: tuple[str, ...]) ->
         return pl.when(~column.cast(pl.Float64).is_in(marks)).then(column) if marks else column
     if dtype == pl.Duration:
         return column.dt.total_seconds(fractional=True)
+    if dtype == pl.Enum and missing:
+        return pl.when(~column.cast(pl.String).is_in(missing)).then(column)
     if dtype in (pl.Boolean, pl.Date, pl.Datetime, pl.Enum):
         return column
     return column.cast(pl.String).replace(list({"", *missing}), None)
 
 
 def _retyped(source: Source, types: Mapping[str, ColumnType], spec: DatasetSpec) -> Source:
-    text = source.frame.select(
-        pl.col(name).cast(pl.String).str.strip_suffix(".0").alias(str(position))
-        for position, name in enumerate(types)
-    )
+    chosen = source.frame.select(pl.col(name).alias(str(position)) for position, name in enumerate(types))
+    text = chosen.with_columns(pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
     def batches(notes: list[Text]) -> Iterator[Batch]:
         for frame in text.with_row_index(LINE, 1).collect_batches():

@@ -148,6 +148,22 @@ def test_json_objects_are_flattened_and_late_keys_kept(table):
     }
 
 
+@pytest.mark.parametrize("memory_bytes", [1, 1 << 20])
+def test_a_key_may_first_appear_in_a_later_batch(table, monkeypatch, memory_bytes):
+    monkeypatch.setattr("report.data.sources.records.BATCH_CELLS", 2)
+    monkeypatch.setattr("report.data.sources.records._MEMORY_BYTES", memory_bytes)
+    records = [{"a": 1}, {"a": 2}, {"b": "x", "a": 3}, {}]
+    assert table(json.dumps(records), "a.json") == {"a": [1, 2, 3, None], "b": [None, None, "x", None]}
+
+
+def test_json_is_parsed_once(table, monkeypatch):
+    parsed = []
+    monkeypatch.setattr(json, "loads", lambda text, loads=json.loads: parsed.append(text) or loads(text))
+    text = json.dumps(RECORDS)
+    assert table(text, "a.json") == EXPECTED
+    assert parsed.count(text) == 1
+
+
 @pytest.mark.parametrize("write", ["write_parquet", "write_ipc", "write_ipc_stream"])
 def test_columnar_types_are_narrowed_to_a_few(read, tmp_path, write):
     columns = {
@@ -168,6 +184,22 @@ def test_types_and_missing_apply_to_parquet(table, tmp_path):
     pl.DataFrame({"x": ["1,200", "3"], "y": [-99, 1], "z": [1, 2]}).write_parquet(tmp_path / "a.parquet")
     read = table(name="a.parquet", types={"x": "number", "z": "text"}, missing=("-99",))
     assert read == {"x": [1200, 3], "y": [None, 1], "z": ["1", "2"]}
+
+
+def test_typed_text_keeps_its_spelling_and_an_enum_its_missing_marks(table, tmp_path):
+    answer = pl.Series(["yes", "refused"], dtype=pl.Enum(["yes", "refused"]))
+    frame = pl.DataFrame({"version": ["1.0", "1"], "zip": [1001.0, 2.5], "answer": answer})
+    frame.write_parquet(tmp_path / "a.parquet")
+    read = table(name="a.parquet", types={"version": "text", "zip": "text"}, missing=("refused",))
+    assert read == {"version": ["1.0", "1"], "zip": ["1001", "2.5"], "answer": ["yes", None]}
+
+
+def test_a_missing_mark_that_a_later_file_declares_is_missing(table, tmp_path):
+    (tmp_path / "a1.csv").write_text("year,x\n1990,1.5\n1991,2.5\n")
+    (tmp_path / "a2.csv").write_text(
+        "Missing data are indicated by -99.99.\n\nyear,x\n1992,-99.99\n1993,3.5\n"
+    )
+    assert table(name="a*.csv")["x"] == [1.5, 2.5, None, 3.5]
 
 
 def test_a_partitioned_folder_gives_its_keys_as_columns(table, tmp_path):

@@ -226,6 +226,8 @@ def test_each_remedy_settles_its_table(table):
     assert table(both, header_row=1) == {"area": ["A"], "gdp": [1], "jobs": [2]}
     assert table(both, header_row=2) == {"地区": ["A"], "产值": [1], "就业": [2]}
     assert table(CLEAN.replace(",", "::"), separator="::") == EXPECTED
+    for spelling in ("tab", "\\t"):
+        assert table(CLEAN.replace(",", "\t"), separator=spelling) == EXPECTED
 
 
 def test_a_repeated_name_is_a_fault_of_those_columns_alone(read):
