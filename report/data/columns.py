@@ -7,6 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+import polars as pl
+
 from report.errors import ReportError
 from report.language.nodes import Node
 from report.phrases import Text
@@ -47,3 +49,13 @@ class Lost:
 
     reason: Text
     rows: int
+
+
+def has_long_codes(frame: pl.LazyFrame, name: str, dtype: pl.DataType) -> bool:
+    """Whether a column's integers are so long that two of them would become one floating-point number."""
+    if dtype not in (pl.Int64, pl.UInt64, pl.Int128, pl.UInt128):
+        return False
+    # Plain comparisons, which Parquet's own statistics can answer with no row read.
+    long = frame.select(name).filter((pl.col(name) >= 2**53) | (pl.col(name) <= -(2**53)))
+    codes = long.unique().collect().to_series()
+    return codes.cast(pl.Float64).n_unique() < len(codes)

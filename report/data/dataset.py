@@ -10,7 +10,7 @@ from functools import cached_property
 import polars as pl
 
 from report.data import index
-from report.data.columns import Column, Lost, Recipe
+from report.data.columns import Column, Lost, Recipe, has_long_codes
 from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
 from report.data.naming import advice, check_new_name, folded
 from report.data.scopes import GroupScope, RowScope
@@ -19,7 +19,7 @@ from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.compiler import compile_condition, compile_node
-from report.language.nodes import Binary, Call, Name, Node, value_text
+from report.language.nodes import Binary, Call, Name, Node
 from report.language.parser import parse
 from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec, Frequency, Param
@@ -125,14 +125,9 @@ class Dataset:
         return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
 
     def is_long_code(self, name: str) -> bool:
-        """Whether a column's integers are so long that two of them would become one floating-point number."""
-        if self.schema[name] not in (pl.Int64, pl.UInt64, pl.Int128):
-            return False
+        """Such a column is taken as text."""
         if name not in self._long_codes:
-            # Plain comparisons, which Parquet's own statistics can answer with no row read.
-            long = self.frame.select(name).filter((pl.col(name) >= 2**53) | (pl.col(name) <= -(2**53)))
-            codes = long.unique().collect().to_series()
-            self._long_codes[name] = codes.cast(pl.Float64).n_unique() < len(codes)
+            self._long_codes[name] = has_long_codes(self.frame, name, self.schema[name])
         return self._long_codes[name]
 
     @cached_property
@@ -163,23 +158,12 @@ class Dataset:
                 self.resolve(name)
         if POSITION not in self.schema:
             raise ReportError(f"{user} needs to know the time", "Add `time: COLUMN` to the dataset.")
-        if (row := self._first_repeat) is None:
-            return
-        period = f"{self.time} {self.period_text(row[TIME])}"
-        if self.unit:
-            raise ReportError(
-                f"{user} needs one row per period, but {period} is repeated for {value_text(row[self.unit])}",
-                "Remove or aggregate the repeated rows, or name the right `unit` in the dataset.",
-            )
-        raise ReportError(
-            f"{user} needs one row per period, but {period} is repeated",
-            "For a panel, add `unit: COLUMN` to the dataset; otherwise filter or aggregate the rows.",
-        )
+        if repeat := self._first_repeat:
+            raise repeat.refusal(user)
 
     @cached_property
-    def _first_repeat(self) -> dict[str, object] | None:
-        repeats = self.frame.filter(pl.col(POSITION).diff() == 0).head(1).collect()
-        return repeats.row(0, named=True) if repeats.height else None
+    def _first_repeat(self) -> index.Repeat | None:
+        return index.first_repeat(self.frame, self.time, self.unit, self.frequency)
 
     def derive(self, name: str, expression: str | Node) -> Dataset:
         """Add or replace a column, remembering how it was made."""
@@ -288,12 +272,7 @@ class Dataset:
         data = self
         if self.time and PERIOD not in self.schema:
             with located(self.spec.inner.get("time", self.spec.location)):
-                written = self.frame.select(
-                    pl.col(self.resolve(self.time)).drop_nulls().unique(maintain_order=True)
-                )
-                periods = index.periods_of(
-                    written.collect().to_series(), self.spec.frequency, self.spec.date_format
-                )
+                periods = index.periods_in(self.frame, self.resolve(self.time), self.spec)
             data = replace(self, frame=periods.added_to(self.frame, self.time), frequency=periods.frequency)
         if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
             return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())

@@ -9,7 +9,7 @@ import polars as pl
 from report.data.dates import as_time
 from report.errors import ReportError
 from report.language.nodes import value_text
-from report.spec.model import Frequency
+from report.spec.model import DatasetSpec, Frequency
 
 HIDDEN = "__report_"
 #: The row's number in the data, from 1.
@@ -41,10 +41,11 @@ class Periods:
         return frame if self.written.dtype.is_numeric() else frame.with_columns(pl.col(TIME).alias(time))
 
 
-def periods_of(written: pl.Series, frequency: Frequency | None, date_format: str | None) -> Periods:
+def periods_in(frame: pl.LazyFrame, time: str, spec: DatasetSpec) -> Periods:
+    written = frame.select(pl.col(time).drop_nulls().unique(maintain_order=True)).collect().to_series()
     if written.is_empty():
         raise ReportError(f"the time column `{written.name}` has no values", "Check `time` in the dataset.")
-    times = as_time(written, date_format)
+    times, frequency = as_time(written, spec.date_format), spec.frequency
     if times.dtype.is_numeric():
         return Periods(written, times, _counted(times, frequency), frequency)
     found = frequency or _calendar_frequency(times.unique().sort())
@@ -112,6 +113,32 @@ def in_order(frame: pl.LazyFrame, unit: str | None) -> pl.LazyFrame:
     if unit is not None:
         position += pl.col(unit).rank("dense").cast(pl.Int64) * _UNIT_STRIDE
     return frame.with_columns(position.alias(POSITION)).sort(POSITION, nulls_last=True, maintain_order=True)
+
+
+@dataclass(frozen=True)
+class Repeat:
+    """A period that has more than one row, in this unit if the data have units."""
+
+    period: str
+    unit: str | None
+
+    def refusal(self, user: str) -> ReportError:
+        cause = f"{user} needs one row per period, but {self.period} is repeated"
+        if self.unit is None:
+            remedy = "For a panel, add `unit: COLUMN` to the dataset; otherwise filter or aggregate the rows."
+            return ReportError(cause, remedy)
+        remedy = "Remove or aggregate the repeated rows, or name the right `unit` in the dataset."
+        return ReportError(f"{cause} for {self.unit}", remedy)
+
+
+def first_repeat(
+    ordered: pl.LazyFrame, time: str | None, unit: str | None, frequency: Frequency | None
+) -> Repeat | None:
+    repeats = ordered.filter(pl.col(POSITION).diff() == 0).head(1).collect()
+    if repeats.is_empty():
+        return None
+    row = repeats.row(0, named=True)
+    return Repeat(f"{time} {period_text(row[TIME], frequency)}", value_text(row[unit]) if unit else None)
 
 
 def lagged(values: pl.Expr, periods: int) -> pl.Expr:

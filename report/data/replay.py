@@ -8,7 +8,7 @@ from report.data.dataset import Dataset
 from report.data.scopes import RowScope
 from report.errors import ReportError
 from report.language.compiler import compile_node
-from report.language.functions import SUMMARIES, arguments_of, grouping_of
+from report.language.functions import arguments_of, grouping_of, is_summary
 from report.language.nodes import Call, Name, Node, names_in, quoted, text_of, value_text
 from report.language.parser import parse
 from report.language.values import Value, literal, value_of
@@ -87,7 +87,7 @@ class _ReplayScope(RowScope):
                 f"a prediction needs the value of `{text_of(node)}`",
                 f'Give it beside the others, as "{text_of(node)}": VALUE.',
             )
-        if isinstance(node, Call) and node.function in (*SUMMARIES, "n"):
+        if isinstance(node, Call) and is_summary(node):
             return self._summary(node)
         return None
 

@@ -13,7 +13,7 @@ from report.data.columns import Column
 from report.data.scopes import RowScope
 from report.errors import ReportError, suggest
 from report.language.compiler import compile_node, whole_number
-from report.language.functions import arguments_of
+from report.language.functions import FACTORS, WRAPPERS, arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
 from report.phrases import Phrase, Text
@@ -133,7 +133,7 @@ def _named_column(node: Node, data: Dataset) -> str | None:
     match node:
         case Name(name):
             return data.find(name)
-        case Call("factor" | "as.factor", (inner,)):
+        case Call(function, (inner,)) if function in FACTORS:
             return _named_column(inner, data)
     return None
 
@@ -145,9 +145,9 @@ def _categories(node: Node, data: Dataset) -> Column:
             return data.columns[found]
         case Group(inner):
             return _categories(inner, data)
-        case Call("factor" | "as.factor" | "lag" | "I" as function):
+        case Call(function) if function in (*WRAPPERS, "lag"):
             column = _categories(arguments_of(node)["x"], data)
-            return replace(column, is_factor=True) if function.endswith("factor") else column
+            return replace(column, is_factor=True) if function in FACTORS else column
     return Column()
 
 
@@ -198,7 +198,9 @@ def _lineage(node: Node, data: Dataset) -> Lineage:
 
 def _peel(node: Node, data: Dataset) -> tuple[list[Operation], Node] | None:
     match node:
-        case Group(inner) | Call("I" | "factor" | "as.factor", (inner,), ()):
+        case Group(inner):
+            return [], inner
+        case Call(function, (inner,), ()) if function in WRAPPERS:
             return [], inner
         case Call(function, (inner,), ()) if function in _NAMED_FUNCTIONS:
             return [Operation(function)], inner

@@ -17,7 +17,7 @@ from report.language.nodes import Binary, Call, Group, Node, Unary, text_of
 
 #: A function of (parameters, data); the data are whatever the leaves want.
 Function: TypeAlias = Callable[[NDArray[Any], Any], Any]
-_STEP = 1e-100
+COMPLEX_STEP = 1e-100
 _OPERATORS = {"+": np.add, "-": np.subtract, "*": np.multiply, "/": np.divide, "^": np.power}
 _FUNCTIONS: dict[str, Callable[[Any], Any]] = {
     "I": lambda x: x,
@@ -43,10 +43,22 @@ class Smooth:
 
     def gradient(self, parameters: NDArray[np.float64], data: object = None) -> NDArray[np.float64]:
         """The last axis runs over the parameters."""
-        steps = 1j * _STEP * np.eye(len(parameters))
+        steps = 1j * COMPLEX_STEP * np.eye(len(parameters))
         with np.errstate(all="ignore"):
-            slopes = [np.imag(self.function(parameters + step, data)) / _STEP for step in steps]
+            slopes = [np.imag(self.function(parameters + step, data)) / COMPLEX_STEP for step in steps]
         return np.stack(slopes, axis=-1)
+
+
+def is_smooth(node: Node) -> bool:
+    """Whether the outermost operation is one that `smooth` takes apart."""
+    match node:
+        case Group() | Unary("+" | "-"):
+            return True
+        case Binary(operator):
+            return operator in _OPERATORS
+        case Call(function, (_,), ()):
+            return function in _FUNCTIONS
+    return False
 
 
 def smooth(node: Node, leaf: Callable[[Node], Function | None]) -> Smooth:

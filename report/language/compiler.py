@@ -9,12 +9,16 @@ from report.language.functions import (
     ARITHMETIC,
     COMPARE,
     DATE_PARTS,
+    FACTORS,
     ROW_WISE,
     SUMMARIES,
+    WRAPPERS,
     arguments_of,
     grouping_of,
+    is_summary,
     logarithm,
     rounded,
+    standardized,
 )
 from report.language.nodes import (
     Binary,
@@ -176,15 +180,15 @@ class _Compiler:
         function = call.function
         if function == "ifelse":
             return self.ifelse(given["test"], given["yes"], given["no"])
-        if function == "n" or function in SUMMARIES:
+        if is_summary(call):
             return self.summarized(call, given.get("x"), grouping_of(given.get("by")))
         x = given["x"]
         if function in DATE_PARTS:
             return Value(DATE_PARTS[function](self.date(x)).cast(pl.Float64), "number")
+        if function in WRAPPERS:
+            return self.value(x)
         match function:
-            case "I" | "factor" | "as.factor":
-                return self.value(x)
-            case "as.numeric" if isinstance(x, Call) and x.function in ("factor", "as.factor"):
+            case "as.numeric" if isinstance(x, Call) and x.function in FACTORS:
                 raise ReportError(
                     f"`{text_of(call)}` would number the levels", "Use the column itself, or `ifelse`."
                 )
@@ -198,8 +202,7 @@ class _Compiler:
             case "diff":
                 return self.value(Binary("-", x, Call("lag", call.arguments, call.keywords)))
             case "scale":
-                mean, sd = (Call(name, call.arguments, call.keywords) for name in ("mean", "sd"))
-                return self.value(Binary("/", Binary("-", x, mean), sd))
+                return self.value(standardized(x, call))
             case "round":
                 digits = whole_number(given.get("digits"), self.scope, 0)
                 return Value(rounded(self.number(x), digits), "number")

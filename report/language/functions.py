@@ -6,7 +6,7 @@ from collections.abc import Callable
 import polars as pl
 
 from report.errors import ReportError, suggest
-from report.language.nodes import Call, Constant, Name, Node, text_of
+from report.language.nodes import Binary, Call, Constant, Name, Node, text_of
 
 _X, _Y = pl.field("x"), pl.field("y")
 
@@ -85,10 +85,13 @@ SUMMARIES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "max": pl.Expr.nan_max,
     "median": pl.Expr.median,
 }
+FACTORS = ("factor", "as.factor")
+#: These leave their argument's values as they are.
+WRAPPERS = ("I", *FACTORS)
 
 #: Each function's parameters. One ending in ? may be left out.
 SIGNATURES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, "I", "factor", "as.factor", "is.na"], ("x",)),
+    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, *WRAPPERS, "is.na"], ("x",)),
     **dict.fromkeys(SUMMARIES, ("x", "by?", "na.rm?")),
     "scale": ("x", "by?"),
     "log": ("x", "base?"),
@@ -126,6 +129,16 @@ def arguments_of(call: Call) -> dict[str, Node]:
     if given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
         raise ReportError(f"`{call.function}` always skips missing values", "Leave out `na.rm`.")
     return given
+
+
+def is_summary(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in (*SUMMARIES, "n")
+
+
+def standardized(x: Node, scale: Call) -> Node:
+    """A call of `scale` on x, as the arithmetic that it stands for."""
+    mean, sd = (Call(name, scale.arguments, scale.keywords) for name in ("mean", "sd"))
+    return Binary("/", Binary("-", x, mean), sd)
 
 
 def grouping_of(by: Node | None) -> tuple[str, ...]:

@@ -85,7 +85,11 @@ class Scope:
         return value
 
     def lagged(self, call: Call, value: Value, periods: int) -> Value:
-        raise ReportError(f"`{text_of(call)}` needs rows of data", "Use it in a formula or in `derive`.")
+        raise _needs_rows(call)
 
     def summarized(self, call: Call, summary: Value, by: tuple[str, ...]) -> Value:
-        raise ReportError(f"`{text_of(call)}` needs rows of data", "Use it in a formula or in `derive`.")
+        raise _needs_rows(call)
+
+
+def _needs_rows(call: Call) -> ReportError:
+    return ReportError(f"`{text_of(call)}` needs rows of data", "Use it in a formula or in `derive`.")

@@ -48,12 +48,16 @@ class Term:
 
 
 def term_of(parts: Sequence[Part], *, endogenous: bool = False) -> Term:
-    if not parts:
-        return Term(INTERCEPT, Phrase("model.intercept"))
-    label = parts[0].label
-    for part in parts[1:]:
-        label = Phrase("model.interaction", first=label, second=part.label)
-    return Term(":".join(part.name for part in parts), label, tuple(parts), endogenous)
+    name = ":".join(part.name for part in parts) or INTERCEPT
+    return Term(name, product_label([part.label for part in parts]), tuple(parts), endogenous)
+
+
+def product_label(labels: Sequence[Text]) -> Text:
+    """The product of nothing is the constant."""
+    label, *others = labels or [Phrase("model.intercept")]
+    for other in others:
+        label = Phrase("model.interaction", first=label, second=other)
+    return label
 
 
 def code_terms(

@@ -11,6 +11,7 @@ import polars as pl
 from report.data.index import HIDDEN
 from report.data.variables import Level, Variable
 from report.errors import NotApplicable
+from report.language.calculus import COMPLEX_STEP
 from report.language.values import number_of
 from report.modeling import blocks as block_sizes
 from report.modeling.blocks import Array
@@ -21,7 +22,6 @@ from report.modeling.underlying import Underlying, underlying
 from report.phrases import Phrase
 from report.results import Coefficient
 
-_COMPLEX_STEP = 1e-100
 #: A complex step finds the slope of √x at 0 as 1e50.
 _INFINITE = 1e40
 #: Second derivatives, which only the standard errors need, are central differences, good to about 1e-10.
@@ -85,7 +85,7 @@ def _averaged(model: Model) -> tuple[MarginalEffect, ...]:
 
 
 def _levels(sample: Sample, inputs: Underlying, place: int) -> tuple[Level, ...]:
-    """A factor's, or those of a number that is only 0 or 1. None for a variable that has a slope."""
+    """A factor's, or those of a number that is only 0 or 1. A variable that has a slope has none."""
     for predictor in sample.predictors:
         if predictor.is_factor and place in inputs.reads[predictor]:
             return sample.levels[predictor]
@@ -193,12 +193,12 @@ class _Rows:
 
     def _derivative(self, place: int, values: dict[Variable, Array]) -> Array:
         """Of X, by the product rule over each term's parts."""
-        sample, nudged = self.model.sample, self._with(place, self.columns[place] + 1j * _COMPLEX_STEP)
+        sample, nudged = self.model.sample, self._with(place, self.columns[place] + 1j * COMPLEX_STEP)
         change = np.zeros((len(self.weights), len(sample.terms)), order="F")
         for predictor, function in self.inputs.functions.items():
             if place in self.inputs.reads[predictor]:
                 with np.errstate(all="ignore"):
-                    slope = np.imag(function.function(_NO_PARAMETERS, nudged)) / _COMPLEX_STEP
+                    slope = np.imag(function.function(_NO_PARAMETERS, nudged)) / COMPLEX_STEP
                 if not (np.abs(slope) < _INFINITE).all():
                     name = self.inputs.variables[place].name
                     raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=name))
@@ -225,11 +225,11 @@ class _Rows:
     def _along_curve(self, X: Array, change: Array) -> Array:
         model, curve = self.model, self.model.sample.curve
         assert curve is not None
-        nudged = X + 1j * _COMPLEX_STEP * change
+        nudged = X + 1j * COMPLEX_STEP * change
 
         def total(coef: Array) -> float:
             with np.errstate(all="ignore"):
-                rise = np.imag(curve.function.function(coef, nudged)) / _COMPLEX_STEP
+                rise = np.imag(curve.function.function(coef, nudged)) / COMPLEX_STEP
             if not (np.abs(rise) < _INFINITE).all():
                 raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=model.formula))
             return float((self.weights * rise).sum())

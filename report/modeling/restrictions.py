@@ -18,6 +18,7 @@ from report.spec.model import Param
 
 Relation = Literal["=", ">=", "<="]
 _RELATIONS: dict[str, Relation] = {"=": "=", "==": "=", ">=": ">=", "<=": "<="}
+_OPPOSITES = {">": "<=", "<": ">=", "!=": "="}
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,18 @@ class Restriction:
     relation: Relation
     distance: float
     gradient: Array
+
+
+def parse_null(text: str) -> tuple[Relation, Node]:
+    """A null hypothesis as its relation, and its left side less its right."""
+    node = parse(text)
+    if isinstance(node, Binary) and node.operator in _RELATIONS:
+        return _RELATIONS[node.operator], Binary("-", node.left, node.right)
+    remedy = f"Write it as an equation, such as `{text} = 0`."
+    if isinstance(node, Binary) and (opposite := _OPPOSITES.get(node.operator)):
+        null = text_of(Binary(opposite, node.left, node.right))
+        remedy = f"To seek evidence that `{text}`, test the null `{null}`."
+    raise ReportError(f"`{text}` is not a null hypothesis, which is written with =, >= or <=", remedy)
 
 
 def spelling(term: str) -> str:
@@ -47,15 +60,8 @@ class Coefficients:
         return self._evaluate(parse(text))
 
     def restriction(self, text: str) -> Restriction:
-        node = parse(text)
-        if isinstance(node, Binary) and node.operator in _RELATIONS:
-            distance, gradient = self._evaluate(Binary("-", node.left, node.right))
-            return Restriction(text, _RELATIONS[node.operator], distance, gradient)
-        remedy = f"Write it as an equation, such as `{text} = 0`."
-        if isinstance(node, Binary) and (opposite := {">": "<=", "<": ">=", "!=": "="}.get(node.operator)):
-            null = text_of(Binary(opposite, node.left, node.right))
-            remedy = f"To seek evidence that `{text}`, test the null `{null}`."
-        raise ReportError(f"`{text}` is not a null hypothesis, which is written with =, >= or <=", remedy)
+        relation, difference = parse_null(text)
+        return Restriction(text, relation, *self._evaluate(difference))
 
     def position(self, text: str) -> int | None:
         if text in self.names:

@@ -97,7 +97,7 @@ class Sample:
 
     def extent(self, variable: Variable) -> Extent:
         """Of one of the model's own variables that is not text. It costs no pass."""
-        return (self.selection.extents or {})[variable]
+        return self.selection.extents[variable]
 
     def select(self, *exprs: pl.Expr) -> pl.LazyFrame:
         """Expressions on the sample's rows, in its order."""

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -12,6 +12,7 @@ from report.data.index import HIDDEN, ROW
 from report.data.variables import Variable
 from report.errors import ReportError
 from report.language.nodes import Name
+from report.modeling.design import product_label
 from report.modeling.groups import Groups, numbered
 from report.modeling.plan import Plan
 from report.modeling.undefined import undefined_value
@@ -40,7 +41,7 @@ class Selection:
     outside_subset: int = 0
     singletons: int = 0
     effects: tuple[Groups, ...] = ()
-    extents: Mapping[Variable, Extent] | None = None
+    extents: Mapping[Variable, Extent] = field(default_factory=dict)
 
     def select(self, *exprs: pl.Expr) -> pl.LazyFrame:
         """Evaluated before rows are left out, so that lags and means see the whole of the data."""
@@ -57,9 +58,7 @@ class Selection:
             pl.col(v.columns[0]) if isinstance(v.node, Name) and v.columns else v.expr for v in variables
         ]
         columns = self.select(*(e.alias(str(i)) for i, e in enumerate(exprs))).collect() if exprs else None
-        label: Text = variables[0].label if variables else Phrase("model.intercept")
-        for variable in variables[1:]:
-            label = Phrase("model.interaction", first=label, second=variable.label)
+        label = product_label([variable.label for variable in variables])
         numbering = numbered([] if columns is None else columns.get_columns(), self.n)
         return Groups(":".join(variable.name for variable in variables), label, *numbering)
 

@@ -9,13 +9,11 @@ import polars as pl
 from report.data.columns import Recipe
 from report.data.dataset import Dataset
 from report.data.variables import Variable, variable_of
-from report.language.calculus import Function, Smooth, smooth
-from report.language.functions import SUMMARIES
-from report.language.nodes import Binary, Call, Group, Name, Node, Unary, children, names_in
+from report.language.calculus import Function, Smooth, is_smooth, smooth
+from report.language.functions import WRAPPERS, is_summary, standardized
+from report.language.nodes import Binary, Call, Name, Node, children, names_in, ungrouped
 from report.modeling.sample import Sample
 
-_OPERATORS = ("+", "-", "*", "/", "^")
-_FUNCTIONS = ("I", "log", "log1p", "log10", "exp", "sqrt", "abs", "sin", "cos", "atan")
 #: Derived columns that build on one another are followed for at most this many steps in all.
 _MAX_RECIPES = 200
 
@@ -56,32 +54,16 @@ def _plain_columns(variable: Variable, data: Dataset) -> Iterator[str]:
 
 
 def _unwrapped(node: Node) -> Node:
-    match node:
-        case Group(inner) | Call("I" | "factor" | "as.factor", (inner,), ()):
+    match node := ungrouped(node):
+        case Call(function, (inner,), ()) if function in WRAPPERS:
             return _unwrapped(inner)
     return node
 
 
-def _is_smooth(node: Node) -> bool:
-    match node:
-        case Group() | Unary("+" | "-"):
-            return True
-        case Binary(operator):
-            return operator in _OPERATORS
-        case Call(function, (_,), ()):
-            return function in _FUNCTIONS
-    return False
-
-
-def _is_summary(node: Node) -> bool:
-    return isinstance(node, Call) and node.function in (*SUMMARIES, "n")
-
-
 def _spelled_out(node: Node) -> Node:
     match node:
-        case Call("scale", (x, *_) as arguments, keywords):
-            mean, sd = (Call(name, arguments, keywords) for name in ("mean", "sd"))
-            return Binary("/", Binary("-", x, mean), sd)
+        case Call("scale", (x, *_)):
+            return standardized(x, node)
         case Call("log", (x, base), ()) | Call("log", (x,), (("base", base),)):
             return Binary("/", Call("log", (x,)), Call("log", (base,)))
     return node
@@ -90,11 +72,11 @@ def _spelled_out(node: Node) -> Node:
 def _is_arithmetic(node: Node) -> bool:
     """Smooth in its columns throughout, with no summary by group."""
     node = _spelled_out(node)
-    if _is_summary(node):
+    if is_summary(node):
         return isinstance(node, Call) and not node.keywords
     if isinstance(node, Name) or not names_in(node):
         return True
-    return _is_smooth(node) and all(map(_is_arithmetic, children(node)))
+    return is_smooth(node) and all(map(_is_arithmetic, children(node)))
 
 
 @dataclass
@@ -112,7 +94,7 @@ class _Tracer:
         return smooth(node, lambda each: self._leaf(each, source))
 
     def _leaf(self, node: Node, source: Dataset) -> Function | None:
-        if _is_summary(node) or not any(map(source.find, names_in(node))):
+        if is_summary(node) or not any(map(source.find, names_in(node))):
             expr = variable_of(node, source).expr
             # A transform's mean is of the rows that there were then.
             return self._held(
@@ -120,7 +102,7 @@ class _Tracer:
             )
         if (spelled_out := _spelled_out(node)) is not node:
             return self.traced(spelled_out, source).function
-        if _is_smooth(node):
+        if is_smooth(node):
             return None
         if isinstance(node, Name):
             column = source.columns[source.resolve(node.name)]
@@ -151,8 +133,7 @@ class _Tracer:
 
     def _current(self, name: str, source: Dataset) -> str:
         """The name that an earlier column has now; empty if it was overwritten or dropped."""
-        key = source.columns[source.resolve(name)].key
-        return next((each for each, column in self.data.columns.items() if column.key == key), "")
+        return self.data.names_by_key.get(source.columns[source.resolve(name)].key, "")
 
     def varying(self, node: Node, source: Dataset) -> Function:
         variable = variable_of(

@@ -3,8 +3,8 @@
 from report.modeling.model import Model
 from report.spec.model import Step
 
-#: Beyond this many rows no inference leans on normal errors, and Breusch–Godfrey does all that
-#: Durbin–Watson would.
+#: Beyond this many rows one observation rarely moves a fit, no inference leans on normal errors,
+#: and Breusch–Godfrey does all that Durbin–Watson would.
 SMALL_SAMPLE = 1000
 #: Breusch–Godfrey's default order: one year of periods, where the data have seasons.
 _SEASONS = {"quarterly": 4, "monthly": 12}

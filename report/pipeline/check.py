@@ -1,19 +1,19 @@
 """Everything that can be settled before a fit. `report check` ends here; a build goes on from here."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 from report.data.dataset import Dataset
 from report.document import Prose
-from report.errors import Location, Problems, ReportError, located
+from report.errors import ReportError
 from report.language.nodes import names_in
 from report.language.parser import parse
 from report.markdown import substitute
 from report.modeling.prediction import new_row
+from report.modeling.restrictions import parse_null
 from report.phrases import Markdown
 from report.pipeline.fitting import Prepared, prepare_model
-from report.pipeline.models import unknown_model
+from report.pipeline.models import family_of, unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
 from report.pipeline.steps import column_options, damage_reported, options_in_role, texts_in
@@ -23,6 +23,7 @@ from report.plugin.bound import Bound
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
 from report.spec.model import ModelSpec, Spec, Step
+from report.spec.validation import Faults
 
 
 @dataclass(frozen=True)
@@ -39,23 +40,9 @@ class Ready:
     stray_labels: tuple[str, ...]
 
 
-class _Faults(list[ReportError]):
-    @contextmanager
-    def noted(self, location: Location | None = None) -> Iterator[None]:
-        try:
-            with located(location):
-                yield
-        except ReportError as error:
-            self.extend(error.errors if isinstance(error, Problems) else [error])
-
-    def together(self) -> ReportError:
-        self.sort(key=lambda error: (error.location and error.location.line) or 0)
-        return self[0] if len(self) == 1 else Problems(self)
-
-
 def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object] = lambda _: None) -> None:
     """`check_prose` is the renderer's, and raises for mathematics or an image that it cannot show."""
-    faults = _Faults()
+    faults = Faults()
     with faults.noted(), damage_reported(spec):
         if spec.for_each:
             first = split(spec)[0]
@@ -73,7 +60,7 @@ def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object]
 
 def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> Ready:
     """Raises every problem that it finds, at once."""
-    faults = _Faults()
+    faults = Faults()
     stray = [name for name in {**spec.dataset.labels, **spec.dataset.units} if "(" not in name]
     for data in _transformed(spec, registry, source, faults):
         stray = [name for name in stray if not (data and data.find(name))]
@@ -91,7 +78,7 @@ def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> 
 
 
 def _transformed(
-    spec: Spec, registry: Registry, data: Dataset | None, faults: _Faults
+    spec: Spec, registry: Registry, data: Dataset | None, faults: Faults
 ) -> Iterator[Dataset | None]:
     """The data before each transform and after the last.
 
@@ -113,7 +100,7 @@ def _transformed(
 
 
 def _model(
-    model: ModelSpec, data: Dataset | None, spec: Spec, registry: Registry, faults: _Faults
+    model: ModelSpec, data: Dataset | None, spec: Spec, registry: Registry, faults: Faults
 ) -> Prepared | None:
     prepared = None
     with faults.noted():
@@ -123,6 +110,9 @@ def _model(
             bound = registry.bind("test", step, spec.path.parent)
             bound.check_needs(TEST_NEEDS)
             _options(bound, prepared.plan.data if prepared else None, spec)
+            if bound.name == "hypothesis" and bound.plugin.file.built_in:
+                for null in texts_in(options_in_role(bound, Role.EXPRESSION)):
+                    parse_null(null)
     for expression in model.estimates.values():
         with faults.noted(expression.location):
             parse(expression.text)
@@ -141,7 +131,7 @@ def _output(
     models: Sequence[Prepared],
     spec: Spec,
     registry: Registry,
-    faults: _Faults,
+    faults: Faults,
 ) -> list[str]:
     with faults.noted(step.location):
         bound = registry.bind("output", step, spec.path.parent)
@@ -150,7 +140,7 @@ def _output(
             for text in texts_in(dict(bound.options)):
                 substitute(text, lambda each: _live(each, spec), lambda each: _live(each, spec))
         # A model's own transforms may make the columns that an output of that model names.
-        names = [name.partition("[")[0] for name in texts_in(options_in_role(bound, Role.MODEL))]
+        names = [family_of(name) for name in texts_in(options_in_role(bound, Role.MODEL))]
         own = next((model.plan.data for model in models if model.spec.name in names[:1]), None)
         return _options(bound, own or (None if names else data), spec)
     return []
@@ -160,7 +150,7 @@ def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
     """Check a step's models, expressions and columns, and give the columns."""
     known = [model.name for model in spec.models]
     for name in texts_in(options_in_role(bound, Role.MODEL)):
-        if name.partition("[")[0] not in known:
+        if family_of(name) not in known:
             raise unknown_model(name, known)
     for text in texts_in(options_in_role(bound, Role.EXPRESSION)):
         if not (data and data.find(text)):

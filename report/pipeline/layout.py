@@ -11,13 +11,12 @@ from itertools import groupby
 from report.data.dataset import Dataset
 from report.modeling.model import Model
 from report.phrases import Words
+from report.pipeline.battery import SMALL_SAMPLE
 from report.results import Results
 from report.spec.model import Step
 
 #: Beyond this many rows each chart costs passes over the data, so only the chief ones are drawn.
 _LARGE = 1_000_000
-#: Up to this many rows one observation can move a fit, and normality can matter.
-_SMALL = 1000
 _ROWS_PRINTED = 25
 _PANELS = 6
 _MODELS_READ = 4
@@ -55,9 +54,13 @@ def automatic_layout(data: Dataset, models: Sequence[Model], results: Results, w
     return sections
 
 
+def sample_needs_telling(data: Dataset, models: Sequence[Model]) -> bool:
+    """Whether any row was lost, or anything about the file was inferred."""
+    return bool(data.lost or data.notes or any(m.sample.lost or m.sample.data.lost for m in models))
+
+
 def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step]:
-    is_whole = not (data.lost or data.notes or any(m.sample.lost or m.sample.data.lost for m in models))
-    steps = [*([] if is_whole else [Step("sample")]), Step("describe")]
+    steps = [*([Step("sample")] if sample_needs_telling(data, models) else []), Step("describe")]
     if data.rows > _LARGE:
         return steps
     numbers = [
@@ -88,7 +91,7 @@ def _steps(model: Model, **wanted: object) -> list[Step]:
 def _in_full(model: Model, words: Words, level: int) -> list[Section]:
     sample, is_linear = model.sample, model.fit.is_least_squares
     inputs = {name for variable in sample.predictors for name in variable.inputs}
-    is_large, is_small = sample.n > _LARGE, sample.n <= _SMALL
+    is_large, is_small = sample.n > _LARGE, sample.n <= SMALL_SAMPLE
     is_examined = bool(model.tests) and not is_large
     has_panels = is_linear and not is_large and len(model.terms) - sample.intercept <= _PANELS
     parts = {

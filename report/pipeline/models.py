@@ -18,6 +18,11 @@ def named(name: str, models: Sequence[Model]) -> list[Model]:
     return found
 
 
+def family_of(name: str) -> str:
+    """The name in the spec of a model such as `m[east]`."""
+    return name.partition("[")[0]
+
+
 def unknown_model(name: str, names: Sequence[str]) -> ReportError:
     return ReportError(f"unknown model `{name}`", suggest(name, names, "models"))
 
@@ -29,7 +34,7 @@ def model_options(bound: Bound, models: Sequence[Model]) -> Iterator[Mapping[str
         with located(bound.given.get(option) or bound.location):
             if value is not None:
                 found[option] = [model for name in texts_in(value) for model in named(name, models)]
-            elif is_required(bound, option):
+            elif _is_required(bound, option):
                 if not models:
                     raise ReportError(
                         f"`{bound.name}` needs a model, and the spec has none", "Add one under `models`."
@@ -60,5 +65,5 @@ def same_group(candidates: Sequence[Model], leader: Model) -> Model:
     return matching[0]
 
 
-def is_required(bound: Bound, option: str) -> bool:
+def _is_required(bound: Bound, option: str) -> bool:
     return option not in (bound.function.__kwdefaults__ or {})

@@ -1,6 +1,6 @@
 """Running outputs, and putting their elements together as the document."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -10,7 +10,7 @@ from report.errors import NotApplicable, located
 from report.formatting import format_number
 from report.modeling.model import Model
 from report.phrases import Markdown, Words, escape_markdown
-from report.pipeline.layout import Section, automatic_layout
+from report.pipeline.layout import Section, automatic_layout, sample_needs_telling
 from report.pipeline.live import LiveValues
 from report.pipeline.models import model_options
 from report.pipeline.shapes import checked_elements
@@ -19,7 +19,7 @@ from report.pipeline.testing import Tester
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
 from report.results import Results
-from report.spec.model import Spec, Step
+from report.spec.model import RUN_DATE, Spec, Step
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def compose(findings: Findings) -> Document:
         language=spec.language,
         subtitle=live.in_text(spec.subtitle),
         author=spec.author,
-        date=provenance.run_date if spec.date == "$run_date" else live.in_text(spec.date),
+        date=provenance.run_date if spec.date == f"${RUN_DATE}" else live.in_text(spec.date),
         paper=spec.paper,
         css=spec.css,
         logo=spec.logo,
@@ -82,7 +82,7 @@ def _asked(step: Step, findings: Findings) -> Iterator[Element]:
     with located(bound.location):
         calls = list(model_options(bound, findings.models))
     for options in calls:
-        subject = next((value for value in options.values() if isinstance(value, Model)), None)
+        subject = _subject(options)
         with asked_for(bound, subject.name if subject else ""):
             yield from _elements(bound, dict(options), findings, several=len(calls) > 1)
 
@@ -103,7 +103,7 @@ def _section(section: Section, findings: Findings) -> list[Element]:
 def _elements(
     bound: Bound, options: dict[str, object], findings: Findings, *, several: bool = False
 ) -> list[Element]:
-    subject = next((value for value in options.values() if isinstance(value, Model)), None)
+    subject = _subject(options)
     options |= column_options(bound, subject.sample.data if subject else findings.data)
     elements = checked_elements(bound.call(supplies(OUTPUT_NEEDS, findings), **options), bound)
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
@@ -122,6 +122,10 @@ def _elements(
         ]
     heading = [Heading(title, 2)] if title else []
     return [*heading, *elements, *([Prose(escape_markdown(caption))] if caption else [])]
+
+
+def _subject(options: Mapping[str, object]) -> Model | None:
+    return next((value for value in options.values() if isinstance(value, Model)), None)
 
 
 def _only_model(options: dict[str, object]) -> Model | None:
@@ -159,8 +163,7 @@ def _unsaid(body: Sequence[Element], findings: Findings) -> list[Element]:
         for note in map(words.text, model.notes)
         if not any(note in each for each in said)
     ]
-    samples = [model.sample for model in findings.models]
-    changed = data.lost or data.notes or any(sample.lost or sample.data.lost for sample in samples)
-    if changed and spec.outputs is not None and all(step.name != "sample" for step in spec.outputs):
+    is_told = spec.outputs is None or any(step.name == "sample" for step in spec.outputs)
+    if not is_told and sample_needs_telling(data, findings.models):
         notes += _section(Section("", [Step("sample")]), findings)
     return [Heading(words("report.notes")), *notes] if notes else []

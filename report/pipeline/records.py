@@ -17,7 +17,7 @@ from report.modeling.model import Model
 from report.phrases import Words
 from report.plugin.registry import Registry
 from report.results import ColumnSummary, DatasetSummary, LostRows, ModelResults, Provenance, Scalar
-from report.spec.model import Spec
+from report.spec.model import RUN_DATE, Spec
 from report.version import __version__
 
 
@@ -80,9 +80,9 @@ def provenance(spec: Spec, origins: Sequence[Origin], registry: Registry) -> Pro
     return Provenance(
         spec_sha256=spec.sha256,
         data={origin.name: origin.sha256() for origin in origins},
-        params={name: value for name, value in spec.params.items() if name != "run_date"},
+        params={name: value for name, value in spec.params.items() if name != RUN_DATE},
         versions=_versions() | plugins,
-        run_date=str(spec.params["run_date"]),
+        run_date=str(spec.params[RUN_DATE]),
     )
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from report.errors import NotApplicable, ReportError, located
 from report.modeling.inference import TestResult
@@ -46,11 +47,12 @@ class Tester:
     registry: Registry
     models: Sequence[Model]
     words: Words
+    folder: Path = Path()
     _done: dict[tuple[object, ...], TestResult] = field(default_factory=dict)
 
     def __call__(self, model: Model, name: str, /, **options: object) -> TestResult:
         """Run any test on a model, for an output. It raises NotApplicable if the test declines."""
-        return self._run(self.registry.bind("test", Step(name, options or None)), model)
+        return self._run(self.registry.bind("test", Step(name, options or None), self.folder), model)
 
     def outcomes(self, model: Model, steps: Sequence[Step] | None) -> tuple[TestOutcome, ...]:
         outcomes: dict[str, TestOutcome] = {}
@@ -80,7 +82,7 @@ class Tester:
 
     def _results(self, model: Model, steps: Sequence[Step] | None) -> Iterator[tuple[Bound, TestResult]]:
         for step in default_tests(model) if steps is None else steps:
-            bound = self.registry.bind("test", step)
+            bound = self.registry.bind("test", step, self.folder)
             with suppress(NotApplicable) if steps is None else asked_for(bound, model.name):
                 yield bound, self._run(bound, model)
 

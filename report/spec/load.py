@@ -1,39 +1,21 @@
 """A spec file, read into a frozen `Spec`, or into all of its faults at once."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from datetime import date
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
-from report.errors import Problems, ReportError, suggest
+from report.errors import ReportError, suggest
 from report.spec.dataset import read_dataset
-from report.spec.model import ModelSpec, Param, PredictAt, Spec, Step, Written
+from report.spec.model import RUN_DATE, ModelSpec, Param, PredictAt, Spec, Step, Written
 from report.spec.reading import parse_yaml, read_yaml
 from report.spec.shapes import DatasetShape, ModelShape, ParamValue, SpecShape
 from report.spec.slips import fit_to_show
 from report.spec.steps import read_step, step_nodes
 from report.spec.tree import Node, parse_scalar
-from report.spec.validation import in_line_order, validate
-
-_T = TypeVar("_T")
-_P = ParamSpec("_P")
-_RUN_DATE = "run_date"
-
-
-class _Faults:
-    """Keeps the faults of each part, so that one part's do not hide the next one's."""
-
-    def __init__(self) -> None:
-        self.errors: list[ReportError] = []
-
-    def attempt(self, read: Callable[_P, _T], *arguments: _P.args, **options: _P.kwargs) -> _T | None:
-        try:
-            return read(*arguments, **options)
-        except ReportError as error:
-            self.errors += error.errors if isinstance(error, Problems) else [error]
-            return None
+from report.spec.validation import Faults, in_line_order, validate
 
 
 def load_spec(
@@ -48,7 +30,7 @@ def load_spec(
         raise ReportError(
             "this is a schedule, not a spec", "Run it with `report schedule FILE`.", root.location
         )
-    faults = _Faults()
+    faults = Faults()
     misread = [*file.problems, *_misplaced_keys(root)]
     shape: SpecShape | None = faults.attempt(validate, SpecShape, root, "the spec")
     given = _given(root)
@@ -59,8 +41,8 @@ def load_spec(
     css, logo = (faults.attempt(_existing_file, given.get(key), folder) for key in ("css", "logo"))
     today = run_date or date.today()
     params = faults.attempt(_params, shape.params, root, overrides, today) if shape else None
-    if misread or faults.errors or shape is None or dataset is None or params is None:
-        raise in_line_order(misread, faults.errors)
+    if misread or faults or shape is None or dataset is None or params is None:
+        raise in_line_order(misread, faults)
     return Spec(
         path=path,
         sha256=file.sha256,
@@ -122,14 +104,14 @@ def _misplaced_keys(root: Node) -> list[ReportError]:
     return errors
 
 
-def _steps(parent: Node, key: str, faults: _Faults) -> tuple[Step, ...] | None:
+def _steps(parent: Node, key: str, faults: Faults) -> tuple[Step, ...] | None:
     if (node := _given(parent).get(key)) is None:
         return None
     steps = [faults.attempt(read_step, each) for each in faults.attempt(step_nodes, node, key) or ()]
     return tuple(filter(None, steps))
 
 
-def _model(name: str, node: Node, faults: _Faults) -> ModelSpec | None:
+def _model(name: str, node: Node, faults: Faults) -> ModelSpec | None:
     if node.spelling or node.content is None:
         node = Node({"formula": node}, node.location)
     shape: ModelShape | None = faults.attempt(validate, ModelShape, node, f"the model `{name}`")
@@ -158,20 +140,20 @@ def _model(name: str, node: Node, faults: _Faults) -> ModelSpec | None:
 def _params(
     declared: Mapping[str, Param], root: Node, overrides: Mapping[str, object], run_date: date
 ) -> dict[str, Param]:
-    if _RUN_DATE in declared:
+    if RUN_DATE in declared:
         cause = "`run_date` is set by the build, so it cannot be declared"
         remedy = "Remove it. `--set run_date=2024-12-31` builds as of another day."
-        raise ReportError(cause, remedy, root.at("params", _RUN_DATE))
-    params = {**declared, _RUN_DATE: run_date.isoformat()}
+        raise ReportError(cause, remedy, root.at("params", RUN_DATE))
+    params = {**declared, RUN_DATE: run_date.isoformat()}
     for name, value in overrides.items():
         if name not in params:
             remedy = suggest(name, declared, "params") if declared else f"Add `params: {{{name}: VALUE}}`."
             raise ReportError(f"the spec declares no param `{name}` to set", remedy, root.at("params"))
         params[name] = _override(name, value, params[name], root)
     try:
-        params[_RUN_DATE] = date.fromisoformat(str(params[_RUN_DATE])).isoformat()
+        params[RUN_DATE] = date.fromisoformat(str(params[RUN_DATE])).isoformat()
     except ValueError:
-        cause = f"`run_date` cannot be `{params[_RUN_DATE]}`"
+        cause = f"`run_date` cannot be `{params[RUN_DATE]}`"
         raise ReportError(cause, "Write it as year-month-day: 2024-12-31.", root.location) from None
     return params
 

@@ -15,6 +15,9 @@ Frequency: TypeAlias = Literal["yearly", "quarterly", "monthly", "weekly", "dail
 ColumnType: TypeAlias = Literal["number", "text", "date", "logical"]
 Param: TypeAlias = Scalar | tuple[Scalar, ...]
 
+#: The param that every build sets.
+RUN_DATE = "run_date"
+
 
 def format_named(word: str) -> str:
     """Our name for a format that is written as `PDF`, `.docx` or `Word`."""

@@ -1,21 +1,23 @@
 """Validating a tree with pydantic, and telling each fault at its own line."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from types import UnionType
-from typing import Annotated, Any, ClassVar, TypeVar, Union, get_args, get_origin
+from typing import Annotated, Any, ClassVar, ParamSpec, TypeVar, Union, get_args, get_origin
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, TypeAdapter, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from report.errors import Problems, ReportError, suggest
+from report.errors import Location, Problems, ReportError, located, suggest
 from report.spec.reading import MAX_PROBLEMS, YamlFile
 from report.spec.slips import explain_key, fit_to_show
 from report.spec.tree import Node
 
 _T = TypeVar("_T")
+_P = ParamSpec("_P")
 _Path = tuple[str | int, ...]
 
 #: A list, for which one value may stand alone.
@@ -64,6 +66,26 @@ class _Fault:
     details: ErrorDetails
     path: _Path
     node: Node
+
+
+class Faults(list[ReportError]):
+    """Keeps the faults of each part of a spec, so that one part's do not hide the next one's."""
+
+    @contextmanager
+    def noted(self, location: Location | None = None) -> Iterator[None]:
+        try:
+            with located(location):
+                yield
+        except ReportError as error:
+            self.extend(error.errors if isinstance(error, Problems) else [error])
+
+    def attempt(self, read: Callable[_P, _T], *arguments: _P.args, **options: _P.kwargs) -> _T | None:
+        with self.noted():
+            return read(*arguments, **options)
+        return None
+
+    def together(self) -> ReportError:
+        return self[0] if len(self) == 1 else Problems(sorted(self, key=_line))
 
 
 def validate_file(shape: type[_T], file: YamlFile) -> _T:

@@ -49,3 +49,12 @@ def test_lost_rows_and_dropped_terms_reach_the_reader_whatever_the_outputs(docum
     text = repr(document("models: {m: y ~ x + twice}\noutputs: [text: Nothing more.]", DATA).elements)
     assert "twice was dropped" in text
     assert "issing y" in text
+
+
+@pytest.mark.parametrize(("null", "advice"), [("x > 1", "`x <= 1`"), ("[x = 0, x]", "`x = 0`")])
+def test_check_refuses_a_hypothesis_that_is_no_null(write_spec, null, advice):
+    path = write_spec(f"models: {{m: {{formula: y ~ x, tests: [hypothesis: {null}]}}}}", {"y": [1], "x": [2]})
+    with pytest.raises(ReportError, match="is not a null hypothesis") as caught:
+        check(load_spec(path), Registry.discover(drop_ins=False))
+    assert advice in caught.value.remedy
+    assert caught.value.location.line == 1
