@@ -1,6 +1,7 @@
 """The columns that an output shows, and the groups into which they put the rows."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -57,6 +58,36 @@ def group_number(by: report.Variable, levels: Sequence[report.Level]) -> pl.Expr
 def ungrouped_note(by: Sequence[report.Variable], data: report.Dataset, words: report.Words) -> list[str]:
     count = data.frame.select(pl.any_horizontal(v.expr.is_null() for v in by).sum()).collect().item()
     return [words("tables.ungrouped", count=count, by=[v.label for v in by])] if count else []
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """Without `by`, every row is in one nameless group."""
+
+    by: report.Variable | None
+    levels: tuple[report.Level, ...]
+    notes: list[str]
+
+    @property
+    def names(self) -> list[str]:
+        return [level.name for level in self.levels]
+
+    @property
+    def number(self) -> pl.Expr:
+        return group_number(self.by, self.levels) if self.by else pl.lit(0)
+
+    def each(self) -> list["Grouping"]:
+        return [replace(self, levels=(level,)) for level in self.levels]
+
+    def titled(self, title: str, words: report.Words) -> str:
+        return words("charts.by", title=title, by=self.by.label) if self.by else title
+
+
+def grouping(by: str | None, data: report.Dataset, words: report.Words) -> Grouping:
+    if by is None:
+        return Grouping(None, (report.Level(None, ""),), [])
+    variable = data.column(by)
+    return Grouping(variable, group_levels(variable, data), ungrouped_note([variable], data, words))
 
 
 def commonest_levels(

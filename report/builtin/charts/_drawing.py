@@ -25,6 +25,8 @@ Spec: TypeAlias = dict[str, Any]
 ACCENT, INK, GREY = "#D55E00", "#22262b", "#70767d"
 #: More series than this cannot be told apart by colour.
 MOST_COLOURS = 8
+#: More panels than this do not fit on a page.
+MOST_PANELS = 18
 #: In milliseconds, which is how Vega takes a date.
 DAY = 86_400_000
 _DATE_FORMATS = ((6 * 365, "%Y"), (200, "%Y-%m"), (6, "%Y-%m-%d"), (0, "%Y-%m-%d %H:%M"))

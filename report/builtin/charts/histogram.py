@@ -7,10 +7,16 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin._columns import commonest_levels, group_number, numeric_columns, some_columns_note
+from report.builtin._columns import (
+    Grouping,
+    commonest_levels,
+    group_number,
+    grouping,
+    numeric_columns,
+    some_columns_note,
+)
 from report.builtin._labels import labelled
-from report.builtin.charts._drawing import Axis, Spec, axis_of, figure, layer, panel_size, view
-from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
+from report.builtin.charts._drawing import MOST_PANELS, Axis, Spec, axis_of, figure, layer, panel_size, view
 
 _SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 40
 

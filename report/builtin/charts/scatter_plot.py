@@ -4,11 +4,12 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._columns import numeric_columns
+from report.builtin._columns import Grouping, grouping, numeric_columns
 from report.builtin.charts._cloud import Cloud, points, points_allowed, thinning_note
 from report.builtin.charts._drawing import (
     ACCENT,
     MOST_COLOURS,
+    MOST_PANELS,
     Spec,
     as_number,
     axis_of,
@@ -20,7 +21,6 @@ from report.builtin.charts._drawing import (
     view,
 )
 from report.builtin.charts._folds import batches, chosen_positions
-from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
 
 _SHOWN_UNASKED = 6
 

@@ -5,11 +5,12 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._columns import numeric_columns, some_columns_note
+from report.builtin._columns import Grouping, grouping, numeric_columns, some_columns_note
 from report.builtin._labels import capitalized, labelled, period_ends
 from report.builtin.charts._cloud import points
 from report.builtin.charts._drawing import (
     MOST_COLOURS,
+    MOST_PANELS,
     Axis,
     Spec,
     as_number,
@@ -22,7 +23,6 @@ from report.builtin.charts._drawing import (
     unlisted,
     view,
 )
-from report.builtin.charts._groups import MOST_PANELS, Grouping, grouping
 
 _SHOWN_UNASKED, _MOST_STACKED = 4, 6
 _MOST_PERIODS, _MOST_DOTS, _MOST_HOVERS = 600, 30, 450

@@ -27,8 +27,9 @@ from report.builtin._terms import (
     reference_note,
     term_rows,
 )
-from report.builtin.tables._cautions import FLAG, cautions
 from report.builtin.tables._statistics import (
+    FLAG,
+    cautions,
     chosen_statistics,
     statistic_cell,
     statistic_label,
