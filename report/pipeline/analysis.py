@@ -22,7 +22,7 @@ from report.pipeline.steps import damage_reported
 from report.pipeline.testing import Tester
 from report.plugin.registry import Registry
 from report.results import Coefficient, Results
-from report.spec.model import ModelSpec, Spec
+from report.spec.model import RUN_DATE, ModelSpec, Spec
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ def analyse(
     with damage_reported(spec):
         findings = find(spec, registry, data, previous)
         document = compose(findings) if with_document else None
-    dated = bool(registry.used) or "run_date" in repr(replace(spec, params={}))
+    dated = bool(registry.used) or RUN_DATE in repr(replace(spec, params={}))
     return Analysis(findings.results, document, _origins(findings.data, findings.models), dated)
 
 
@@ -57,7 +57,7 @@ def find(
     ready = get_ready(spec, registry, data)
     data = ready.data
     fitted = [(each.spec, model) for each in ready.models for model in fit_models(each, words)]
-    tester = Tester(registry, [model for _, model in fitted], words)
+    tester = Tester(registry, [model for _, model in fitted], words, spec.path.parent)
     models = [_examined(model, model_spec, tester) for model_spec, model in fitted]
 
     used = {*ready.shown, *_columns_of(models), data.time, data.unit} if models else data.names

@@ -77,7 +77,7 @@ class Faults(list[ReportError]):
             with located(location):
                 yield
         except ReportError as error:
-            self.extend(error.errors if isinstance(error, Problems) else [error])
+            self.extend(error.errors)
 
     def attempt(self, read: Callable[_P, _T], *arguments: _P.args, **options: _P.kwargs) -> _T | None:
         with self.noted():

@@ -108,6 +108,18 @@ def test_a_param_is_bound(select, condition, value):
     assert select(f"select code from sales where {condition}", p=value).frame.collect().rows() == [("010",)]
 
 
+def test_several_params_are_bound_in_order(select):
+    query = "select code from sales where region in $some and day > $day and region in ($some)"
+    assert select(query, some=("north", "o'hare"), day="2020-02-01").frame.collect().rows() == [("010",)]
+
+
+def test_a_name_in_double_quotes_is_never_text(select):
+    found = select("""select "code" as "a ""b"" `$c`" from "sales" where region <> '"x"' order by 1""")
+    assert found.frame.collect().to_dict(as_series=False) == {'a "b" `$c`': ["007", "010"]}
+    with pytest.raises(ReportError, match="amuont"):
+        select('select * from sales where "amuont" > 100')
+
+
 def test_a_params_quotes_stay_text(select):
     with pytest.raises(ReportError, match="no rows"):
         select("select * from sales where region = $p", p="x' or '1' = '1")
