@@ -71,7 +71,8 @@ def senders(notify: Notify) -> dict[str, Any]:
         if not (address := os.environ.get(variable, "").strip()):
             cause = f"the environment variable `{variable}` is not set"
             raise ReportError(cause, "Set it to the address that notices go to.", notify.location)
-        found[variable] = sender = apprise.Apprise()
+        # A redirected POST becomes a GET without the notice, whose success would pass for delivery.
+        found[variable] = sender = apprise.Apprise(asset=apprise.AppriseAsset(http_redirects=False))
         if not (sender.add([address]) or sender.add([_as_webhook(address)])):
             raise ReportError(
                 f"the environment variable `{variable}` does not hold an address for notices",

@@ -237,6 +237,11 @@ def webhook(monkeypatch):
         def do_POST(self):
             server.posts.append((self.path, json.loads(self.rfile.read(int(self.headers["Content-Length"])))))
             self.send_response(server.status)
+            self.send_header("Location", "/sign-in")
+            self.end_headers()
+
+        def do_GET(self):
+            self.send_response(200)
             self.end_headers()
 
         def log_message(self, *_):
@@ -276,6 +281,11 @@ def test_a_webhook_is_called_at_its_address_as_given(webhook, monkeypatch, targe
     monkeypatch.setenv("HOOK", f"http://127.0.0.1:{webhook.server_port}{target}")
     assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == []
     assert webhook.posts[0][0] == target
+
+
+def test_a_redirect_is_not_taken_for_delivery(webhook):
+    webhook.status = 302
+    assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == ["HOOK"]
 
 
 def test_an_undelivered_notice_is_told_and_recorded_without_its_address(
