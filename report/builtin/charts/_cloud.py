@@ -6,7 +6,7 @@ import numpy as np
 
 import report
 from report.builtin._labels import row_names
-from report.builtin.charts._drawing import ACCENT, Axis, Spec, hover_texts, layer
+from report.builtin.charts._drawing import ACCENT, LARGE_PANELS, Axis, Spec, hover_texts, layer
 from report.builtin.charts._folds import SORTED_ROWS, Grid, local_line
 
 MOST_POINTS = 1500
@@ -22,7 +22,7 @@ class Cloud:
 
     def __init__(self, panels: int = 1) -> None:
         self._limit = points_allowed(panels)
-        self._shape = (80, 48) if panels == 1 else (44, 32) if panels <= 6 else (28, 20)
+        self._shape = (80, 48) if panels == 1 else (44, 32) if panels <= LARGE_PANELS else (28, 20)
         self._points = np.empty((3, 0))
         self._grid: Grid | None = None
         self.count = 0

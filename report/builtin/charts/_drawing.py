@@ -25,6 +25,8 @@ Spec: TypeAlias = dict[str, Any]
 ACCENT, INK, GREY = "#D55E00", "#22262b", "#70767d"
 #: More series than this cannot be told apart by colour.
 MOST_COLOURS = 8
+#: Up to this many views stand two to a row. More would fill most of a page, so they go three to a row.
+LARGE_PANELS = 4
 #: More panels than this do not fit on a page.
 MOST_PANELS = 18
 #: In milliseconds, which is how Vega takes a date.
@@ -149,7 +151,7 @@ def panel_size(count: int) -> Spec:
     """The width and height of each of this many views in one figure."""
     if count == 1:
         return {}
-    return {"width": 215, "height": 150} if count <= 6 else {"width": 135, "height": 100}
+    return {"width": 215, "height": 150} if count <= LARGE_PANELS else {"width": 135, "height": 100}
 
 
 def figure(
@@ -178,7 +180,7 @@ def figure(
             ticks = {"tickCount": max(3, views[0].get("width", 480) // 55)}
             chart = alt.ConcatChart(
                 concat=panels,
-                columns=columns or (2 if len(views) <= 6 else 3),
+                columns=columns or (2 if len(views) <= LARGE_PANELS else 3),
                 spacing=18,
                 resolve={"scale": dict.fromkeys(shared, "shared")},
                 config={"axisXQuantitative": ticks},

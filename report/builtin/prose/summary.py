@@ -161,9 +161,10 @@ def _cautions(model: report.Model, run_test: report.Tester, words: report.Words)
     checks = audit(model, run_test) if model.tests else []
     doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
     remedied = [check for check in checks if check.verdict == "remedied"]
+    minor = [check for check in checks if check.verdict == "minor"]
     sentences = [
         _phrase(key, names=[_phrase("quoted", name=check.label) for check in found], count=len(found))
-        for key, found in (("doubts", doubted), ("remedied", remedied))
+        for key, found in (("doubts", doubted), ("remedied", remedied), ("minor", minor))
         if found
     ]
     # The remedy for autocorrelation comes last, and allows for unequal variances too.

@@ -40,3 +40,13 @@ def test_with_no_model_it_describes_the_data(document):
         "The data have 3 rows and 3 columns. They follow 2 values of firm from 2000Q4 to 2001Q2. "
         "Values are missing in one column, x (1)."
     )
+
+
+def test_a_rejection_that_matters_little_is_still_a_rejection(results, document):
+    rng = np.random.default_rng(4)
+    data = {"x": rng.normal(size=1000), "y": rng.uniform(size=1000)}
+    tests = results("models: {m: y ~ x}", data).models["m"].tests
+    assert [test.name for test in tests if test.p_value < 0.05] == ["jarque_bera"]
+    text = repr(document("models: {m: y ~ x}\noutputs: [summary]", data).elements)
+    assert "matters little" in text
+    assert "No test" not in text
