@@ -134,7 +134,7 @@ def test_text_saved_under_a_workbooks_name_is_read(table):
         ("a.json", json.dumps([{"page": 1}, RECORDS])),
         ("a.json", json.dumps({"columns": ROWS[0], "data": ROWS[1:]})),
         ("a.jsonl", "\n".join(map(json.dumps, RECORDS))),
-        ("a.jsonl.gz", gzip.compress("\n".join(map(json.dumps, RECORDS)).encode())),
+        ("a.jsonl.gz", gzip.compress("\n".join(map(json.dumps, RECORDS)).encode(), mtime=0)),
     ],
 )
 def test_the_usual_shapes_of_json(table, name, content):

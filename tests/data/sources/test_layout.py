@@ -21,7 +21,7 @@ SAVED = {
     "doubled carriage returns": CLEAN.replace("\n", "\r\r\n"),
     "no last line end": CLEAN.strip(),
     "dos end of file": CLEAN + "\x1a",
-    "gzip": gzip.compress(CLEAN.encode()),
+    "gzip": gzip.compress(CLEAN.encode(), mtime=0),
     "utf-16": CLEAN.replace(",", "\t").encode("utf-16"),
     "utf-16 with no mark": CLEAN.encode("utf-16-le"),
     "tabs": CLEAN.replace(",", "\t"),
@@ -209,7 +209,7 @@ def test_awkward_tables_keep_every_row_and_name(table, text, expected):
         ("", ["empty"]),
         (HEADER, ["no rows"]),
         ("<!DOCTYPE html><html>Sign in</html>", ["web page"]),
-        (gzip.compress(CLEAN.encode())[:-12], ["cut short"]),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], ["cut short"]),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), ["neither text"]),
     ],
 )
