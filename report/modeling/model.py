@@ -17,6 +17,7 @@ from report.modeling.covariance import Covariance
 from report.modeling.design import INTERCEPT, Term
 from report.modeling.fit import Fit
 from report.modeling.inference import Inference, TestResult
+from report.modeling.remarks import remarks
 from report.modeling.restrictions import Coefficients
 from report.modeling.sample import Sample
 from report.modeling.threads import in_parallel
@@ -62,7 +63,6 @@ class Model:
     tests: tuple[TestOutcome, ...] = ()
     estimates: tuple[Coefficient, ...] = ()
     predictions: tuple[Prediction, ...] = ()
-    notes: tuple[Text, ...] = ()
     has_default_tests: bool = False
 
     @property
@@ -148,6 +148,11 @@ class Model:
                 for key, value in self.fit.stats.items()
             },
         }
+
+    @cached_property
+    def notes(self) -> tuple[Text, ...]:
+        """What a reader must be told about this fit."""
+        return tuple(remarks(self))
 
     @cached_property
     def _columns(self) -> list[int]:

@@ -1,15 +1,20 @@
 """What a reader must be told about a fit, and the fits that cannot be reported at all."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 import polars as pl
 
 from report.data.index import HIDDEN
 from report.errors import ReportError
-from report.modeling.model import Model
 from report.modeling.rounding import nearly_collinear
 from report.modeling.sample import Sample
 from report.phrases import Phrase, Text
+
+if TYPE_CHECKING:
+    from report.modeling.model import Model
 
 
 def refuse_if_empty(model: Model) -> None:

@@ -4,8 +4,11 @@ The kernel drops only what is collinear to the precision of its own arithmetic, 
 every term. The coefficient of a term that differs from the others by a file's rounding would be noise.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -15,9 +18,11 @@ from report.data.variables import Variable
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block
 from report.modeling.design import Term
-from report.modeling.model import Model
 from report.modeling.regression import regress, triangle_of
 from report.modeling.sample import Sample
+
+if TYPE_CHECKING:
+    from report.modeling.model import Model
 
 #: A term is nearly collinear if the earlier ones leave less than this share of its spread.
 NEARLY = 1e-3

@@ -11,7 +11,6 @@ from report.document import Document
 from report.errors import located
 from report.modeling.model import Model
 from report.modeling.prediction import predict_at
-from report.modeling.remarks import remarks
 from report.phrases import Words
 from report.pipeline.check import Ready, get_ready
 from report.pipeline.fitting import fit_models
@@ -91,9 +90,13 @@ def _examined(model: Model, spec: ModelSpec, tester: Tester) -> Model:
     for at in spec.predict:
         with located(at.location):
             predictions.append(predict_at(model, at.values))
-    tests = tester.outcomes(model, spec.tests)
-    model = replace(model, tests=tests, estimates=tuple(estimates), predictions=tuple(predictions))
-    return replace(model, notes=tuple(remarks(model)), has_default_tests=spec.tests is None)
+    return replace(
+        model,
+        tests=tester.outcomes(model, spec.tests),
+        has_default_tests=spec.tests is None,
+        estimates=tuple(estimates),
+        predictions=tuple(predictions),
+    )
 
 
 def _columns_of(models: Sequence[Model]) -> Iterator[str]:
