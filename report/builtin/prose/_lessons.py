@@ -175,7 +175,7 @@ def laws(study: Study) -> Iterator[report.Element]:
         study.label("laws.title"),
         spanners=[("", 1), (study.label("laws.critical"), 2), (study.label("laws.rejected"), 2)],
     )
-    size = _drawing.panel_size(9)
+    size = _drawing.panel_size(_drawing.MOST_PANELS)
     yield study.chart(
         "laws", *(histogram(values, law, law.name, words, 25) | size for _, values, law in statistics)
     )
