@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from report.build import build_one
+from report.building.build import build_one
+from report.building.freshness import stored_results
+from report.building.request import Request, known_format
 from report.errors import Location, Problems, ReportError
-from report.request import Request, known_format
-from report.results import Results
-from report.store.freshness import stored_results
+from report.records.results import Results
 
 _PathLike: TypeAlias = str | os.PathLike[str]
 

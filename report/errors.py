@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 
-from report.phrases import Text
+from report.text.phrases import Text
 
 _NAMES_LISTED = 30
 

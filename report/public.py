@@ -1,6 +1,5 @@
 """The names that plugins may use, each reached as `report.NAME`. Built-in plugins use no others."""
 
-from report.changes import Shift, compare_results
 from report.data.columns import Column, Lost
 from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
@@ -8,22 +7,7 @@ from report.data.dates import as_time
 from report.data.index import TIME
 from report.data.replay import NewRows
 from report.data.variables import Level, Lineage, Operation, Variable
-from report.document import (
-    Callout,
-    Cell,
-    Chart,
-    Element,
-    Formula,
-    Heading,
-    Interval,
-    Number,
-    NumberKind,
-    Prose,
-    Row,
-    Table,
-)
 from report.errors import suggest
-from report.formatting import STAR_LEVELS, format_number, stars, tex_number, tex_text
 from report.language import nodes as syntax
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.covariance import Covariance, Sandwich
@@ -37,12 +21,28 @@ from report.modeling.model import FittedBlock, Model
 from report.modeling.regression import Regression, regress
 from report.modeling.sample import Sample
 from report.modeling.underlying import Underlying, underlying
-from report.phrases import Markdown, Phrase, Text, Words, escape_markdown
+from report.pipeline.diagnostics import Tester
 from report.pipeline.live import LiveValues
-from report.pipeline.testing import Tester
 from report.plugin.option_types import ColumnName, Expression, Parameters
-from report.results import Coefficient, Results, TestOutcome
+from report.records.changes import Shift, compare_results
+from report.records.document import (
+    Callout,
+    Cell,
+    Chart,
+    Element,
+    Formula,
+    Heading,
+    Interval,
+    Number,
+    NumberKind,
+    Prose,
+    Row,
+    Table,
+)
+from report.records.formatting import STAR_LEVELS, format_number, stars, tex_number, tex_text
+from report.records.results import Coefficient, Results, TestOutcome
 from report.spec.model import DatasetSpec
+from report.text.phrases import Markdown, Phrase, Text, Words, escape_markdown
 
 __all__ = [
     "INTERCEPT",

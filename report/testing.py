@@ -11,14 +11,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from report.document import Chart
 from report.errors import ReportError, suggest
 from report.pipeline.analysis import find
+from report.pipeline.diagnostics import Tester
 from report.pipeline.outputs import Findings, compose
-from report.pipeline.testing import Tester
 from report.plugin.files import built_in_files
 from report.plugin.plugin import PLACES, Plugin
 from report.plugin.registry import Registry
+from report.records.document import Chart
 from report.spec.load import load_spec
 from report.spec.model import Step, Written
 from report.spec.reading import parse_yaml

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from report.document import Interval, Number
-from report.formatting import format_cell, format_number, stars, tex_number, tex_text
+from report.records.document import Interval, Number
+from report.records.formatting import format_cell, format_number, stars, tex_number, tex_text
 from report.render.mathml import to_mathml
 
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 import report
-from report.formatting import format_cell
-from report.phrases import LOCALES
+from report.records.formatting import format_cell
+from report.text.phrases import LOCALES
 
 CHINESE = ("zh-Hans", "zh-Hant")
 AREAS = sorted({path.name for path in LOCALES.glob("*/*.toml")})

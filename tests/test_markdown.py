@@ -1,6 +1,6 @@
 import pytest
 
-from report.markdown import parse, parser, substitute
+from report.text.markdown import parse, parser, substitute
 
 
 def maths_in(markdown):

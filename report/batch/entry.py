@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from report.changes import compare_results
+from report.building.publish import RESULTS
+from report.building.request import Built
 from report.errors import ReportError
-from report.phrases import Language, Phrase
-from report.request import Built
-from report.results import Coefficient, Results
-from report.store.publish import RESULTS
+from report.records.changes import compare_results
+from report.records.results import Coefficient, Results
+from report.text.phrases import Language, Phrase
 
 #: `unexpected` is built, but with a failed expectation.
 Status: TypeAlias = Literal["built", "unchanged", "unexpected", "failed"]

@@ -10,12 +10,12 @@ from urllib.parse import quote
 from report.batch.entry import STATUSES, Batch, Entry, Estimate
 from report.batch.estimates import estimates_csv
 from report.batch.index_chart import estimate_chart
-from report.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
+from report.building.publish import publish
 from report.errors import ReportError
-from report.formatting import format_number
-from report.phrases import Markdown, Phrase, Words, escape_markdown
+from report.records.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
+from report.records.formatting import format_number
 from report.render.press import Press
-from report.store.publish import publish
+from report.text.phrases import Markdown, Phrase, Words, escape_markdown
 
 INDEX = "index.html"
 ESTIMATES = "estimates.csv"

@@ -3,10 +3,10 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 
-from report.document import Chart, Number
-from report.formatting import format_number
-from report.phrases import Words
-from report.results import Coefficient
+from report.records.document import Chart, Number
+from report.records.formatting import format_number
+from report.records.results import Coefficient
+from report.text.phrases import Words
 
 #: Above this many reports, names would not be readable, and the axis shows ranks.
 _MOST_NAMED = 60

@@ -8,8 +8,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from report.building.record import digest_of
 from report.errors import Location, ReportError, suggest
-from report.store.record import digest_of
 
 _SUFFIXES = (".yaml", ".yml")
 _LONGEST = 60

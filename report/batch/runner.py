@@ -13,11 +13,11 @@ from report.batch.executors import Workers
 from report.batch.index import index_press, withdraw_index, write_index
 from report.batch.names import folder_names, spec_names
 from report.batch.tasks import Split, Task, perform
-from report.build import already_built
+from report.building.build import already_built
+from report.building.publish import RESULTS, exclusive
+from report.building.record import WORKROOM, digest_of, file_digest, record_path
+from report.building.request import Request
 from report.errors import Location, Problems, ReportError
-from report.request import Request
-from report.store.publish import RESULTS, exclusive
-from report.store.record import WORKROOM, digest_of, file_digest, record_path
 
 #: Told of each report as it ends, with the number done and the number known so far.
 Progress: TypeAlias = Callable[[Entry, int, int], None]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from report.batch.history import History, Run
 from report.batch.jobs import Job
-from report.store.publish import retract, write_durably, writing
+from report.building.publish import retract, write_durably, writing
 
 LATEST = "latest"
 

@@ -17,10 +17,10 @@ from report.batch.jobs import Job, Schedule, load_schedule
 from report.batch.names import find_specs
 from report.batch.runner import Progress, run_batch
 from report.batch.runs import new_folder, promote, prune, unfinished, where
+from report.building.publish import writing
+from report.building.record import WORKROOM
+from report.building.request import Request
 from report.errors import ReportError
-from report.request import Request
-from report.store.publish import writing
-from report.store.record import WORKROOM
 
 #: The clock is read at least this often, since the machine may sleep, and the file be edited.
 _LONGEST_SLEEP = 30.0

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.batch.entry import Entry, Place, entry_of
-from report.build import make, read_spec
+from report.building.build import make, read_spec
+from report.building.freshness import Start
+from report.building.request import Request
 from report.errors import Location, ReportError
-from report.request import Request
-from report.store.freshness import Start
 
 if TYPE_CHECKING:
     from report.render.press import Press

@@ -12,11 +12,11 @@ from pathlib import Path
 from report.batch.entry import Batch
 from report.batch.executors import Resources, Workers, start_workers
 from report.batch.runner import Progress, run_for_each
-from report.build import already_built, make, read_spec, warm_press
+from report.building.build import already_built, make, read_spec, warm_press
+from report.building.freshness import changed_since, listing, plugin_modules
+from report.building.request import Built, Request
 from report.errors import ReportError
 from report.render.press import Press
-from report.request import Built, Request
-from report.store.freshness import changed_since, listing, plugin_modules
 
 _POLL_SECONDS = 0.05
 

@@ -6,8 +6,8 @@ import threading
 from collections.abc import Callable
 from typing import TypeVar
 
-from report.child import Child, ChildEnded
 from report.errors import ReportError
+from report.process.child import Child, ChildEnded
 
 _T = TypeVar("_T")
 _THREAD_LIMITS = (

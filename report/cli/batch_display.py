@@ -12,7 +12,7 @@ from report.batch.index import ESTIMATES, INDEX
 from report.batch.runner import Progress
 from report.batch.runs import where
 from report.cli.summary import aligned, tell, tell_kept, tell_plugins
-from report.phrases import Words
+from report.text.phrases import Words
 
 _WORDS = Words()
 _HEADER = ("Run", "Job", "Started", "Status", "Seconds", "Reports", "Failed", "Changed", "Notice", "Folder")

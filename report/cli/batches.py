@@ -17,7 +17,7 @@ from report.errors import Location, ReportError, suggest
 
 if TYPE_CHECKING:
     from report.batch.jobs import Schedule
-    from report.request import Built, Request
+    from report.building.request import Built, Request
 
 
 def add_commands(commands: Commands) -> None:

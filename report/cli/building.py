@@ -13,7 +13,7 @@ from report.cli.options import add_build_options, add_plugin_options, add_set_op
 from report.cli.parser import SPEC_SUFFIXES, Commands, shell_word
 
 if TYPE_CHECKING:
-    from report.request import Built
+    from report.building.request import Built
 
 
 def add_commands(commands: Commands) -> None:
@@ -39,7 +39,7 @@ def add_commands(commands: Commands) -> None:
 
 
 def _build(arguments: argparse.Namespace) -> int:
-    from report.build import build_one
+    from report.building.build import build_one
     from report.cli.progress_bar import progress_bar
 
     request = request_from(arguments, arguments.spec)
@@ -97,8 +97,8 @@ def _check(arguments: argparse.Namespace) -> int:
     registry = Registry.discover(arguments.plugins, drop_ins=not arguments.no_plugins)
 
     from report.cli.summary import tell_plugins
-    from report.document import Document
     from report.pipeline.check import check
+    from report.records.document import Document
     from report.render.outline import arrange
 
     try:

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from report.cli import authoring, batches, building
 from report.cli.parser import Parser
 from report.errors import ReportError
-from report.startup import start_quickly
+from report.process.startup import start_quickly
 from report.version import __version__
 
 AT_FAULT = 2

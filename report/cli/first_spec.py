@@ -11,7 +11,7 @@ import polars as pl
 
 from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
-from report.data.sources.body import SecondTable
+from report.data.sources.layout.body import SecondTable
 from report.errors import ReportError
 from report.language.nodes import quoted
 from report.spec.model import ColumnType, DatasetSpec

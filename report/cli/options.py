@@ -10,7 +10,7 @@ from report.cli.parser import shell_word
 from report.errors import Location, ReportError
 
 if TYPE_CHECKING:
-    from report.request import Request
+    from report.building.request import Request
 
 _DATA_SUFFIXES = frozenset(
     {".csv", ".tsv", ".gz", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".jsonl"}
@@ -59,7 +59,7 @@ def add_build_options(parser: argparse.ArgumentParser) -> None:
 
 
 def request_from(arguments: argparse.Namespace, spec: Path) -> Request:
-    from report.request import Request
+    from report.building.request import Request
 
     return Request(
         spec=as_spec(spec),
@@ -100,7 +100,7 @@ def _assignment(text: str) -> tuple[str, str]:
 
 
 def _formats(text: str) -> list[str]:
-    from report.request import known_format
+    from report.building.request import known_format
 
     words = [word for word in text.replace("，", ",").split(",") if word.strip()]
     return [known_format(word, Location("--format")) for word in words or [text]]

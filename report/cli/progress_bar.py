@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from report.progress import reporting
+from report.process.progress import reporting
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -6,9 +6,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
-from report.document import Number
-from report.formatting import LOWERED, MINUS, MISSING, STAR_LEVELS, format_number, stars
-from report.results import Coefficient, DatasetSummary, ModelResults, Results, Scalar, TestOutcome
+from report.records.document import Number
+from report.records.formatting import LOWERED, MINUS, MISSING, STAR_LEVELS, format_number, stars
+from report.records.results import Coefficient, DatasetSummary, ModelResults, Results, Scalar, TestOutcome
 
 #: A factor can have thousands of levels. The documents and results.json have them all.
 MAX_ROWS = 60

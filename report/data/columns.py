@@ -11,7 +11,7 @@ import polars as pl
 
 from report.errors import ReportError
 from report.language.nodes import Node
-from report.phrases import Text
+from report.text.phrases import Text
 
 if TYPE_CHECKING:
     from report.data.dataset import Dataset

@@ -21,8 +21,8 @@ from report.errors import ReportError, located
 from report.language.compiler import compile_condition, compile_node
 from report.language.nodes import Binary, Call, Name, Node
 from report.language.parser import parse
-from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec, Frequency, Param
+from report.text.phrases import Phrase, Text
 
 #: Data with up to this many cells are held in memory; larger data are streamed on every pass.
 CELLS_IN_MEMORY = 2**24

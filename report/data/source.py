@@ -7,7 +7,7 @@ from pathlib import Path
 import polars as pl
 
 from report.errors import ReportError
-from report.phrases import Text
+from report.text.phrases import Text
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from report.language.compiler import compile_node, whole_number
 from report.language.functions import FACTORS, WRAPPERS, arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
-from report.phrases import Phrase, Text
+from report.text.phrases import Phrase, Text
 
 if TYPE_CHECKING:
     from report.data.dataset import Dataset

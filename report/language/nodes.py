@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from report.results import Scalar
+from report.records.results import Scalar
 
 # \w leaves out the combining marks that accented, Indic and Thai letters are written with.
 NAME_LETTER = r"[\w.\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"

@@ -8,7 +8,7 @@ import numpy as np
 from report.errors import NotApplicable
 from report.modeling.blocks import Array
 from report.modeling.fit import Fit
-from report.phrases import Phrase, Text
+from report.text.phrases import Phrase, Text
 
 _SINGULAR = 1e-12
 

@@ -12,7 +12,7 @@ from report.data.variables import Level, Variable
 from report.errors import ReportError
 from report.language.formula import MAX_TERMS, too_many_terms
 from report.modeling.blocks import Array
-from report.phrases import Phrase, Text
+from report.text.phrases import Phrase, Text
 
 INTERCEPT = "(Intercept)"
 Levels = Mapping[Variable, tuple[Level, ...]]

@@ -6,7 +6,7 @@ from typing import Literal
 
 from report.modeling.blocks import Array
 from report.modeling.effects import Absorbed
-from report.phrases import Text
+from report.text.phrases import Text
 
 
 @dataclass(frozen=True)

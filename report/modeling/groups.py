@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from report.modeling.blocks import Array
-from report.phrases import Text
+from report.text.phrases import Text
 
 _RUN = 2**16
 

@@ -11,8 +11,8 @@ from scipy import special
 from report.errors import NotApplicable
 from report.modeling.blocks import Array
 from report.modeling.covariance import Covariance
-from report.phrases import Phrase, Text
-from report.results import Coefficient
+from report.records.results import Coefficient
+from report.text.phrases import Phrase, Text
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from report.modeling.fit import Fit
 from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
 from report.modeling.sample import Sample
 from report.modeling.threads import in_parallel
-from report.phrases import Phrase
+from report.text.phrases import Phrase
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from report.modeling.design import level_codes, matrix
 from report.modeling.model import Model
 from report.modeling.sample import Sample
 from report.modeling.underlying import Underlying, underlying
-from report.phrases import Phrase
-from report.results import Coefficient
+from report.records.results import Coefficient
+from report.text.phrases import Phrase
 
 #: A complex step finds the slope of √x at 0 as 1e50.
 _INFINITE = 1e40

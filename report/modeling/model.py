@@ -21,8 +21,8 @@ from report.modeling.remarks import remarks
 from report.modeling.restrictions import Coefficients
 from report.modeling.sample import Sample
 from report.modeling.threads import in_parallel
-from report.phrases import Text
-from report.results import Coefficient, Prediction, TestOutcome
+from report.records.results import Coefficient, Prediction, TestOutcome
+from report.text.phrases import Text
 
 
 @dataclass(frozen=True)

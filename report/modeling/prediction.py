@@ -17,7 +17,7 @@ from report.language.nodes import value_text
 from report.language.values import number_of, type_of
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
-from report.results import Prediction, Scalar
+from report.records.results import Prediction, Scalar
 
 if TYPE_CHECKING:
     from report.modeling.model import Model

@@ -11,7 +11,7 @@ from report.data.index import HIDDEN
 from report.errors import ReportError
 from report.modeling.rounding import nearly_collinear
 from report.modeling.sample import Sample
-from report.phrases import Phrase, Text
+from report.text.phrases import Phrase, Text
 
 if TYPE_CHECKING:
     from report.modeling.model import Model

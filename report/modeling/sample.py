@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 
 import polars as pl
 
-from report import progress
 from report.data.columns import Lost
 from report.data.dataset import Dataset
 from report.data.index import HIDDEN, PERIOD, ROW, TIME
@@ -18,7 +17,8 @@ from report.modeling.design import Levels, Term, check_levels, code_terms, level
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve, Plan
 from report.modeling.selection import Extent, Selection, select_rows
-from report.phrases import Phrase
+from report.process import progress
+from report.text.phrases import Phrase
 
 
 @dataclass(frozen=True, eq=False)

@@ -16,7 +16,7 @@ from report.modeling.design import product_label
 from report.modeling.groups import Groups, numbered
 from report.modeling.plan import Plan
 from report.modeling.undefined import undefined_value
-from report.phrases import Phrase, Text
+from report.text.phrases import Phrase, Text
 
 _KEEP = f"{HIDDEN}keep"
 

@@ -7,21 +7,21 @@ import numpy as np
 
 from report.data.dataset import Dataset
 from report.data.source import Origin
-from report.document import Document
 from report.errors import located
 from report.modeling.model import Model
 from report.modeling.prediction import predict_at
-from report.phrases import Words
 from report.pipeline.check import Ready, get_ready
+from report.pipeline.diagnostics import Tester
 from report.pipeline.fitting import fit_models
 from report.pipeline.live import LiveValues
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
-from report.pipeline.testing import Tester
 from report.plugin.registry import Registry
-from report.results import Coefficient, Results
+from report.records.document import Document
+from report.records.results import Coefficient, Results
 from report.spec.model import RUN_DATE, ModelSpec, Spec
+from report.text.phrases import Words
 
 
 @dataclass(frozen=True)

@@ -4,26 +4,26 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 from report.data.dataset import Dataset
-from report.document import Prose
 from report.errors import ReportError
 from report.language.nodes import names_in
 from report.language.parser import parse
-from report.markdown import substitute
 from report.modeling.prediction import new_row
 from report.modeling.restrictions import parse_null
-from report.phrases import Markdown
+from report.pipeline.diagnostics import TEST_NEEDS
 from report.pipeline.fitting import Prepared, prepare_model
 from report.pipeline.models import family_of, unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
 from report.pipeline.steps import column_options, damage_reported, options_in_role, texts_in
-from report.pipeline.testing import TEST_NEEDS
 from report.pipeline.transforms import apply
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
+from report.records.document import Prose
 from report.spec.model import ModelSpec, Spec, Step
 from report.spec.validation import Faults
+from report.text.markdown import substitute
+from report.text.phrases import Markdown
 
 
 @dataclass(frozen=True)

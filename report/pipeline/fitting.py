@@ -17,14 +17,14 @@ from report.modeling.plan import Plan, plan_model
 from report.modeling.remarks import refuse_if_empty
 from report.modeling.rounding import estimate_despite_rounding
 from report.modeling.sample import Sample, draw_sample
-from report.phrases import Phrase, Words
-from report.pipeline.shapes import checked_covariance, checked_fit
+from report.pipeline.returned import checked_covariance, checked_fit
 from report.pipeline.steps import asked_for, column_options, options_in_role, supplies, texts_in
 from report.pipeline.transforms import transform
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
 from report.spec.model import ModelSpec, Spec
+from report.text.phrases import Phrase, Words
 
 MAX_GROUPS = 500
 _GROUP, _INSIDE = f"{HIDDEN}group", f"{HIDDEN}inside"

@@ -10,10 +10,10 @@ from itertools import groupby
 
 from report.data.dataset import Dataset
 from report.modeling.model import Model
-from report.phrases import Words
 from report.pipeline.battery import SMALL_SAMPLE
-from report.results import Results
+from report.records.results import Results
 from report.spec.model import Step
+from report.text.phrases import Words
 
 #: Beyond this many rows each chart costs passes over the data, so only the chief ones are drawn.
 _LARGE = 1_000_000

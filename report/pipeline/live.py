@@ -8,20 +8,20 @@ from typing import Any
 
 import polars as pl
 
-from report.document import Number
 from report.errors import ReportError, located, suggest
-from report.formatting import format_number, tex_number, tex_text
 from report.language.compiler import compile_node, whole_number
 from report.language.functions import arguments_of
 from report.language.nodes import Call, Member, Name, Node, Param, text_of, ungrouped, value_text
 from report.language.parser import parse
 from report.language.values import Scope, Value, literal
-from report.markdown import substitute
 from report.modeling.restrictions import spelling
-from report.phrases import escape_markdown
-from report.results import Expectation, ModelResults, Results, Scalar
+from report.records.document import Number
+from report.records.formatting import format_number, tex_number, tex_text
+from report.records.results import Expectation, ModelResults, Results, Scalar
 from report.spec.model import Param as ParamValue
 from report.spec.model import Written
+from report.text.markdown import substitute
+from report.text.phrases import escape_markdown
 
 _FIELDS = {"coef": "estimate", "se": "std_error", "t": "statistic", "p": "p_value"}
 _FIELDS |= {"conf_low": "conf_low", "conf_high": "conf_high"}

@@ -5,21 +5,21 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 from report.data.dataset import Dataset
-from report.document import Callout, Chart, Document, Element, Heading, Prose, Table
 from report.errors import NotApplicable, located
-from report.formatting import format_number
 from report.modeling.model import Model
-from report.phrases import Markdown, Words, escape_markdown
+from report.pipeline.diagnostics import Tester
 from report.pipeline.layout import Section, automatic_layout, sample_needs_telling
 from report.pipeline.live import LiveValues
 from report.pipeline.models import model_options
-from report.pipeline.shapes import checked_elements
+from report.pipeline.returned import checked_elements
 from report.pipeline.steps import asked_for, column_options, supplies
-from report.pipeline.testing import Tester
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
-from report.results import Results
+from report.records.document import Callout, Chart, Document, Element, Heading, Prose, Table
+from report.records.formatting import format_number
+from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
+from report.text.phrases import Markdown, Words, escape_markdown
 
 
 @dataclass(frozen=True)

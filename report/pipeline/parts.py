@@ -7,7 +7,7 @@ import polars as pl
 from report.data.dataset import Dataset
 from report.errors import ReportError, located
 from report.pipeline.steps import damage_reported
-from report.results import Scalar
+from report.records.results import Scalar
 from report.spec.model import Spec
 
 MAX_PARTS = 100_000

@@ -14,10 +14,10 @@ from report.data.dataset import Dataset
 from report.data.source import Origin
 from report.language.values import type_of
 from report.modeling.model import Model
-from report.phrases import Words
 from report.plugin.registry import Registry
-from report.results import ColumnSummary, DatasetSummary, LostRows, ModelResults, Provenance, Scalar
+from report.records.results import ColumnSummary, DatasetSummary, LostRows, ModelResults, Provenance, Scalar
 from report.spec.model import RUN_DATE, Spec
+from report.text.phrases import Words
 from report.version import __version__
 
 

@@ -6,10 +6,10 @@ import xml.etree.ElementTree as ET
 from collections.abc import Iterator
 from typing import Any
 
-from report.document import Chart
 from report.errors import ReportError
-from report.phrases import Language
+from report.records.document import Chart
 from report.render.theme import chart_config
+from report.text.phrases import Language
 
 _ALTAIR_DEFAULT_VIEW = {"continuousWidth": 300, "continuousHeight": 300}
 _SCALED_CHANNELS = ("x", "y", "color", "fill", "stroke", "size", "opacity")

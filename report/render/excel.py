@@ -8,12 +8,12 @@ from typing import Any
 
 import xlsxwriter
 
-from report.document import Cell, Interval, Number
 from report.errors import ReportError
-from report.formatting import as_number, format_number
-from report.phrases import Words
+from report.records.document import Cell, Interval, Number
+from report.records.formatting import as_number, format_number
 from report.render.grid import Grid, grid, text_width
 from report.render.outline import Outline, Tabulation, inline, plain
+from report.text.phrases import Words
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
 _WIDEST_COLUMN = 60

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Iterable
 
 from report.errors import ReportError
-from report.markdown import CJK
+from report.text.markdown import CJK
 
 _SHOWN = 5
 

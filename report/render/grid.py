@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from report.document import Cell, Interval, Number, Row, Table
 from report.errors import ReportError
-from report.formatting import MISSING, format_cell
-from report.markdown import CJK
-from report.phrases import Markdown
+from report.records.document import Cell, Interval, Number, Row, Table
+from report.records.formatting import MISSING, format_cell
 from report.render.outline import inline, plain
+from report.text.markdown import CJK
+from report.text.phrases import Markdown
 
 FONT_POINTS = 9.5
 GUTTER = 1.0  # Between columns. Widths are in ems.

@@ -4,8 +4,8 @@ import importlib
 from collections.abc import Callable
 from typing import TypeVar
 
-from report.child import Child, ChildEnded
 from report.errors import ReportError
+from report.process.child import Child, ChildEnded
 
 _T = TypeVar("_T")
 

@@ -6,7 +6,7 @@ from functools import cache
 from html import escape
 from pathlib import Path
 
-from report.document import Callout, Formula
+from report.records.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, Image
 from report.render.grid import FONT_POINTS, grid, panels

@@ -4,12 +4,12 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from report.document import Cell
-from report.formatting import LOWERED, MINUS, RAISED, format_cell
-from report.markdown import CJK
+from report.records.document import Cell
+from report.records.formatting import LOWERED, MINUS, RAISED, format_cell
 from report.render.assets import Assets
 from report.render.grid import GUTTER, LONGEST_WORD, Column, Entry, Grid, longest_word, text_width
 from report.render.html_text import inline_html
+from report.text.markdown import CJK
 
 _POWER = re.compile(f"[{RAISED}]+")
 

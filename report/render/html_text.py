@@ -8,10 +8,10 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
-from report import markdown
-from report.phrases import Markdown
 from report.render.assets import Assets
 from report.render.outline import inline, plain
+from report.text import markdown
+from report.text.phrases import Markdown
 
 # The mathematical font is small for its size; this matches its letters to those of the text.
 _MATHS_SCALE = 1.02

@@ -5,8 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from markdown_it.token import Token
 
-from report.document import Callout, Formula
-from report.markdown import CJK
+from report.records.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, Image
 from report.render.latex_table import table_latex
@@ -24,6 +23,7 @@ from report.render.outline import (
     with_tables,
 )
 from report.render.pictures import as_pdf, as_png, chart_image
+from report.text.markdown import CJK
 
 _PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,graphicx}
 \usepackage[normalem]{ulem}

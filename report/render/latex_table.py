@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from report.phrases import Words
 from report.render.grid import FONT_POINTS, GUTTER, Entry, Grid, panels
 from report.render.latex_text import escaped
 from report.render.outline import Inline, Tabulation, foot_line, notes_inline
+from report.text.phrases import Words
 
 Text = Callable[[str | Inline], str]
 

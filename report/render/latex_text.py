@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from markdown_it.token import Token
 
-from report.formatting import RAISED, TEX_ESCAPES
+from report.records.formatting import RAISED, TEX_ESCAPES
 from report.render.mathml import checked
 from report.render.outline import Inline, inline
 

@@ -10,7 +10,7 @@ from latex2mathml.converter import convert_to_element
 from latex2mathml.symbols_parser import convert_symbol
 
 from report.errors import ReportError
-from report.formatting import TEX_ESCAPES
+from report.records.formatting import TEX_ESCAPES
 
 # Commands that the converter knows but that define, link or quote rather than typeset.
 _REFUSED = re.compile(r"\\(def|let|(re)?new.*|Declare.*|href|class|style|verb|cssId|unicode|require|tag)")

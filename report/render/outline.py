@@ -7,12 +7,12 @@ from typing import Any, TypeAlias
 
 from markdown_it.token import Token
 
-from report import markdown
-from report.document import Callout, Chart, Document, Element, Formula, Heading, Number, Prose, Table
 from report.errors import located
-from report.formatting import format_cell
-from report.phrases import Markdown, Words
+from report.records.document import Callout, Chart, Document, Element, Formula, Heading, Number, Prose, Table
+from report.records.formatting import format_cell
 from report.render.assets import Assets
+from report.text import markdown
+from report.text.phrases import Markdown, Words
 
 Inline: TypeAlias = Sequence[Token]
 

@@ -11,11 +11,11 @@ import PIL.ImageOps
 import vl_convert
 
 from report.errors import ReportError
-from report.markdown import CJK
 from report.render.assets import SVG, Image
 from report.render.charts import as_file
 from report.render.glyphs import missing_glyphs
 from report.render.theme import LATIN_FONTS
+from report.text.markdown import CJK
 
 _PRINT_SCALE = 3  # 288 dots to the inch.
 _NOT_A_CHARACTER = "\U0010fffd"

@@ -14,7 +14,7 @@ from report.errors import ReportError
 from report.render.helper import Helper
 
 if TYPE_CHECKING:
-    from report.document import Document
+    from report.records.document import Document
     from report.render.outline import Outline
 
 _T = TypeVar("_T")

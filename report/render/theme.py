@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from report.phrases import Language
+from report.text.phrases import Language
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart; palest last.
 PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#999999", "#F0E442")

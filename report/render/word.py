@@ -13,7 +13,7 @@ from docx.shared import Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from markdown_it.token import Token
 
-from report.document import Callout, Formula
+from report.records.document import Callout, Formula
 from report.render import page
 from report.render.assets import Image
 from report.render.grid import panels

@@ -10,7 +10,7 @@ from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
 from docx.shared import Pt, RGBColor
 
-from report.document import Document
+from report.records.document import Document
 from report.render import page
 from report.render.grid import FONT_POINTS
 

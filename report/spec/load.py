@@ -12,10 +12,10 @@ from report.spec.dataset import read_dataset
 from report.spec.model import RUN_DATE, ModelSpec, Param, PredictAt, Spec, Step, Written
 from report.spec.reading import parse_yaml, read_yaml
 from report.spec.shapes import DatasetShape, ModelShape, ParamValue, SpecShape
-from report.spec.slips import fit_to_show
 from report.spec.steps import read_step, step_nodes
 from report.spec.tree import Node, parse_scalar
 from report.spec.validation import Faults, in_line_order, validate
+from report.spec.yaml_mistakes import fit_to_show
 
 
 def load_spec(

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from report.errors import Location
-from report.phrases import Language
-from report.results import Scalar
+from report.records.results import Scalar
 from report.spec.tree import Node
+from report.text.phrases import Language
 
 Format: TypeAlias = Literal["html", "pdf", "docx", "tex", "xlsx", "json"]
 Frequency: TypeAlias = Literal["yearly", "quarterly", "monthly", "weekly", "daily"]

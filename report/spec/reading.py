@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from report.errors import Location, Problems, ReportError, suggest
-from report.spec import slips
+from report.spec import yaml_mistakes as slips
 from report.spec.encodings import guess_encoding
 from report.spec.syntax import explain_syntax
 from report.spec.tree import Node, parse_scalar

@@ -5,10 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
 
-from report.phrases import Language
 from report.spec.model import ColumnType, Format, Frequency, format_named
-from report.spec.slips import fit_to_show
 from report.spec.validation import OneOrMore, Shape
+from report.spec.yaml_mistakes import fit_to_show
+from report.text.phrases import Language
 
 #: What people write for a choice, in lower case, and the choice that they can only mean.
 _LANGUAGES = {"en": "en", "zh-hans": "zh-Hans", "zh-cn": "zh-Hans", "zh-hant": "zh-Hant", "zh-tw": "zh-Hant"}

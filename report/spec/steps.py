@@ -2,9 +2,9 @@
 
 from report.errors import ReportError
 from report.spec.model import Step
-from report.spec.slips import explain_key, fit_to_show
 from report.spec.tree import Node
 from report.spec.validation import describe
+from report.spec.yaml_mistakes import explain_key, fit_to_show
 
 
 def read_step(node: Node) -> Step:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import yaml
 
-from report.spec import slips
-from report.spec.slips import Slip, fit_to_show, key_and_value
+from report.spec import yaml_mistakes as slips
+from report.spec.yaml_mistakes import Slip, fit_to_show, key_and_value
 
 
 def explain_syntax(error: yaml.MarkedYAMLError, lines: Sequence[str]) -> tuple[int, str, str]:

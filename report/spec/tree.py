@@ -10,7 +10,7 @@ from datetime import date
 from typing import Any
 
 from report.errors import Location
-from report.results import Scalar
+from report.records.results import Scalar
 
 _WORDS: dict[str, Scalar] = {
     **dict.fromkeys(("", "~", "null", "Null", "NULL")),

@@ -13,8 +13,8 @@ from pydantic_core import ErrorDetails
 
 from report.errors import Location, Problems, ReportError, located, suggest
 from report.spec.reading import MAX_PROBLEMS, YamlFile
-from report.spec.slips import explain_key, fit_to_show
 from report.spec.tree import Node
+from report.spec.yaml_mistakes import explain_key, fit_to_show
 
 _T = TypeVar("_T")
 _P = ParamSpec("_P")

@@ -14,7 +14,7 @@ from report import ReportError
 from report.batch import cluster
 from report.batch.executors import Resources, start_workers
 from report.batch.runner import run_batch
-from report.request import Request
+from report.building.request import Request
 
 
 @pytest.fixture

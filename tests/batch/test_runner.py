@@ -12,8 +12,8 @@ import psutil
 import pytest
 
 import report
-from report.child import Child
 from report.cli import main
+from report.process.child import Child
 
 
 def batch(*arguments):

@@ -7,7 +7,7 @@ import pytest
 
 from report import ReportError
 from report.batch.watch import watch
-from report.request import Request
+from report.building.request import Request
 
 
 class NothingHappened(Exception):

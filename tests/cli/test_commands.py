@@ -159,7 +159,7 @@ def test_an_interrupt_or_a_fault_of_ours_has_a_status_of_its_own(run, monkeypatc
     def fail(request):
         raise error
 
-    monkeypatch.setattr(sys.modules["report.build"], "build_one", fail)
+    monkeypatch.setattr(sys.modules["report.building.build"], "build_one", fail)
     found, _, err = run(*BUILD)
     assert (found, "Traceback" in err) == (status, traceback)
 

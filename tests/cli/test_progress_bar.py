@@ -1,7 +1,7 @@
 import pytest
 
-from report import progress
 from report.cli import progress_bar
+from report.process import progress
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 from dataclasses import replace
 
-from report import results
 from report.cli.summary import MAX_ROWS, aligned, summary, tell
+from report.records import results
 
 SLOPE = results.Coefficient("收入", -1.25e-7, 2.5e-8, -5.0, 1.3e-9, None, None)
 MODEL = results.ModelResults(

@@ -5,9 +5,20 @@ import PIL.Image
 import pypdf
 import pytest
 
-from report.document import Callout, Chart, Document, Formula, Heading, Interval, Number, Prose, Row, Table
 from report.errors import ReportError
-from report.formatting import tex_text
+from report.records.document import (
+    Callout,
+    Chart,
+    Document,
+    Formula,
+    Heading,
+    Interval,
+    Number,
+    Prose,
+    Row,
+    Table,
+)
+from report.records.formatting import tex_text
 from report.render.press import Press
 
 

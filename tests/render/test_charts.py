@@ -5,8 +5,8 @@ import sys
 import altair as alt
 import pytest
 
-from report.document import Chart, Document
 from report.errors import ReportError
+from report.records.document import Chart, Document
 from report.render.charts import draw, size, specify
 from report.render.glyphs import missing_glyphs
 from report.render.theme import PALETTE
@@ -49,7 +49,7 @@ def test_a_broken_chart_is_an_error_that_names_it():
 def test_dates_do_not_move_with_the_time_zone():
     script = """
 import altair as alt
-from report.document import Chart
+from report.records.document import Chart
 from report.render.charts import draw, specify
 rows = [{"day": "2020-01-01"}, {"day": "2020-01-03T00:00:00"}]
 axis = alt.Axis(format="%Y/%m/%d %H", values=["2020-01-01", "2020-01-03T00:00:00"])

@@ -8,7 +8,7 @@ import openpyxl
 import pypdf
 import pytest
 
-from report.document import Document, Prose, Table
+from report.records.document import Document, Prose, Table
 
 
 def save(files, folder):

@@ -1,7 +1,7 @@
 import pytest
 
-from report.document import Document, Heading, Prose, Table
 from report.errors import Location, ReportError
+from report.records.document import Document, Heading, Prose, Table
 from report.render.grid import grid, panels
 from report.render.outline import Section, arrange, plain
 

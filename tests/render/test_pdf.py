@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from report.document import Document, Formula, Heading, Prose, Table
 from report.errors import ReportError
+from report.records.document import Document, Formula, Heading, Prose, Table
 from report.render import pdf
 from report.render.html import print_page
 from report.render.outline import arrange

@@ -4,8 +4,8 @@ import sys
 
 import pytest
 
-from report.document import Document, Prose
 from report.errors import ReportError
+from report.records.document import Document, Prose
 from report.render import charts
 from report.render.helper import Helper
 from report.render.press import Press
@@ -43,7 +43,7 @@ def test_unchanged_charts_are_not_drawn_again(scatter, monkeypatch):
 def test_without_pango_the_html_is_still_made_and_light_libraries_suffice():
     script = """
 import sys, cffi
-from report.document import Document, Prose
+from report.records.document import Document, Prose
 from report.render.press import Press
 
 def absent(*arguments):

@@ -7,20 +7,20 @@ from pathlib import Path
 import polars as pl
 
 from report.data.source import Origin, Source
-from report.data.sources.body import table_of
-from report.data.sources.cells import LINE, NA, Batch, Table
-from report.data.sources.columnar import scan_columnar
-from report.data.sources.decoding import open_text
-from report.data.sources.delimited import delimited_grid
 from report.data.sources.files import digest, find_files, unreadable
 from report.data.sources.formats import Format, format_of
-from report.data.sources.records import json_table
-from report.data.sources.spool import temporary_folder
-from report.data.sources.table import typed_source
-from report.data.sources.typed import conformed_source
+from report.data.sources.layout.body import table_of
+from report.data.sources.readers.columnar import scan_columnar
+from report.data.sources.readers.decoding import open_text
+from report.data.sources.readers.delimited import delimited_grid
+from report.data.sources.readers.records import json_table
+from report.data.sources.values.cells import LINE, NA, Batch, Table
+from report.data.sources.values.spool import temporary_folder
+from report.data.sources.values.table import typed_source
+from report.data.sources.values.typed import conformed_source
 from report.errors import ReportError, located
-from report.phrases import Phrase, Text
 from report.spec.model import DatasetSpec, Param
+from report.text.phrases import Phrase, Text
 
 
 def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
@@ -31,7 +31,7 @@ def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
     with located(location):
         try:
             if spec.query is not None:
-                from report.data.sources.sql import query_source
+                from report.data.sources.readers.sql import query_source
 
                 return query_source(spec, params)
             if is_address:
@@ -56,7 +56,7 @@ def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, ori
     if found is Format.COLUMNAR:
         return conformed_source(scan_columnar(files, origin.name, root), spec, origin)
     if found is Format.STATISTICAL:
-        from report.data.sources.statistical import statistical_source
+        from report.data.sources.readers.statistical import statistical_source
 
         if len(files) > 1:
             raise ReportError(
@@ -75,7 +75,7 @@ def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, ori
 def _table(file: Path, name: str, spec: DatasetSpec) -> Table:
     found = format_of(file)
     if found is Format.WORKBOOK:
-        from report.data.sources.workbook import workbook_grid
+        from report.data.sources.readers.workbook import workbook_grid
 
         return table_of(workbook_grid(file, name, spec.sheet), spec)
     if spec.sheet is not None:

@@ -3,7 +3,7 @@ import re
 import pytest
 
 import report
-from report.formatting import format_cell
+from report.records.formatting import format_cell
 
 
 @pytest.fixture

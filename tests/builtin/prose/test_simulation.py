@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 import report
-from report.builtin.prose import _densities
+from report.builtin.teaching import _densities
 
 KEYNES = "consumption ~ income"
 

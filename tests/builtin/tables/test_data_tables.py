@@ -4,7 +4,7 @@ import math
 
 from pytest import approx
 
-from report.formatting import format_cell
+from report.records.formatting import format_cell
 
 
 def of_wages(output):

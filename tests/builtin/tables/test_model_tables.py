@@ -3,7 +3,7 @@
 import pytest
 from pytest import approx
 
-from report.formatting import format_cell
+from report.records.formatting import format_cell
 
 WAGES = "dataset: DATA/wages.csv\n"
 CONSUMPTION = """

@@ -3,7 +3,7 @@
 import json
 from datetime import date
 
-from report.data.sources.cells import as_text
+from report.data.sources.values.cells import as_text
 
 FLOATS = [0.1 + 0.2, 1e-5, -1.5e-7, 1.234, 1e16, 5e-324, 1.7976931348623157e308, None]
 

@@ -150,8 +150,8 @@ def test_json_objects_are_flattened_and_late_keys_kept(table):
 
 @pytest.mark.parametrize("memory_bytes", [1, 1 << 20])
 def test_a_key_may_first_appear_in_a_later_batch(table, monkeypatch, memory_bytes):
-    monkeypatch.setattr("report.data.sources.records.BATCH_CELLS", 2)
-    monkeypatch.setattr("report.data.sources.records._MEMORY_BYTES", memory_bytes)
+    monkeypatch.setattr("report.data.sources.readers.records.BATCH_CELLS", 2)
+    monkeypatch.setattr("report.data.sources.readers.records._MEMORY_BYTES", memory_bytes)
     records = [{"a": 1}, {"a": 2}, {"b": "x", "a": 3}, {}]
     assert table(json.dumps(records), "a.json") == {"a": [1, 2, 3, None], "b": [None, None, "x", None]}
 

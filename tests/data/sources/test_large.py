@@ -9,9 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from polars.testing import assert_frame_equal
 
-from report.data.sources import body, decoding, delimited, spool
-from report.data.sources.cells import LINE, frames_of
-from report.data.sources.separators import Separator
+from report.data.sources.layout import body
+from report.data.sources.readers import decoding, delimited
+from report.data.sources.readers.separators import Separator
+from report.data.sources.values import spool
+from report.data.sources.values.cells import LINE, frames_of
 from report.errors import ReportError
 
 ROWS = 600

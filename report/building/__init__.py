@@ -1,0 +1,1 @@
+"""One build: what is asked, whether the output folder is current, and whole-or-nothing writes to it."""

@@ -1,0 +1,108 @@
+"""One run, top to bottom. The heavy layers are imported only once it is known that there is work to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from report.building.freshness import Reading, Start, current_record, observe, stored_results
+from report.building.publish import RESULTS, publish
+from report.building.record import file_digest
+from report.building.request import Built, Request
+
+if TYPE_CHECKING:
+    from report.data.dataset import Dataset
+    from report.pipeline.analysis import Analysis
+    from report.render.press import Press
+    from report.spec.model import Spec
+
+
+def build_one(request: Request) -> Built | None:
+    """Build a report, unless it is current. None means that the spec has `for_each`, and is a batch."""
+    start = request.start()
+    if built := already_built(request, start.key):
+        return built
+    with warm_press(request) as press:
+        spec = read_spec(request)
+        return None if spec.for_each else make(request, start, spec, press)
+
+
+def already_built(
+    request: Request, key: str, digest: Callable[[Path], str | None] = file_digest
+) -> Built | None:
+    """The last build, if neither its inputs nor its files have changed."""
+    if request.force:
+        return None
+    folder = request.folder
+    record = current_record(folder, request.spec.stem, key, request.run_date.isoformat(), digest)
+    if record is None or record.inputs is None or (results := stored_results(folder)) is None:
+        return None
+    return Built(
+        results,
+        folder,
+        tuple(folder / name for name in record.written),
+        skipped=True,
+        previous=stored_results(request.previous) if request.previous else None,
+        sources=tuple(map(Path, record.inputs.files)),
+        patterns=tuple(record.inputs.patterns),
+    )
+
+
+def warm_press(request: Request) -> Press:
+    """It warms up in other processes while this one imports polars and fits the models."""
+    from report.render.press import Press
+
+    return Press(request.formats or ("html", "pdf"), helper=True)
+
+
+def read_spec(request: Request) -> Spec:
+    from report.spec.load import load_spec
+
+    return load_spec(request.spec, request.params, request.run_date)
+
+
+def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset | None = None) -> Built:
+    """Analyse, render and publish. Nothing is written until everything has been computed."""
+    from report.pipeline.analysis import analyse
+    from report.plugin.registry import Registry
+    from report.render.press import Rendered
+
+    folder, stem = request.folder, request.spec.stem
+    formats = [name for name in request.formats or spec.formats if name != "json"]
+    registry = Registry.discover(request.plugins, drop_ins=request.drop_ins)
+    previous = stored_results(request.previous or folder)
+    analysis = analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
+
+    document = analysis.document
+    rendered = press.render(document, stem, formats, needed_next=["filelock"]) if document else Rendered({})
+    files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
+
+    plugins = tuple(dict.fromkeys(plugin.path for plugin in registry.used))
+    reading = _reading(request, analysis, [*plugins, *rendered.inputs])
+    # A report that lacks a format has no inputs on record, so the next build tries again.
+    inputs = None if rendered.failure else observe(reading, start)
+    kept = publish(folder, stem, files, inputs, reading.files)
+    return Built(
+        analysis.results,
+        folder,
+        tuple(folder / name for name in files),
+        plugins=plugins,
+        kept=kept,
+        failure=rendered.failure,
+        previous=previous,
+        sources=tuple(reading.files),
+        patterns=reading.patterns,
+    )
+
+
+def _reading(request: Request, analysis: Analysis, others: Sequence[Path]) -> Reading:
+    files: dict[Path, str | None] = dict.fromkeys([request.spec, *others])
+    for origin in analysis.origins:
+        files |= dict.fromkeys(origin.files, None if origin.pattern else origin.sha256())
+    return Reading(
+        files,
+        patterns=tuple(origin.pattern for origin in analysis.origins if origin.pattern),
+        run_date=request.run_date.isoformat() if analysis.dated else None,
+        live=any(not origin.files for origin in analysis.origins),
+    )

@@ -1,0 +1,120 @@
+"""Whether a folder already holds what a build would write. Any doubt counts as no."""
+
+import glob
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from report.building.publish import RESULTS
+from report.building.record import Inputs, Record, digest_of, file_digest, read_record
+from report.errors import ReportError
+from report.records.results import Results
+from report.version import __version__
+
+_PACKAGE = Path(__file__).parents[1]
+
+
+@dataclass(frozen=True)
+class Start:
+    """Taken before anything is read. `key` is a digest of the request, the spec and the code."""
+
+    time_ns: int
+    key: str
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What a build read. `files` has the digests that are already known.
+
+    `run_date` is None if it was not used. `live` means a query or an address, which is always read again.
+    """
+
+    files: Mapping[Path, str | None]
+    patterns: tuple[str, ...] = ()
+    run_date: str | None = None
+    live: bool = False
+
+
+def current_record(
+    folder: Path, stem: str, key: str, run_date: str, digest: Callable[[Path], str | None] = file_digest
+) -> Record | None:
+    """The folder's record, if its inputs and its outputs are all as they were."""
+    record = read_record(folder, stem)
+    if record is None or (inputs := record.inputs) is None:
+        return None
+    current = (
+        inputs.key == key
+        and inputs.run_date in (None, run_date)
+        and all(file_digest(folder / name) == known for name, known in record.written.items())
+        and not any((folder / name).exists() for name in record.replaced.keys() - record.written.keys())
+        and all(_listing_digest(pattern) == known for pattern, known in inputs.patterns.items())
+        and all(digest(Path(path)) == known for path, known in inputs.files.items())
+    )
+    return record if current else None
+
+
+def observe(reading: Reading, start: Start) -> Inputs | None:
+    """What to record of a build's inputs. None if they are live, or if any has changed since the start."""
+    if reading.live:
+        return None
+    listings = {pattern: _listing_digest(pattern) for pattern in reading.patterns}
+    digests = {str(path.absolute()): known or file_digest(path) for path, known in reading.files.items()}
+    watched = [*reading.files, *(path for pattern in listings for path in listing(pattern))]
+    if any(changed_since(path, start.time_ns) for path in watched):
+        return None
+    return Inputs(start.key, digests, listings, reading.run_date)
+
+
+def stored_results(folder: Path) -> Results | None:
+    """What the folder's results.json holds, or None if it is absent or not ours to read."""
+    try:
+        return Results.from_json((folder / RESULTS).read_text(encoding="utf-8"))
+    except (OSError, ValueError, ReportError):
+        return None
+
+
+def code_digest(plugin_paths: Iterable[Path]) -> str:
+    """Covers this product, the installed libraries, and every drop-in, since a new one may clash."""
+    modules = sorted({module for path in plugin_paths for module in plugin_modules(path)})
+    return digest_of(_installation(), [(str(module), file_digest(module)) for module in modules])
+
+
+def plugin_modules(path: Path) -> list[Path]:
+    return list(path.glob("*.py")) if path.is_dir() else [path]
+
+
+@cache
+def _installation() -> str:
+    """Cached, since a process keeps running the code that it started with."""
+    own = [
+        (name, (status := Path(folder, name).stat()).st_size, status.st_mtime_ns)
+        for folder, _, names in os.walk(_PACKAGE)
+        if not folder.endswith("__pycache__")
+        for name in names
+    ]
+    # The names hold the versions, and importlib.metadata takes longer than an unchanged build may.
+    libraries = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
+    return digest_of(__version__, sorted(own), sorted(libraries))
+
+
+def listing(pattern: str) -> list[Path]:
+    if Path(pattern).is_dir():
+        return sorted(path for path in Path(pattern).rglob("*") if path.is_file())
+    return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
+
+
+def _listing_digest(pattern: str) -> str:
+    return digest_of([str(path) for path in listing(pattern)])
+
+
+def changed_since(path: Path, since_ns: int) -> bool:
+    try:
+        status = path.stat()
+    except OSError:
+        return True
+    # A modification time in the future was set by hand or by an archive, and says nothing.
+    return status.st_ctime_ns >= since_ns or since_ns <= status.st_mtime_ns <= time.time_ns()

@@ -1,0 +1,87 @@
+"""What is asked of one build, and what comes of it."""
+
+import datetime
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, get_args
+
+from report.building.freshness import Start, code_digest
+from report.building.record import digest_of, file_digest
+from report.errors import Location, ReportError, suggest
+from report.plugin.marks import DROP_IN_FOLDER
+from report.records.results import Results
+
+
+@dataclass(frozen=True)
+class Request:
+    """`formats` None leaves the choice to the spec.
+
+    `previous` is the folder whose results this build is compared with, if that is not `out`.
+    """
+
+    spec: Path
+    out: Path | None = None
+    formats: tuple[str, ...] | None = None
+    params: Mapping[str, Any] = field(default_factory=dict)
+    plugins: tuple[Path, ...] = ()
+    drop_ins: bool = True
+    force: bool = False
+    run_date: datetime.date = field(default_factory=datetime.date.today)
+    previous: Path | None = None
+
+    @property
+    def folder(self) -> Path:
+        return self.out or Path("out", self.spec.stem)
+
+    @property
+    def plugin_paths(self) -> tuple[Path, ...]:
+        return (*self.plugins, DROP_IN_FOLDER) if self.drop_ins else self.plugins
+
+    def start(self) -> Start:
+        return Start(time.time_ns(), self._key())
+
+    def _key(self) -> str:
+        """A digest of all that decides the output and is known without reading the spec."""
+        return digest_of(
+            str(self.spec.absolute()),
+            file_digest(self.spec),
+            self.formats and sorted({*self.formats, "json"}),
+            sorted(self.params.items()),
+            [str(path.absolute()) for path in self.plugin_paths],
+            code_digest(self.plugin_paths),
+        )
+
+
+@dataclass(frozen=True)
+class Built:
+    """One report. `files` were written, or if `skipped` were already current.
+
+    `plugins` are the drop-in files that ran. `kept` are earlier documents that someone had edited, under
+    their new names. `failure` says why a format is missing although the rest were published.
+    `previous` is what the results are to be compared with. `sources` and `patterns` are what was read.
+    """
+
+    results: Results
+    folder: Path
+    files: tuple[Path, ...]
+    skipped: bool = False
+    plugins: tuple[Path, ...] = ()
+    kept: tuple[Path, ...] = ()
+    failure: ReportError | None = None
+    previous: Results | None = None
+    sources: tuple[Path, ...] = ()
+    patterns: tuple[str, ...] = ()
+
+    @property
+    def status(self) -> int:
+        return 2 if self.failure else 0 if self.results.expectations_hold else 1
+
+
+def known_format(word: str, where: Location) -> str:
+    from report.spec.model import Format, format_named
+
+    if (name := format_named(word)) not in get_args(Format):
+        raise ReportError(f"there is no format `{name}`", suggest(name, get_args(Format), "formats"), where)
+    return name

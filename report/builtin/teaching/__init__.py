@@ -1,0 +1,1 @@
+"""Derivations and simulations for a first course."""

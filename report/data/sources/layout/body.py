@@ -1,0 +1,280 @@
+"""Takes the rows of data from under a header, leaving blank rows, totals and footnotes."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import polars as pl
+
+from report.data.sources.layout.header import Header, find_header
+from report.data.sources.layout.rows import is_misprint, is_remark, quoted
+from report.data.sources.values.cells import (
+    COUNT,
+    EXTRA,
+    LINE,
+    NA,
+    Batch,
+    Grid,
+    Kind,
+    Row,
+    Table,
+    clean_name,
+    is_value,
+    kind,
+)
+from report.errors import Location, ReportError
+from report.spec.model import DatasetSpec
+from report.text.phrases import Phrase, Text
+
+#: Whether a blank row came just before.
+_GAP = "gap"
+#: Rows held back from each batch, because they may turn out to be footnotes.
+_TAIL_ROWS = 1000
+_TOTAL = re.compile(
+    r"(?:(?:grand )?totals?|sum|summe|(?:ins)?gesamt|totale|(?:合|总|總|共)\s*[计計和])\s*[:：]?",
+    re.IGNORECASE,
+)
+
+
+class SecondTable(ReportError):
+    """`rows` is the length of the first table."""
+
+    rows = 0
+
+
+def table_of(grid: Grid, spec: DatasetSpec) -> Table:
+    header = find_header(grid, spec.header_row)
+    batches = partial(_Body(grid, header).batches, spec.rows)
+    location = Location(grid.name, header.line or None)
+    notes, missing = (*grid.notes, *header.notes), (*grid.missing, *header.missing)
+    return Table(header.names, batches, grid.separator, location, notes, missing=missing)
+
+
+@dataclass(frozen=True)
+class _Line:
+    """A row of a batch, for the few that need a closer look."""
+
+    row: Row
+    count: int
+    extra: str
+    after_gap: bool
+
+
+@dataclass(frozen=True)
+class _Body:
+    grid: Grid
+    header: Header
+
+    @property
+    def columns(self) -> list[str]:
+        return [str(position) for position in range(len(self.header.names))]
+
+    @property
+    def measures(self) -> list[int]:
+        return [position for position in self.header.profile.measures if position < len(self.header.names)]
+
+    @property
+    def needed(self) -> int:
+        """The fewest cells that a row may have."""
+        named = [position + 1 for position, name in enumerate(self.header.names) if name]
+        return max(named, default=len(self.header.names)) if self.grid.separator else 0
+
+    def batches(self, limit: int | None, notes: list[Text]) -> Iterator[Batch]:
+        held, taken = None, 0
+        for frame in self._filled_rows(notes):
+            if held is not None:
+                ready, tail = held.head(-_TAIL_ROWS), held.tail(_TAIL_ROWS)
+                if ready.height:
+                    yield self._checked(ready, taken)
+                taken += ready.height
+                frame = pl.concat([tail, frame])
+            held = frame
+            if limit is not None and taken + held.height >= limit:
+                held = held.head(limit - taken)
+                notes.append(Phrase("sources.rows", count=limit))
+                break
+        else:
+            if held is not None:
+                held = self._without_total(self._without_footnotes(held, notes), notes, is_whole=not taken)
+        if held is not None and held.height:
+            yield self._checked(held, taken)
+
+    def _filled_rows(self, notes: list[Text]) -> Iterator[pl.DataFrame]:
+        """Without blank rows, nor short ones that are comments or headings such as `Addenda:`."""
+        blank = pl.all_horizontal(pl.col(*self.columns, EXTRA).is_null())
+        is_short = pl.col(COUNT) < self.needed
+        text = pl.concat_str(self.columns, ignore_nulls=True)
+        is_heading = (
+            text.str.contains("^[^0-9]+:$")
+            & ~is_short.shift(-1, fill_value=True)
+            & ~blank.shift(1, fill_value=False)
+        )
+        comment = is_short & (text.str.starts_with("#") | is_heading)
+        blanks, comments, ended_blank = 0, 0, False
+        for frame in self.grid.batches(len(self.columns), self.header.first_line):
+            has_short = frame.select(is_short.any()).item()
+            is_blank, is_comment = frame.select(blank=blank, comment=comment if has_short else False)
+            frame = frame.with_columns(is_blank.shift(1, fill_value=ended_blank).alias(_GAP))
+            blanks, comments = blanks + int(is_blank.sum()), comments + int(is_comment.sum())
+            ended_blank = is_blank[-1]
+            unwanted = is_blank | is_comment
+            yield frame.filter(~unwanted) if unwanted.any() else frame
+        notes += [
+            Phrase(f"sources.{key}", count=n) for key, n in (("blank", blanks), ("comments", comments)) if n
+        ]
+
+    def _line(self, frame: pl.DataFrame, index: int) -> _Line:
+        values = frame.row(index, named=True)
+        row = Row(values[LINE], [values[column] or "" for column in self.columns])
+        return _Line(row, values[COUNT], values[EXTRA] or "", values[_GAP])
+
+    def _is_even(self, line: _Line) -> bool:
+        return line.count >= self.needed and not line.extra
+
+    def _has_measures(self, row: Row) -> bool:
+        return any(is_value(row.cell(position)) for position in self.measures)
+
+    def _is_data(self, line: _Line) -> bool:
+        """Beyond doubt, so that no footnote can lie above it."""
+        row, profile = line.row, self.header.profile
+        is_even = self._is_even(line)
+        if is_remark(row) and not (
+            is_even and all(row.cells) and len(row.cells) > 2 and profile.holds_data(row)
+        ):
+            return False
+        if self.measures and not is_even:
+            return profile.holds_data(row) and is_value(row.cell(self.measures[-1]))
+        if self.measures:
+            return self._has_measures(row)
+        is_lone_column = len(row.cells) == 1 and not line.after_gap
+        return is_even and (len(row.filled) > 1 or profile.holds_data(row) or is_lone_column)
+
+    def _opens_footnotes(self, line: _Line, is_last: bool) -> bool:
+        row, profile = line.row, self.header.profile
+        label = row.cell(profile.first)
+        if is_remark(row):
+            return True
+        if self._has_measures(row) or any(
+            kind(row.cell(p)) is Kind.MISSING for p in self.measures if row.cell(p) != label
+        ):
+            return False
+        is_alone = len(row.filled) == 1
+        if profile.first in profile.kinds and label:
+            is_apart = is_alone or line.after_gap or not self._is_even(line)
+            return kind(label) is Kind.WORD and is_apart and not is_misprint(label)
+        is_sentence = is_alone and (
+            len(row.filled[0]) > (25 if line.after_gap else 50)
+            or re.search("[:：。]", row.filled[0]) is not None
+        )
+        return is_sentence or (is_alone and line.count < self.needed) or (line.after_gap and not is_last)
+
+    def _without_footnotes(self, frame: pl.DataFrame, notes: list[Text]) -> pl.DataFrame:
+        end = frame.height
+        for index in reversed(range(max(frame.height - _TAIL_ROWS, 0), frame.height)):
+            line = self._line(frame, index)
+            if self._is_data(line):
+                break
+            if self._opens_footnotes(line, is_last=index == frame.height - 1):
+                end = index
+        if end < frame.height:
+            first = self._line(frame, end).row
+            notes.append(
+                Phrase("sources.footnotes", count=frame.height - end, line=first.line, text=quoted(first))
+            )
+        return frame.head(end)
+
+    def _without_total(self, frame: pl.DataFrame, notes: list[Text], *, is_whole: bool) -> pl.DataFrame:
+        """A last row called Total, or unlabelled and the sum of the rest, is no observation."""
+        if frame.height < 3 or not self.measures:
+            return frame
+        last = self._line(frame, -1).row
+        position = next(position for position, cell in enumerate([*last.cells, "-"]) if cell)
+        if _TOTAL.fullmatch(last.cell(position)):
+            is_total = (frame[str(position)] == last.cell(position)).sum() == 1
+        else:
+            is_total = is_whole and position > self.header.profile.first and self._sums_the_rest(frame, -1)
+        if is_total:
+            notes.append(Phrase("sources.total", line=last.line, text=quoted(last)))
+            return frame.head(-1)
+        first = self._line(frame, 0).row
+        if is_whole and not is_value(first.cell(self.header.profile.first)) and self._sums_the_rest(frame, 0):
+            notes.append(Phrase("sources.kept_total", line=first.line, text=quoted(first)))
+        return frame
+
+    def _sums_the_rest(self, frame: pl.DataFrame, index: int) -> bool:
+        numbers = frame.select(pl.col(map(str, self.measures)).cast(pl.Float64, strict=False))
+        pairs = [
+            (own, total) for own, total in zip(numbers.row(index), numbers.sum().row(0), strict=True) if own
+        ]
+        return (
+            frame.height > 3
+            and bool(pairs)
+            and all(math.isclose(2 * own, total, rel_tol=1e-5) for own, total in pairs)
+        )
+
+    def _checked(self, frame: pl.DataFrame, taken: int) -> Batch:
+        """Refuses a ragged row or the start of another table."""
+        for index in self._suspects(frame):
+            line = self._line(frame, index)
+            is_ragged = not self._is_even(line)
+            start = index
+            while start and self._is_title(self._line(frame, start - 1)):
+                start -= 1
+            is_apart = start < index or line.after_gap
+            names_again = [clean_name(cell) for cell in line.row.cells][1:] == list(self.header.names[1:])
+            has_values = any(map(is_value, line.row.cells))
+            if names_again or (is_apart and not has_values and (is_ragged or self._is_all_words(line.row))):
+                raise self._second_table(line, taken + start)
+            if is_ragged:
+                raise self._ragged(line, taken + start if is_apart or not has_values else None)
+        return Batch(self.grid.name, frame.select(*self.columns, LINE))
+
+    def _suspects(self, frame: pl.DataFrame) -> list[int]:
+        """Rows that are ragged, that repeat a name, or that have a word for a number after a break."""
+        position = self.measures[-1] if self.measures else len(self.columns) - 1
+        cells = frame[str(position)]
+        masks = [frame[EXTRA].is_not_null(), frame[COUNT] < self.needed]
+        if len(self.columns) > 1:
+            masks.append(cells == self.header.names[position])
+        suspects = {index for mask in masks for index in mask.arg_true()}
+        if self.measures:
+            after_break = (frame[_GAP] | cells.is_null().shift(1)).arg_true()
+            found = cells.gather(after_break)
+            is_word = found.cast(pl.Float64, strict=False).is_null() & found.str.contains(r"^[^\x00-@]")
+            suspects.update(after_break.filter(is_word & ~found.is_in([NA, "null"])))
+        return sorted(suspects)
+
+    def _is_title(self, line: _Line) -> bool:
+        return len(line.row.filled) == 1 and len(line.row.cells) > 1 and kind(line.row.filled[0]) is Kind.WORD
+
+    def _is_all_words(self, row: Row) -> bool:
+        cells: Sequence[str] = [row.cell(position) for position in self.measures]
+        return bool(cells) and all(kind(cell) is Kind.WORD for cell in cells)
+
+    def _second_table(self, line: _Line, rows: int) -> ReportError:
+        error = SecondTable(
+            "another table seems to start here",
+            f"Add `rows: {rows}` under `dataset` to read the first table alone. If the rows below belong "
+            "to it, remove this line from the file.",
+            Location(self.grid.name, line.row.line, quoted(line.row)),
+        )
+        error.rows = rows
+        return error
+
+    def _ragged(self, line: _Line, rows: int | None) -> ReportError:
+        cause = (
+            f"this row has {line.count} cell{'s' * (line.count != 1)}, but the header has {len(self.columns)}"
+        )
+        if line.extra:
+            cause += f", so `{line.extra[:60]}` belongs to no column"
+            remedy = "Put quotation marks round a cell that holds the separator, or remove the extra cell."
+        else:
+            remedy = "Fill the row out, with an empty cell or NA for each missing value."
+        if rows:
+            remedy += f" If the table ends above this line, add `rows: {rows}` under `dataset`."
+        elif line.row.line == self.header.first_line:
+            remedy += " If the file was misjudged, set `separator` or `header_row` under `dataset`."
+        text = ", ".join([*line.row.cells[: line.count], *filter(None, [line.extra])])
+        return ReportError(cause, remedy, Location(self.grid.name, line.row.line, text[:200]))

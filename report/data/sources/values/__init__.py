@@ -1,0 +1,1 @@
+"""Turns cells into typed, named columns."""

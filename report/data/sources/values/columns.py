@@ -1,0 +1,198 @@
+"""Reads one column, batch after batch, by its plan, and remembers what it met."""
+
+import json
+import math
+from collections import Counter
+from dataclasses import dataclass, field
+
+import polars as pl
+
+from report.data.dates import as_time, read_dates
+from report.data.sources.values import numerals
+from report.data.sources.values.cells import LINE, NA, Batch, shorten
+from report.data.sources.values.numerals import SCALES, Numeral, is_missing_mark, numeral
+from report.data.sources.values.plans import CODE, LOOSE_TRUTHS, TRUTHS, Plan
+from report.errors import ReportError
+
+_SHAPES = {
+    "shape": pl.String,
+    "start": pl.Int64,
+    "length": pl.Int64,
+    "factor": pl.Float64,
+    "decimal": pl.String,
+}
+#: Such as -1,5, which is as plain in its own file as -1.5 is in another.
+_WITH_BARE_COMMA = pl.when(pl.first().str.contains("^-?[0-9]+,[0-9]+$")).then(
+    pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
+)
+
+
+@dataclass
+class Column:
+    """`better_plan` is set when a batch shows that the sample misled, and the table must be read again."""
+
+    name: str
+    position: int
+    plan: Plan
+    missing: tuple[str, ...]
+    header_line: int | None
+    better_plan: Plan | None = None
+    fault: ReportError | None = None
+    is_whole: bool = True
+    is_empty: bool = True
+    has_codes: bool = False
+    missing_marks: Counter[str] = field(default_factory=Counter)
+    stripped: set[str] = field(default_factory=set)
+    currencies: set[str] = field(default_factory=set)
+    has_decimal_commas: bool = False
+    has_thousands: bool = False
+    has_na_as_text: bool = False
+
+    def read(self, batch: Batch, plain: pl.Series | None) -> pl.Series:
+        """`plain` holds the cells that are numbers just as they stand, for a column of numbers."""
+        cells = batch.cells[str(self.position)]
+        self.is_empty = self.is_empty and not cells.count()
+        if plain is not None:
+            values = self._numbers(batch, cells, plain)
+        elif self.plan.type == "text":
+            values = self._text(cells)
+        else:
+            values = self._dates_or_truths(batch, cells)
+        return values.alias(cells.name)
+
+    def _text(self, cells: pl.Series) -> pl.Series:
+        marked = cells.is_in([*self.missing, "#N/A"])
+        self._count_missing(cells.filter(marked))
+        self.has_na_as_text |= NA not in self.missing and (cells == NA).any()
+        text = pl.first().str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+        return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
+
+    def _numbers(self, batch: Batch, cells: pl.Series, values: pl.Series) -> pl.Series:
+        if math.isnan(values.sum()):  # Asked first, because `fill_nan` takes as long as parsing does.
+            values = values.fill_nan(None)
+        if values.null_count() > cells.null_count() or self.plan.decimal != "." or self.missing:
+            is_odd = values.is_null() & cells.is_not_null()
+            if self.plan.decimal != ".":
+                is_odd |= cells.str.contains(".", literal=True)
+            if self.missing:
+                listed = pl.Series(self.missing).cast(pl.Float64, strict=False).drop_nulls().to_list()
+                is_listed = (cells.is_in(self.missing) | values.is_in(listed)).fill_null(False)
+                self._count_missing(cells.filter(is_listed))
+                values, is_odd = values.scatter(is_listed.arg_true(), None), is_odd & ~is_listed
+            if self.plan.decimal == ",":
+                bare = cells.to_frame().select(pl.when(is_odd).then(_WITH_BARE_COMMA)).to_series()
+                self.has_decimal_commas |= bool(bare.count())
+                values, is_odd = values.fill_null(bare), is_odd & bare.is_null()
+            if len(positions := is_odd.arg_true()):
+                values = values.scatter(positions, self._written_numbers(batch, cells, positions))
+        if self.is_whole:
+            self._check_whole(cells, values)
+        return values
+
+    def _check_whole(self, cells: pl.Series, values: pl.Series) -> None:
+        if not (values.floor() == values).all():
+            self.is_whole = False
+            return
+        is_huge = values.abs() > 2.0**53
+        self.is_whole = not is_huge.any()
+        suspects = (cells.str.starts_with("0") | is_huge).arg_true()
+        if len(suspects) and not self.plan.is_given:
+            self.has_codes |= cells.gather(suspects).unique().str.contains(CODE).any()
+
+    def _written_numbers(self, batch: Batch, cells: pl.Series, positions: pl.Series) -> pl.Series:
+        odd = pl.DataFrame({"cell": cells.gather(positions), "position": positions})
+        odd = odd.with_columns(plain=numerals.plain(pl.col("cell")))
+        odd = odd.with_columns(shape=numerals.shape(pl.col("plain")))
+        known = []
+        shapes = odd.group_by("shape", maintain_order=True).agg(pl.col("cell", "position").first(), pl.len())
+        for shape, cell, position, count in shapes.iter_rows():
+            number = numeral(shape)
+            if is_missing_mark(shape):
+                self.missing_marks[cell] += count
+            elif objection := self._objection(number, cell):
+                self._refuse(batch, position, *objection)
+            elif number:
+                known.append((shape, number.start, number.length, *self._accept(number)))
+        read = odd.join(pl.DataFrame(known, _SHAPES, orient="row"), "shape", "left", maintain_order="left")
+        digits = pl.col("plain").str.slice(pl.col("start"), pl.col("length"))
+        return read.select(numerals.value(digits, pl.col("decimal")) * pl.col("factor")).to_series()
+
+    def _objection(self, number: Numeral | None, cell: str) -> tuple[str, str] | None:
+        """Why this cell cannot be read, and the remedy."""
+        holds = f"`{self.name}` holds `{shorten(cell)}`"
+        as_text = f"`types: {{{json.dumps(self.name, ensure_ascii=False)}: text}}`"
+        if number is None or (number.unit and number.unit not in self.plan.units):
+            mark = json.dumps(shorten(cell), ensure_ascii=False)
+            return f"{holds}, which is not a number", (
+                f"Correct the cell. If it marks a missing value, add `missing: [{mark}]` under `dataset`; "
+                f"if the column is text, add {as_text}."
+            )
+        if self.plan.decimal is None and number.reads_two_ways:
+            return f"{holds}, whose `{number.punctuation}` may mark decimals or thousands", (
+                'Name the decimal mark under `dataset`: `decimal: "."` or `decimal: ","`.'
+            )
+        if self.plan.decimal and self.plan.decimal not in number.decimals:
+            return f"{holds}, but the other numbers have `{self.plan.decimal}` for their decimal mark", (
+                f'Correct the cell, or add `decimal: "{number.decimals[0]}"` or {as_text} under `dataset`.'
+            )
+        if number.currency and self.currencies - {number.currency}:
+            return f"{holds}, but its other amounts are in {min(self.currencies)}", (
+                f"Convert them to one currency, or add {as_text} under `dataset`."
+            )
+        return None
+
+    def _accept(self, number: Numeral) -> tuple[float, str]:
+        """Notes what is stripped from this numeral, and gives its multiplier and its decimal mark."""
+        decimal = self.plan.decimal or number.decimals[0]
+        self.stripped.update(filter(None, (*number.marks, number.unit)))
+        self.currencies.update(filter(None, [number.currency]))
+        self.has_decimal_commas |= decimal == "," and "," in number.punctuation
+        self.has_thousands |= bool(number.punctuation.replace(decimal, ""))
+        return SCALES.get(number.unit, 1.0) * (-1 if number.negative else 1), decimal
+
+    def _dates_or_truths(self, batch: Batch, cells: pl.Series) -> pl.Series:
+        distinct = cells.drop_nulls().unique(maintain_order=True)
+        wordy = distinct.filter(~distinct.str.contains("[0-9]"))
+        marks = [*self.missing, *filter(is_missing_mark, wordy)]
+        self._count_missing(cells.filter(cells.is_in(marks)))
+        distinct = distinct.filter(~distinct.is_in(marks))
+        read = self._truths(distinct) if self.plan.type == "logical" else self._dates(distinct)
+        if read.has_nulls() and not self.plan.is_given:
+            self.better_plan = Plan("text")
+        elif read.has_nulls():
+            cell = distinct.filter(read.is_null())[0]
+            wanted = "a date" if self.plan.type == "date" else "true or false"
+            remedy = "Correct the cell, list it under `missing`, or change `types` or `date_format`."
+            position = (cells == cell).arg_true()[0]
+            self._refuse(
+                batch, position, f"`{self.name}` holds `{shorten(cell)}`, which is not {wanted}", remedy
+            )
+        return cells.replace_strict(distinct, read, default=None, return_dtype=read.dtype)
+
+    def _truths(self, text: pl.Series) -> pl.Series:
+        truths = LOOSE_TRUTHS if self.plan.is_given else TRUTHS
+        return text.str.to_lowercase().replace_strict(truths, default=None, return_dtype=pl.Boolean)
+
+    def _dates(self, text: pl.Series) -> pl.Series:
+        if self.plan.layout:
+            return read_dates(text, self.plan.layout)
+        try:
+            times = as_time(text.alias(self.name), None)
+        except ReportError as error:
+            self.fault = self.fault or error
+        else:
+            if times.dtype.is_temporal():
+                return times
+        return read_dates(text, "%Y")
+
+    def _count_missing(self, marks: pl.Series) -> None:
+        if len(marks):
+            self.missing_marks.update(dict(marks.value_counts().iter_rows()))
+
+    def _refuse(self, batch: Batch, position: int, cause: str, remedy: str) -> None:
+        line = batch.cells[LINE][position]
+        if line - 1 == self.header_line and not any(
+            map(str.isdigit, batch.cells[str(self.position)][position])
+        ):
+            remedy += f" If this line only describes the columns, add `header_row: {self.header_line}`."
+        self.fault = self.fault or batch.error(cause, remedy, line)

@@ -1,0 +1,112 @@
+"""Gives types to a table of text, in one streamed pass."""
+
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from itertools import chain
+
+import polars as pl
+
+from report.data.source import Origin, Source
+from report.data.sources.values.cells import Batch, Table
+from report.data.sources.values.columns import Column
+from report.data.sources.values.inferences import inferences
+from report.data.sources.values.names import distinct_names, given_types
+from report.data.sources.values.plans import Plan, Planner, file_decimal, sample_of
+from report.data.sources.values.spool import Spool
+from report.errors import Location, ReportError
+from report.spec.model import DatasetSpec
+from report.text.phrases import Text
+
+
+def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
+    """Plans each column from the first batch, and reads again only if a later one overturns a plan."""
+    names, faults = distinct_names(table.names, table.header)
+    spec = replace(spec, missing=(*spec.missing, *table.missing))
+    notes: list[Text] = []
+    batches = table.batches(notes)
+    if (first := next(batches, None)) is None:
+        raise ReportError(
+            "there are no rows of data",
+            "Check that the file or the query is the right one.",
+            Location(origin.name),
+        )
+    planner, plans = _first_plans(first, names, table, spec)
+    batches = chain([first], batches)
+    del first
+    header_line = table.header.line if table.header else None
+    while True:
+        columns = [
+            Column(name, i, plan, spec.missing, header_line)
+            for i, (name, plan) in enumerate(zip(names, plans, strict=True))
+        ]
+        spool = _read(batches, columns, planner)
+        if not any(column.better_plan for column in columns):
+            break
+        plans = [column.better_plan or column.plan for column in columns]
+        notes = []
+        batches = table.batches(notes)
+    kept = [column for column, own in zip(columns, table.names, strict=True) if own or not column.is_empty]
+    return Source(
+        spool.frame().select(_final(column) for column in kept),
+        origin,
+        faults={column.name: column.fault for column in kept if column.fault} | faults,
+        notes=(*table.notes, *notes, *inferences(kept, table.names)),
+        keep_alive=spool,
+    )
+
+
+def _first_plans(
+    batch: Batch, names: Sequence[str], table: Table, spec: DatasetSpec
+) -> tuple[Planner, list[Plan]]:
+    types = given_types(spec, names)
+    cells = [batch.cells[str(position)] for position in range(len(names))]
+    samples = [sample_of(each, spec.missing) for each in cells]
+    decimal = spec.decimal or table.decimal or file_decimal(samples, table.separator)
+    planner = Planner(table.separator, decimal, spec.date_format, spec.missing)
+    return planner, [
+        planner.plan(each, sample, types.get(name))
+        for each, sample, name in zip(cells, samples, names, strict=True)
+    ]
+
+
+def _read(batches: Iterator[Batch], columns: Sequence[Column], planner: Planner) -> Spool:
+    spool = Spool()
+    numeric = [str(column.position) for column in columns if column.plan.type == "number"]
+    # One batch is typed and stored while the next is split.
+    with ThreadPoolExecutor(1) as pool:
+
+        def store(batch: Batch) -> None:
+            plain = batch.cells.select(pl.col(numeric).cast(pl.Float64, strict=False)).to_dict()
+            spool.add(
+                pl.DataFrame([column.read(batch, plain.get(str(column.position))) for column in columns])
+            )
+            for column in columns:
+                _reconsider(column, batch, planner)
+
+        storing = None
+        for batch in batches:
+            if storing:
+                storing.result()
+            storing = pool.submit(store, batch)
+        if storing:
+            storing.result()
+    return spool
+
+
+def _reconsider(column: Column, batch: Batch, planner: Planner) -> None:
+    if column.has_codes:
+        column.better_plan = Plan("text")
+    elif column.plan.provisional and not column.better_plan and not column.is_empty:
+        cells = batch.cells[str(column.position)]
+        plan = planner.plan(cells, sample_of(cells, column.missing), None)
+        if plan == Plan("number", column.plan.decimal):
+            column.plan = plan
+        elif not plan.provisional:
+            column.better_plan = plan
+
+
+def _final(column: Column) -> pl.Expr:
+    values = pl.col(str(column.position))
+    is_integer = column.plan.type == "number" and column.is_whole and not column.plan.provisional
+    return (values.cast(pl.Int64) if is_integer else values).alias(column.name)

@@ -1,0 +1,142 @@
+"""A report as plain data. Outputs return these blocks, and each format has one renderer for them.
+
+A plain `str` is always literal text. Only a `Markdown` string is read as markup.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from report.errors import Location
+from report.text.phrases import Language, Markdown
+
+if TYPE_CHECKING:
+    import altair as alt
+
+NumberKind: TypeAlias = Literal["real", "count", "p_value", "percent", "exact"]
+
+
+@dataclass(frozen=True)
+class Number:
+    """A number that is formatted at the last step. None or NaN prints as a dash.
+
+    `real` keeps significant digits; `count` is an integer with thousands marks; `percent` takes a share;
+    `exact` is a datum or a year, with its own digits and no thousands marks.
+    """
+
+    value: float | None
+    kind: NumberKind = "real"
+    digits: int | None = None
+    decimals: int | None = None
+    stars: int = 0
+    parenthesized: bool = False
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float | None
+    high: float | None
+    digits: int | None = None
+    decimals: int | None = None
+
+    @property
+    def ends(self) -> tuple[Number, ...]:
+        return tuple(Number(end, digits=self.digits, decimals=self.decimals) for end in (self.low, self.high))
+
+
+Cell: TypeAlias = str | Number | Interval | int | float | None
+
+
+@dataclass(frozen=True)
+class Row:
+    """`attached` keeps a row with the one above it, as a standard error stays with its estimate."""
+
+    cells: Sequence[Cell]
+    rule_above: bool = False
+    attached: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    """Typed cells under a header. `spanners` is a row above it, of (text, number of columns) pairs.
+
+    The first `stub_columns` name the rows, and are repeated when a wide table is split.
+    `foot` holds (label, value) pairs that belong to no column, such as a model's R².
+    """
+
+    header: Sequence[str]
+    rows: Sequence[Row | Sequence[Cell]]
+    title: str = ""
+    notes: Sequence[str] = ()
+    spanners: Sequence[tuple[str, int]] = ()
+    stub_columns: int = 1
+    id: str = ""
+    foot: Sequence[tuple[str, Cell]] = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """An altair chart. `description` is its alternative text."""
+
+    chart: alt.TopLevelMixin
+    title: str = ""
+    description: str = ""
+    notes: Sequence[str] = ()
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Heading:
+    """Level 1 is a section of the report."""
+
+    text: str
+    level: int = 1
+
+
+@dataclass(frozen=True)
+class Prose:
+    """Markdown, which may hold headings, lists, tables, images and `$maths$`.
+
+    `location` is the line of the spec to blame for bad TeX or a missing image.
+    """
+
+    markdown: str
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
+class Formula:
+    """Displayed mathematics, in TeX."""
+
+    tex: str
+
+
+@dataclass(frozen=True)
+class Callout:
+    """Something that the reader must not miss."""
+
+    text: str | Markdown
+    tone: Literal["note", "warning", "failure"] = "note"
+
+
+Element: TypeAlias = Heading | Prose | Formula | Table | Chart | Callout
+
+
+@dataclass(frozen=True)
+class Document:
+    """`folder` is the spec's: images in prose are found from there. `colophon` closes the report."""
+
+    title: str
+    elements: Sequence[Element]
+    language: Language = "en"
+    subtitle: str = ""
+    author: str = ""
+    date: str = ""
+    paper: Literal["A4", "Letter"] = "A4"
+    css: Path | None = None
+    logo: Path | None = None
+    folder: Path = Path()
+    colophon: str = ""

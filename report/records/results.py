@@ -1,0 +1,177 @@
+"""The numbers of one build, as frozen records, and their stored form: results.json."""
+
+import json
+import math
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, is_dataclass
+from functools import cache
+from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
+
+from report.errors import ReportError
+from report.text.phrases import Language
+
+FORMAT = 1
+Scalar: TypeAlias = str | int | float | bool | None
+
+
+@dataclass(frozen=True)
+class Coefficient:
+    term: str
+    estimate: float
+    std_error: float | None
+    statistic: float | None
+    p_value: float | None
+    conf_low: float | None
+    conf_high: float | None
+
+
+@dataclass(frozen=True)
+class TestOutcome:
+    """`name` is the plugin's; `id` is unique within the model."""
+
+    __test__ = False
+
+    name: str
+    id: str
+    title: str
+    statistic: float
+    p_value: float | None
+    df: tuple[float, ...] = ()
+    distribution: str = ""
+    null: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """On the outcome's scale. `outside_range` names the inputs that lie beyond the sample's values."""
+
+    at: Mapping[str, Scalar]
+    fit: float
+    conf_low: float | None
+    conf_high: float | None
+    pred_low: float | None
+    pred_high: float | None
+    outside_range: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class LostRows:
+    reason: str
+    rows: int
+
+
+@dataclass(frozen=True)
+class ModelResults:
+    """`term_labels` has what readers see in place of a term's name, where that differs."""
+
+    estimator: str
+    formula: str
+    label: str
+    covariance: str
+    coefficients: tuple[Coefficient, ...]
+    dropped_terms: tuple[str, ...]
+    stats: Mapping[str, float | None]
+    tests: tuple[TestOutcome, ...] = ()
+    estimates: tuple[Coefficient, ...] = ()
+    predictions: tuple[Prediction, ...] = ()
+    lost_rows: tuple[LostRows, ...] = ()
+    notes: tuple[str, ...] = ()
+    term_labels: Mapping[str, str] = field(default_factory=dict)
+
+    def label_of(self, term: str) -> str:
+        return self.term_labels.get(term, term)
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    type: Literal["number", "text", "logical", "date"]
+    n: int
+    missing: int
+    mean: float | None = None
+    sd: float | None = None
+    min: Scalar = None
+    max: Scalar = None
+
+
+@dataclass(frozen=True)
+class DatasetSummary:
+    rows: int
+    columns: Mapping[str, ColumnSummary]
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """One `expect` line, with the value that each name in it had."""
+
+    condition: str
+    holds: bool
+    values: Mapping[str, Scalar] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Provenance:
+    """`data` maps each source's name, free of secrets and of this machine's folders, to its SHA-256."""
+
+    spec_sha256: str = ""
+    data: Mapping[str, str] = field(default_factory=dict)
+    params: Mapping[str, Any] = field(default_factory=dict)
+    versions: Mapping[str, str] = field(default_factory=dict)
+    run_date: str = ""
+
+
+@dataclass(frozen=True)
+class Results:
+    title: str
+    dataset: DatasetSummary
+    models: Mapping[str, ModelResults]
+    expectations: tuple[Expectation, ...] = ()
+    notes: tuple[str, ...] = ()
+    provenance: Provenance = Provenance()
+    language: Language = "en"
+    confidence: float = 0.95
+
+    @property
+    def expectations_hold(self) -> bool:
+        return all(expectation.holds for expectation in self.expectations)
+
+    def to_json(self) -> str:
+        stored = {"format": FORMAT, **_strict(asdict(self))}
+        return json.dumps(stored, ensure_ascii=False, indent=2, allow_nan=False, default=str) + "\n"
+
+    @staticmethod
+    def from_json(text: str) -> "Results":
+        try:
+            stored = json.loads(text)
+            if (found := stored["format"]) != FORMAT:
+                raise ReportError(
+                    f"these results are in format {found}, and this version reads format {FORMAT}",
+                    "Upgrade report to read them.",
+                )
+            results: Results = _revive(Results, stored)
+        except (ValueError, TypeError, KeyError, AttributeError) as error:
+            raise ReportError("this is not a results.json written by report", "Build it again.") from error
+        return results
+
+
+def _strict(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_strict(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+_field_types = cache(get_type_hints)
+
+
+def _revive(kind: Any, value: Any) -> Any:
+    """By hand, since an unchanged build must read its results without the cost of importing pydantic."""
+    if isinstance(kind, type) and is_dataclass(kind):
+        fields = _field_types(kind)
+        return kind(**{name: _revive(fields[name], value[name]) for name in fields if name in value})
+    if get_origin(kind) is tuple:
+        return tuple(_revive(get_args(kind)[0], item) for item in value)
+    if get_origin(kind) is Mapping:
+        return {key: _revive(get_args(kind)[1], item) for key, item in value.items()}
+    return value

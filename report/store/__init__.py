@@ -1,1 +1,0 @@
-"""The output folder: whole-or-nothing writes, and knowing when it is current."""

@@ -1,0 +1,1 @@
+"""Generated words in each language, and the one reading of Markdown."""
