@@ -24,6 +24,9 @@ def read_dataset(node: Node, folder: Path) -> DatasetSpec:
         with located(node.at("encoding")):
             codec_named(shape.encoding)
     fields: dict[str, Any] = dict(shape) | {"missing": tuple(shape.missing)}
+    if isinstance(shape.missing, dict):
+        by_column = {name: tuple(marks) for name, marks in shape.missing.items()}
+        fields |= {"missing": (), "missing_by_column": by_column}
     return DatasetSpec(**fields, folder=folder, location=node.location, inner=node.inner)
 
 

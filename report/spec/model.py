@@ -1,7 +1,9 @@
 """A spec once it is read: frozen records that remember their lines."""
 
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -23,6 +25,12 @@ def format_named(word: str) -> str:
     """Our name for a format that is written as `PDF`, `.docx` or `Word`."""
     name = word.strip(" .").lower()
     return {"word": "docx", "excel": "xlsx", "latex": "tex"}.get(name, name)
+
+
+def is_same_name(written: str, column: str) -> bool:
+    """Whether two column names differ only in case, spacing or Unicode form."""
+    first, second = (unicodedata.normalize("NFC", " ".join(name.split())) for name in (written, column))
+    return first.casefold() == second.casefold()
 
 
 @dataclass(frozen=True)
@@ -49,7 +57,10 @@ class Step:
 
 @dataclass(frozen=True)
 class DatasetSpec:
-    """Where the data are. `path` and `database` are as written, and relative to `folder`."""
+    """Where the data are. `path` and `database` are as written, and relative to `folder`.
+
+    `missing` holds the marks of every column, and `missing_by_column` those of single columns.
+    """
 
     path: str | None = None
     query: str | None = None
@@ -68,11 +79,21 @@ class DatasetSpec:
     header_row: int | None = None
     rows: int | None = None
     missing: tuple[str, ...] = ()
+    missing_by_column: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     date_format: str | None = None
     folder: Path = Path()
     location: Location | None = None
     inner: Mapping[str | int, Location] = field(default_factory=dict)
+
+    def missing_marks(self, column: str) -> tuple[str, ...]:
+        """The marks that mean missing in this column, as they were typed: `("-8", "refused")`."""
+        own = (marks for name, marks in self.missing_by_column.items() if is_same_name(name, column))
+        return (*self.missing, *chain.from_iterable(own))
+
+    def lists_missing_for(self, column: str) -> bool:
+        """Whether `missing` names this column. `missing: {x: []}` says that all of x's codes are data."""
+        return any(is_same_name(name, column) for name in self.missing_by_column)
 
 
 @dataclass(frozen=True)

@@ -79,6 +79,13 @@ def _names(value: Any) -> Any:
     return ", ".join(value) if is_list_of_names else value
 
 
+def _marks(value: Any) -> Any:
+    """One mark may stand for a list of one."""
+    if isinstance(value, dict):
+        return {name: marks if isinstance(marks, list) else [marks] for name, marks in value.items()}
+    return value if isinstance(value, list) else [value]
+
+
 def _one_column(value: Any) -> Any:
     if isinstance(value, list):
         raise ValueError("one column belongs here, not a list", "Name one column, without brackets.")
@@ -121,7 +128,9 @@ class DatasetShape(Shape):
     decimal: Literal[".", ","] | None = Field(None, description="The decimal mark.")
     header_row: Count | None = Field(None, description="The line that holds the columns' names.")
     rows: Count | None = Field(None, description="How many rows of data to read.")
-    missing: OneOrMore[str] = Field([], description="Further marks for a missing value.")
+    missing: Annotated[list[str] | dict[str, list[str]], BeforeValidator(_marks)] = Field(
+        [], description="Further marks for a missing value: a list, or a list for each column."
+    )
     types: dict[str, ColumnType] = Field({}, description="Types for columns that read two ways.")
     date_format: str | None = Field(None, description="How dates are written, such as %d/%m/%Y.")
 

@@ -14,7 +14,7 @@ from report.data.sources.readers.columnar import scan_columnar
 from report.data.sources.readers.decoding import open_text
 from report.data.sources.readers.delimited import delimited_grid
 from report.data.sources.readers.records import json_table
-from report.data.sources.values.cells import LINE, NA, Batch, Table
+from report.data.sources.values.cells import LINE, NA, TextBatch, TextTable
 from report.data.sources.values.spool import temporary_folder
 from report.data.sources.values.table import typed_source
 from report.data.sources.values.typed import conformed_source
@@ -72,7 +72,7 @@ def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, ori
     return typed_source(tables[0] if len(tables) == 1 else _stacked(tables), spec, origin)
 
 
-def _table(file: Path, name: str, spec: DatasetSpec) -> Table:
+def _table(file: Path, name: str, spec: DatasetSpec) -> TextTable:
     found = format_of(file)
     if found is Format.WORKBOOK:
         from report.data.sources.readers.workbook import workbook_grid
@@ -88,7 +88,7 @@ def _table(file: Path, name: str, spec: DatasetSpec) -> Table:
     )
 
 
-def _stacked(tables: Sequence[Table]) -> Table:
+def _stacked(tables: Sequence[TextTable]) -> TextTable:
     """One under another, with their columns matched by name."""
     names = list(tables[0].names)
     for table in tables:
@@ -100,7 +100,7 @@ def _stacked(tables: Sequence[Table]) -> Table:
                 table.header,
             )
 
-    def batches(notes: list[Text]) -> Iterator[Batch]:
+    def batches(notes: list[Text]) -> Iterator[TextBatch]:
         for table in tables:
             own_notes = list(table.notes)
             order = range(len(names)) if list(table.names) == names else map(table.names.index, names)
@@ -114,7 +114,7 @@ def _stacked(tables: Sequence[Table]) -> Table:
     return replace(tables[0], batches=batches, notes=(stacked,), missing=_missing_in(tables))
 
 
-def _missing_in(tables: Sequence[Table]) -> tuple[str, ...]:
+def _missing_in(tables: Sequence[TextTable]) -> tuple[str, ...]:
     """The marks that any file declares. `NA` needs them all to agree, as in another it may be a code."""
     marks = dict.fromkeys(mark for table in tables for mark in table.missing)
     return tuple(mark for mark in marks if mark != NA or all(NA in table.missing for table in tables))

@@ -126,3 +126,8 @@ def test_what_was_stripped_is_stated(read):
     notes = " ".join(map(str, read(column("1,200.5 p", "..", "(3)")).notes))
     for fact in ("One cell was read as missing: “..”", "Thousands", "“p”", "negative"):
         assert fact in notes
+
+
+def test_missing_marks_may_be_given_for_one_column(table):
+    read = table("age,Income\n99,99\n30,refused\n41,7\n", missing_by_column={"income": ("99", "refused")})
+    assert read == {"age": [99, 30, 41], "Income": [None, None, 7]}

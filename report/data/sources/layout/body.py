@@ -15,11 +15,11 @@ from report.data.sources.values.cells import (
     EXTRA,
     LINE,
     NA,
-    Batch,
-    Grid,
-    Kind,
-    Row,
-    Table,
+    CellKind,
+    TextBatch,
+    TextGrid,
+    TextRow,
+    TextTable,
     clean_name,
     is_value,
     kind,
@@ -44,19 +44,19 @@ class SecondTable(ReportError):
     rows = 0
 
 
-def table_of(grid: Grid, spec: DatasetSpec) -> Table:
+def table_of(grid: TextGrid, spec: DatasetSpec) -> TextTable:
     header = find_header(grid, spec.header_row)
     batches = partial(_Body(grid, header).batches, spec.rows)
     location = Location(grid.name, header.line or None)
     notes, missing = (*grid.notes, *header.notes), (*grid.missing, *header.missing)
-    return Table(header.names, batches, grid.separator, location, notes, missing=missing)
+    return TextTable(header.names, batches, grid.separator, location, notes, missing=missing)
 
 
 @dataclass(frozen=True)
 class _Line:
     """A row of a batch, for the few that need a closer look."""
 
-    row: Row
+    row: TextRow
     count: int
     extra: str
     after_gap: bool
@@ -64,7 +64,7 @@ class _Line:
 
 @dataclass(frozen=True)
 class _Body:
-    grid: Grid
+    grid: TextGrid
     header: Header
 
     @property
@@ -81,7 +81,7 @@ class _Body:
         named = [position + 1 for position, name in enumerate(self.header.names) if name]
         return max(named, default=len(self.header.names)) if self.grid.separator else 0
 
-    def batches(self, limit: int | None, notes: list[Text]) -> Iterator[Batch]:
+    def batches(self, limit: int | None, notes: list[Text]) -> Iterator[TextBatch]:
         held, taken = None, 0
         for frame in self._filled_rows(notes):
             if held is not None:
@@ -127,13 +127,13 @@ class _Body:
 
     def _line(self, frame: pl.DataFrame, index: int) -> _Line:
         values = frame.row(index, named=True)
-        row = Row(values[LINE], [values[column] or "" for column in self.columns])
+        row = TextRow(values[LINE], [values[column] or "" for column in self.columns])
         return _Line(row, values[COUNT], values[EXTRA] or "", values[_GAP])
 
     def _is_even(self, line: _Line) -> bool:
         return line.count >= self.needed and not line.extra
 
-    def _has_measures(self, row: Row) -> bool:
+    def _has_measures(self, row: TextRow) -> bool:
         return any(is_value(row.cell(position)) for position in self.measures)
 
     def _is_data(self, line: _Line) -> bool:
@@ -157,13 +157,13 @@ class _Body:
         if is_remark(row):
             return True
         if self._has_measures(row) or any(
-            kind(row.cell(p)) is Kind.MISSING for p in self.measures if row.cell(p) != label
+            kind(row.cell(p)) is CellKind.MISSING for p in self.measures if row.cell(p) != label
         ):
             return False
         is_alone = len(row.filled) == 1
         if profile.first in profile.kinds and label:
             is_apart = is_alone or line.after_gap or not self._is_even(line)
-            return kind(label) is Kind.WORD and is_apart and not is_misprint(label)
+            return kind(label) is CellKind.WORD and is_apart and not is_misprint(label)
         is_sentence = is_alone and (
             len(row.filled[0]) > (25 if line.after_gap else 50)
             or re.search("[:：。]", row.filled[0]) is not None
@@ -214,7 +214,7 @@ class _Body:
             and all(math.isclose(2 * own, total, rel_tol=1e-5) for own, total in pairs)
         )
 
-    def _checked(self, frame: pl.DataFrame, taken: int) -> Batch:
+    def _checked(self, frame: pl.DataFrame, taken: int) -> TextBatch:
         """Refuses a ragged row or the start of another table."""
         for index in self._suspects(frame):
             line = self._line(frame, index)
@@ -229,7 +229,7 @@ class _Body:
                 raise self._second_table(line, taken + start)
             if is_ragged:
                 raise self._ragged(line, taken + start if is_apart or not has_values else None)
-        return Batch(self.grid.name, frame.select(*self.columns, LINE))
+        return TextBatch(self.grid.name, frame.select(*self.columns, LINE))
 
     def _suspects(self, frame: pl.DataFrame) -> list[int]:
         """Rows that are ragged, that repeat a name, or that have a word for a number after a break."""
@@ -247,11 +247,15 @@ class _Body:
         return sorted(suspects)
 
     def _is_title(self, line: _Line) -> bool:
-        return len(line.row.filled) == 1 and len(line.row.cells) > 1 and kind(line.row.filled[0]) is Kind.WORD
+        return (
+            len(line.row.filled) == 1
+            and len(line.row.cells) > 1
+            and kind(line.row.filled[0]) is CellKind.WORD
+        )
 
-    def _is_all_words(self, row: Row) -> bool:
+    def _is_all_words(self, row: TextRow) -> bool:
         cells: Sequence[str] = [row.cell(position) for position in self.measures]
-        return bool(cells) and all(kind(cell) is Kind.WORD for cell in cells)
+        return bool(cells) and all(kind(cell) is CellKind.WORD for cell in cells)
 
     def _second_table(self, line: _Line, rows: int) -> ReportError:
         error = SecondTable(

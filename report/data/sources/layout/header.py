@@ -8,7 +8,7 @@ from statistics import median_low
 
 from report.data.date_layouts import looks_like_period
 from report.data.sources.layout.rows import (
-    Profile,
+    RowProfile,
     describes_columns,
     is_remark,
     is_units,
@@ -16,7 +16,7 @@ from report.data.sources.layout.rows import (
     profile_of,
     quoted,
 )
-from report.data.sources.values.cells import Grid, Kind, Row, clean_name, is_value, kind
+from report.data.sources.values.cells import CellKind, TextGrid, TextRow, clean_name, is_value, kind
 from report.errors import Location, ReportError
 from report.text.phrases import Phrase, Text
 
@@ -33,12 +33,12 @@ class Header:
     names: Sequence[str]
     line: int
     first_line: int
-    profile: Profile
+    profile: RowProfile
     notes: tuple[Text, ...] = ()
     missing: tuple[str, ...] = ()
 
 
-def find_header(grid: Grid, header_row: int | None) -> Header:
+def find_header(grid: TextGrid, header_row: int | None) -> Header:
     rows = [row for row in grid.head if row.filled]
     if not rows:
         raise ReportError("the file is empty", "Save or download it again.", Location(grid.name))
@@ -62,7 +62,7 @@ def find_header(grid: Grid, header_row: int | None) -> Header:
     return Header(_fitted(names, data, grid), named.line, first_line, profile, tuple(notes), tuple(missing))
 
 
-def _given_row(grid: Grid, line: int) -> Row:
+def _given_row(grid: TextGrid, line: int) -> TextRow:
     for row in grid.head:
         if row.line == line and row.filled:
             return row
@@ -73,7 +73,7 @@ def _given_row(grid: Grid, line: int) -> Row:
     )
 
 
-def _best_row(grid: Grid, rows: Sequence[Row], profile: Profile) -> Row:
+def _best_row(grid: TextGrid, rows: Sequence[TextRow], profile: RowProfile) -> TextRow:
     if not profile.kinds:
         full = (row for row in rows if len(row.filled) >= profile.usual_filled - (not row.cells[0]))
         return next((row for row in full if not is_remark(row) or len(row.filled) > 1), rows[0])
@@ -94,7 +94,7 @@ def _best_row(grid: Grid, rows: Sequence[Row], profile: Profile) -> Row:
         )
     blank_lines = [row.line for row in grid.head if not row.filled]
 
-    def merit(row: Row) -> tuple[int, ...]:
+    def merit(row: TextRow) -> tuple[int, ...]:
         return (
             not is_units(row, profile) or row is candidates[0],
             profile.coverage(row.cells),
@@ -107,25 +107,27 @@ def _best_row(grid: Grid, rows: Sequence[Row], profile: Profile) -> Row:
     return max(candidates, key=merit)
 
 
-def _could_name(row: Row, profile: Profile) -> bool:
+def _could_name(row: TextRow, profile: RowProfile) -> bool:
     """Unlike a title, which stands alone in the first column."""
     return len(row.filled) > 1 or profile.usual_filled == 1 or not row.cell(profile.first)
 
 
-def _first_data(rows: Sequence[Row], profile: Profile) -> int:
+def _first_data(rows: Sequence[TextRow], profile: RowProfile) -> int:
     """The first row that is surely data, which a line such as `Base year, 1972` among the titles is not."""
     for index, row in enumerate(rows):
         if not profile.holds_data(row) or numbers_columns(row) or is_remark(row):
             continue
         label = row.cell(profile.first)
         is_full = len(row.filled) >= profile.usual_filled or all(map(row.cell, profile.kinds))
-        is_mislabelled = kind(label) is Kind.WORD and profile.first in profile.kinds
+        is_mislabelled = kind(label) is CellKind.WORD and profile.first in profile.kinds
         if is_full and not is_mislabelled and not describes_columns(label):
             return index
     return next((index for index, row in enumerate(rows) if profile.holds_data(row)), len(rows))
 
 
-def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only_choice: bool) -> bool:
+def _counts_off(
+    row: TextRow, following: Sequence[TextRow], profile: RowProfile, *, is_only_choice: bool
+) -> bool:
     """Whether this row of numbers is a header: a run of years, or 0, 1, 2 for want of other names."""
     cells = [row.cell(position) for position in profile.kinds if is_value(row.cell(position))]
     if is_only_choice and len(cells) > 2 and cells == [str(number) for number in range(len(cells))]:
@@ -144,8 +146,8 @@ def _counts_off(row: Row, following: Sequence[Row], profile: Profile, *, is_only
 
 
 def _subheadings(
-    grid: Grid, named: Row, below: Sequence[Row], profile: Profile, *, is_given: bool
-) -> list[Row]:
+    grid: TextGrid, named: TextRow, below: Sequence[TextRow], profile: RowProfile, *, is_given: bool
+) -> list[TextRow]:
     """The rows under the names that cannot be data: units, translations, the lower half of the names."""
     for index, row in enumerate(below):
         label = row.cell(profile.first)
@@ -154,8 +156,8 @@ def _subheadings(
         )
         if describes or numbers_columns(row) or not "".join(row.cells).strip("-"):
             continue
-        words = [p for p in profile.kinds if kind(row.cell(p)) not in (Kind.EMPTY, Kind.MISSING)]
-        if profile.holds_data(row) or not words or any(kind(row.cell(p)) is Kind.NUMBER for p in words):
+        words = [p for p in profile.kinds if kind(row.cell(p)) not in (CellKind.EMPTY, CellKind.MISSING)]
+        if profile.holds_data(row) or not words or any(kind(row.cell(p)) is CellKind.NUMBER for p in words):
             return list(below[:index])
         if (
             is_given
@@ -175,7 +177,9 @@ def _subheadings(
     return []
 
 
-def _names(named: Row, above: Sequence[Row], between: Sequence[Row], profile: Profile) -> list[str]:
+def _names(
+    named: TextRow, above: Sequence[TextRow], between: Sequence[TextRow], profile: RowProfile
+) -> list[str]:
     """The row's own names, or two rows' joined where cells merged across columns leave them unclear."""
     names = list(named.cells)
     upper = above[-1] if above and above[-1].line == named.line - 1 and len(above[-1].filled) > 1 else None
@@ -193,7 +197,7 @@ def _names(named: Row, above: Sequence[Row], between: Sequence[Row], profile: Pr
     ]
 
 
-def _joined(upper: Row, lower: Row) -> list[str]:
+def _joined(upper: TextRow, lower: TextRow) -> list[str]:
     names, group = [], ""
     for position in range(max(len(upper.cells), len(lower.cells))):
         own, part = upper.cell(position), lower.cell(position)
@@ -202,7 +206,7 @@ def _joined(upper: Row, lower: Row) -> list[str]:
     return names
 
 
-def _fitted(names: list[str], data: Sequence[Row], grid: Grid) -> list[str]:
+def _fitted(names: list[str], data: Sequence[TextRow], grid: TextGrid) -> list[str]:
     """Without the blanks of trailing separators, and with one for R's row names."""
     if not grid.separator:
         return names
@@ -214,7 +218,7 @@ def _fitted(names: list[str], data: Sequence[Row], grid: Grid) -> list[str]:
     return names
 
 
-def _has_row_names(data: Sequence[Row], names: int, separator: str) -> bool:
+def _has_row_names(data: Sequence[TextRow], names: int, separator: str) -> bool:
     """R's `write.table` starts each row, but not the header, with the row's number or its name."""
     if not all(len(row.cells) == names + 1 for row in data) or not any(row.cells[-1] for row in data):
         return False

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from statistics import median_high
 
-from report.data.sources.values.cells import Kind, Row, kind, shorten
+from report.data.sources.values.cells import CellKind, TextRow, kind, shorten
 
 _REMARK = re.compile(
     r"# |#$|```|©|sep=|\*+ ?\w+ "
@@ -28,26 +28,26 @@ _UNIT = re.compile(
     re.IGNORECASE,
 )
 _CELLS_JUDGED = 4000
-_VALUES = (Kind.NUMBER, Kind.DATE)
+_VALUES = (CellKind.NUMBER, CellKind.DATE)
 
 
 @dataclass(frozen=True)
-class Profile:
+class RowProfile:
     """What the rows of data are like: the first column in use, and the columns of numbers or dates."""
 
     first: int
     width: int
-    kinds: Mapping[int, Kind]
+    kinds: Mapping[int, CellKind]
     usual_filled: int
 
     @property
     def measures(self) -> list[int]:
         return [position for position in self.kinds if position != self.first]
 
-    def holds_data(self, row: Row) -> bool:
+    def holds_data(self, row: TextRow) -> bool:
         found = [(kind(row.cell(position)), wanted) for position, wanted in self.kinds.items()]
         fitting = sum(actual is wanted for actual, wanted in found)
-        clashing = sum(actual not in (wanted, Kind.EMPTY, Kind.MISSING) for actual, wanted in found)
+        clashing = sum(actual not in (wanted, CellKind.EMPTY, CellKind.MISSING) for actual, wanted in found)
         return fitting >= max(clashing, 1)
 
     def coverage(self, cells: Sequence[str]) -> int:
@@ -55,7 +55,7 @@ class Profile:
         return len({cells[position] for position in self.kinds if position < len(cells)} - {""})
 
 
-def is_remark(row: Row) -> bool:
+def is_remark(row: TextRow) -> bool:
     return bool(row.filled) and _REMARK.match(row.filled[0]) is not None
 
 
@@ -64,35 +64,35 @@ def is_misprint(cell: str) -> bool:
     return re.fullmatch(r"[-+<>$]?\d[!-<>-~]*", cell) is not None
 
 
-def profile_of(rows: Sequence[Row]) -> Profile:
+def profile_of(rows: Sequence[TextRow]) -> RowProfile:
     rows = [row for row in rows if row.filled]
     several = [row for row in rows if len(row.filled) > 1 and not is_remark(row) and row.filled[0][-1] != ":"]
     if not (rows := several if len(several) > 1 else rows):
-        return Profile(0, 0, {}, 0)
+        return RowProfile(0, 0, {}, 0)
     width = median_high(len(row.cells) for row in rows)
     rows = rows[:: max(1, min(len(rows) // 20, len(rows) * width // _CELLS_JUDGED))]
     kinds, used = {}, []
     for position in range(width):
         counts = Counter(kind(row.cell(position)) for row in rows)
         commonest = max(_VALUES, key=counts.__getitem__)
-        if counts[commonest] and 2 * counts[Kind.WORD] <= len(rows) - counts[Kind.EMPTY]:
+        if counts[commonest] and 2 * counts[CellKind.WORD] <= len(rows) - counts[CellKind.EMPTY]:
             kinds[position] = commonest
-        if counts[Kind.EMPTY] < len(rows):
+        if counts[CellKind.EMPTY] < len(rows):
             used.append(position)
-    return Profile(min(used, default=0), width, kinds, median_high(len(row.filled) for row in rows))
+    return RowProfile(min(used, default=0), width, kinds, median_high(len(row.filled) for row in rows))
 
 
-def quoted(row: Row) -> str:
+def quoted(row: TextRow) -> str:
     return shorten(", ".join(row.filled))
 
 
-def numbers_columns(row: Row) -> bool:
+def numbers_columns(row: TextRow) -> bool:
     """(1), (2), (3) under a yearbook's names are not negative numbers."""
     numbered = [cell.strip("()（）") for cell in row.filled if cell[0] in "(（"]
     return len(numbered) > 1 and numbered == [str(number + 1) for number in range(len(numbered))]
 
 
-def is_units(row: Row, profile: Profile) -> bool:
+def is_units(row: TextRow, profile: RowProfile) -> bool:
     cells = [row.cell(position) for position in profile.measures if row.cell(position)]
     return bool(cells) and all(_UNIT.fullmatch(cell) and not is_misprint(cell) for cell in cells)
 

@@ -17,7 +17,7 @@ from report.data.sources.values.cells import (
     HEAD_ROWS,
     LINE,
     NA,
-    Grid,
+    TextGrid,
     frames_of,
     trim,
     trimmed_row,
@@ -35,7 +35,7 @@ _LETTER = re.compile(rb"[A-Za-z\x80-\xff]")
 _BYTES_JUDGED = 1 << 18
 
 
-def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
+def delimited_grid(file: TextFile, given_separator: str | None) -> TextGrid:
     csv.field_size_limit(_MAX_CELL_CHARACTERS)
     try:
         start = next(file.blocks(), b"")
@@ -54,7 +54,9 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> Grid:
     notes: list[Text] = []
     if file.encoding != "utf-8":
         notes.append(Phrase("sources.encoding", encoding=file.encoding_name))
-    return Grid(file.name, head, partial(_batches, file, separator), separator.text, tuple(notes), missing)
+    return TextGrid(
+        file.name, head, partial(_batches, file, separator), separator.text, tuple(notes), missing
+    )
 
 
 def _has_rs_missing_mark(start: bytes, file: TextFile) -> bool:

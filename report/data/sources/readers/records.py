@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from report.data.sources.readers.decoding import TextFile
-from report.data.sources.values.cells import BATCH_CELLS, Batch, Table, frames_of
+from report.data.sources.values.cells import BATCH_CELLS, TextBatch, TextTable, frames_of
 from report.data.sources.values.spool import Spool
 from report.errors import Location, ReportError
 from report.text.phrases import Text
@@ -18,7 +18,7 @@ _SHAPES = 'Save a list of records, such as [{"year": 1970, "income": 751.6}], or
 _MEMORY_BYTES = 4 << 20
 
 
-def json_table(file: TextFile, limit: int | None) -> Table:
+def json_table(file: TextFile, limit: int | None) -> TextTable:
     """Nested objects become columns such as `country.id`. Keys may differ from record to record."""
     names: dict[str, None] = {}
     text = Spool(_MEMORY_BYTES)
@@ -37,13 +37,13 @@ def json_table(file: TextFile, limit: int | None) -> Table:
     if not names:
         raise ReportError("the JSON holds no records", _SHAPES, Location(file.name))
 
-    def batches(notes: list[Text]) -> Iterator[Batch]:
+    def batches(notes: list[Text]) -> Iterator[TextBatch]:
         for frame in text.batches():
             later_keys = {str(position) for position in range(len(names))}.difference(frame.columns)
             cells = frame.with_columns(pl.lit(None, pl.String).alias(key) for key in later_keys)
-            yield Batch(file.name, cells, by_line=False)
+            yield TextBatch(file.name, cells, by_line=False)
 
-    return Table(list(names), batches, header=Location(file.name))
+    return TextTable(list(names), batches, header=Location(file.name))
 
 
 def _runs(records: Iterable[dict[str, Any]]) -> Iterator[dict[int, dict[str, Any]]]:

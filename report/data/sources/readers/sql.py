@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from report.data.source import Origin, Source
-from report.data.sources.values.cells import Batch, Table, frames_of
+from report.data.sources.values.cells import TextBatch, TextTable, frames_of
 from report.data.sources.values.spool import Spool
 from report.data.sources.values.table import typed_source
 from report.errors import Location, ReportError, suggest
@@ -58,10 +58,10 @@ def query_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
             "the query returned no rows", "Check its conditions and the values of its parameters."
         )
 
-    def batches(notes: list[Text]) -> Iterator[Batch]:
-        return (Batch(name, frame, by_line=False) for frame in text.batches())
+    def batches(notes: list[Text]) -> Iterator[TextBatch]:
+        return (TextBatch(name, frame, by_line=False) for frame in text.batches())
 
-    table = Table(names, batches, header=Location(name), decimal=".")
+    table = TextTable(names, batches, header=Location(name), decimal=".")
     return typed_source(table, spec, Origin(name, digest.hexdigest))
 
 

@@ -21,13 +21,13 @@ from python_calamine import (
 )
 
 from report.data.sources.layout.rows import profile_of
-from report.data.sources.values.cells import HEAD_ROWS, Grid, as_text, frames_of, trimmed_row
+from report.data.sources.values.cells import HEAD_ROWS, TextGrid, as_text, frames_of, trimmed_row
 from report.data.sources.values.inferences import listed
 from report.errors import Location, ReportError, suggest
 from report.text.phrases import Phrase
 
 
-def workbook_grid(path: Path, name: str, sheet: str | int | None) -> Grid:
+def workbook_grid(path: Path, name: str, sheet: str | int | None) -> TextGrid:
     """The sheet asked for, or else the first visible one that holds a table of numbers."""
     try:
         # From a stream, so that the contents decide the format, whatever the extension says.
@@ -54,7 +54,7 @@ def _named(sheet: str | int, names: Sequence[str]) -> str:
     raise ReportError(f"the workbook has no sheet `{sheet}`", suggest(str(sheet), names, "sheets"))
 
 
-def _first_table(book: CalamineWorkbook, file: str) -> Grid:
+def _first_table(book: CalamineWorkbook, file: str) -> TextGrid:
     names = [
         sheet.name
         for sheet in book.sheets_metadata
@@ -74,7 +74,7 @@ def _first_table(book: CalamineWorkbook, file: str) -> Grid:
     return replace(grids[name], notes=(note,) if others else ())
 
 
-def _holds_numbers(grid: Grid) -> bool:
+def _holds_numbers(grid: TextGrid) -> bool:
     """Unlike a cover sheet, which has a date or two, or a numbered list of contents."""
     profile = profile_of(grid.head)
     rows = [row for row in grid.head if len(row.filled) > 1]
@@ -82,7 +82,7 @@ def _holds_numbers(grid: Grid) -> bool:
     return bool(profile.measures) and data >= 2 and 2 * data >= len(rows)
 
 
-def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
+def _grid(book: CalamineWorkbook, name: str, file: str) -> TextGrid:
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
         merges = sheet.merged_cell_ranges
@@ -115,4 +115,4 @@ def _grid(book: CalamineWorkbook, name: str, file: str) -> Grid:
     first = list(islice(rows(), HEAD_ROWS))
     texts = iter(as_text([cell for _, cells in first for cell in cells]).to_list())
     head = [trimmed_row(line, islice(texts, len(cells))) for line, cells in first]
-    return Grid(f"{file} [{name}]", head, batches)
+    return TextGrid(f"{file} [{name}]", head, batches)

@@ -31,7 +31,7 @@ _FLOAT_TEXT = (
 )
 
 
-class Kind(Enum):
+class CellKind(Enum):
     EMPTY = "empty"
     MISSING = "missing"
     NUMBER = "number"
@@ -40,7 +40,7 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True)
-class Row:
+class TextRow:
     line: int
     cells: Sequence[str]
 
@@ -53,14 +53,14 @@ class Row:
 
 
 @dataclass(frozen=True)
-class Grid:
+class TextGrid:
     """A file or a sheet, titles and all. `batches` takes the table's width and its first line.
 
     `separator` is empty for a sheet, where no row can be too short or too long.
     """
 
     name: str
-    head: Sequence[Row]
+    head: Sequence[TextRow]
     batches: Callable[[int, int], Iterator[pl.DataFrame]]
     separator: str = ""
     notes: tuple[Text, ...] = ()
@@ -68,7 +68,7 @@ class Grid:
 
 
 @dataclass(frozen=True)
-class Batch:
+class TextBatch:
     """Rows of data alone. `by_line` is false where `LINE` counts records."""
 
     file: str
@@ -82,11 +82,11 @@ class Batch:
 
 
 @dataclass(frozen=True)
-class Table:
+class TextTable:
     """Named columns of text. `batches` starts afresh at each call, and adds its notes to the list given."""
 
     names: Sequence[str]
-    batches: Callable[[list[Text]], Iterator[Batch]]
+    batches: Callable[[list[Text]], Iterator[TextBatch]]
     separator: str = ""
     header: Location | None = None
     notes: Sequence[Text] = ()
@@ -95,28 +95,28 @@ class Table:
 
 
 @lru_cache(maxsize=8192)
-def kind(cell: str) -> Kind:
+def kind(cell: str) -> CellKind:
     """What a cell looks like, taken alone."""
     if not cell:
-        return Kind.EMPTY
+        return CellKind.EMPTY
     number = numeral(cell)
     if is_infinite(cell) or (number and (not number.unit or number.unit in SCALES or number.punctuation)):
-        return Kind.NUMBER
+        return CellKind.NUMBER
     if is_missing_mark(cell):
-        return Kind.MISSING
-    return Kind.DATE if layouts_of(cell) else Kind.WORD
+        return CellKind.MISSING
+    return CellKind.DATE if layouts_of(cell) else CellKind.WORD
 
 
 def is_value(cell: str) -> bool:
-    return kind(cell) in (Kind.NUMBER, Kind.DATE)
+    return kind(cell) in (CellKind.NUMBER, CellKind.DATE)
 
 
 def clean_name(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.strip(_PADDING).split()))
 
 
-def trimmed_row(line: int, cells: Iterable[str]) -> Row:
-    return Row(line, [cell.strip(_PADDING) for cell in cells])
+def trimmed_row(line: int, cells: Iterable[str]) -> TextRow:
+    return TextRow(line, [cell.strip(_PADDING) for cell in cells])
 
 
 def shorten(text: str, length: int = 60) -> str:

@@ -9,9 +9,9 @@ import polars as pl
 
 from report.data.dates import as_time, read_dates
 from report.data.sources.values import numerals
-from report.data.sources.values.cells import LINE, NA, Batch, shorten
+from report.data.sources.values.cells import LINE, NA, TextBatch, shorten
 from report.data.sources.values.numerals import SCALES, Numeral, is_missing_mark, numeral
-from report.data.sources.values.plans import CODE, LOOSE_TRUTHS, TRUTHS, Plan
+from report.data.sources.values.plans import CODE, LOOSE_TRUTHS, TRUTHS, ColumnPlan
 from report.errors import ReportError
 
 _SHAPES = {
@@ -28,15 +28,15 @@ _WITH_BARE_COMMA = pl.when(pl.first().str.contains("^-?[0-9]+,[0-9]+$")).then(
 
 
 @dataclass
-class Column:
+class ColumnReader:
     """`better_plan` is set when a batch shows that the sample misled, and the table must be read again."""
 
     name: str
     position: int
-    plan: Plan
+    plan: ColumnPlan
     missing: tuple[str, ...]
     header_line: int | None
-    better_plan: Plan | None = None
+    better_plan: ColumnPlan | None = None
     fault: ReportError | None = None
     is_whole: bool = True
     is_empty: bool = True
@@ -48,7 +48,7 @@ class Column:
     has_thousands: bool = False
     has_na_as_text: bool = False
 
-    def read(self, batch: Batch, plain: pl.Series | None) -> pl.Series:
+    def read(self, batch: TextBatch, plain: pl.Series | None) -> pl.Series:
         """`plain` holds the cells that are numbers just as they stand, for a column of numbers."""
         cells = batch.cells[str(self.position)]
         self.is_empty = self.is_empty and not cells.count()
@@ -67,7 +67,7 @@ class Column:
         text = pl.first().str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
 
-    def _numbers(self, batch: Batch, cells: pl.Series, values: pl.Series) -> pl.Series:
+    def _numbers(self, batch: TextBatch, cells: pl.Series, values: pl.Series) -> pl.Series:
         if math.isnan(values.sum()):  # Asked first, because `fill_nan` takes as long as parsing does.
             values = values.fill_nan(None)
         if values.null_count() > cells.null_count() or self.plan.decimal != "." or self.missing:
@@ -99,7 +99,7 @@ class Column:
         if len(suspects) and not self.plan.is_given:
             self.has_codes |= cells.gather(suspects).unique().str.contains(CODE).any()
 
-    def _written_numbers(self, batch: Batch, cells: pl.Series, positions: pl.Series) -> pl.Series:
+    def _written_numbers(self, batch: TextBatch, cells: pl.Series, positions: pl.Series) -> pl.Series:
         odd = pl.DataFrame({"cell": cells.gather(positions), "position": positions})
         odd = odd.with_columns(plain=numerals.plain(pl.col("cell")))
         odd = odd.with_columns(shape=numerals.shape(pl.col("plain")))
@@ -150,7 +150,7 @@ class Column:
         self.has_thousands |= bool(number.punctuation.replace(decimal, ""))
         return SCALES.get(number.unit, 1.0) * (-1 if number.negative else 1), decimal
 
-    def _dates_or_truths(self, batch: Batch, cells: pl.Series) -> pl.Series:
+    def _dates_or_truths(self, batch: TextBatch, cells: pl.Series) -> pl.Series:
         distinct = cells.drop_nulls().unique(maintain_order=True)
         wordy = distinct.filter(~distinct.str.contains("[0-9]"))
         marks = [*self.missing, *filter(is_missing_mark, wordy)]
@@ -158,7 +158,7 @@ class Column:
         distinct = distinct.filter(~distinct.is_in(marks))
         read = self._truths(distinct) if self.plan.type == "logical" else self._dates(distinct)
         if read.has_nulls() and not self.plan.is_given:
-            self.better_plan = Plan("text")
+            self.better_plan = ColumnPlan("text")
         elif read.has_nulls():
             cell = distinct.filter(read.is_null())[0]
             wanted = "a date" if self.plan.type == "date" else "true or false"
@@ -189,7 +189,7 @@ class Column:
         if len(marks):
             self.missing_marks.update(dict(marks.value_counts().iter_rows()))
 
-    def _refuse(self, batch: Batch, position: int, cause: str, remedy: str) -> None:
+    def _refuse(self, batch: TextBatch, position: int, cause: str, remedy: str) -> None:
         line = batch.cells[LINE][position]
         if line - 1 == self.header_line and not any(
             map(str.isdigit, batch.cells[str(self.position)][position])

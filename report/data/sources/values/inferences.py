@@ -3,19 +3,19 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
-from report.data.sources.values.columns import Column
+from report.data.sources.values.columns import ColumnReader
 from report.data.sources.values.numerals import ACCOUNTING, SCALES
 from report.text.phrases import Phrase, Text
 
 _LISTED = 6
 
 
-def inferences(columns: Sequence[Column], written_names: Sequence[str]) -> Iterator[Text]:
+def inferences(columns: Sequence[ColumnReader], written_names: Sequence[str]) -> Iterator[Text]:
     marks = sum((column.missing_marks for column in columns), Counter[str]())
     if marks:
         yield Phrase("sources.missing", count=marks.total(), marks=_quoted(sorted(marks)))
     stripped = {mark for column in columns for mark in column.stripped} - {ACCOUNTING, *SCALES}
-    findings: dict[str, Callable[[Column], object]] = {
+    findings: dict[str, Callable[[ColumnReader], object]] = {
         "unnamed": lambda column: not written_names[column.position],
         "na_as_text": lambda column: column.has_na_as_text,
         "decimal_comma": lambda column: column.has_decimal_commas,
@@ -44,6 +44,6 @@ def _quoted(marks: Sequence[str]) -> list[Text]:
     return [Phrase("sources.quoted", text=mark) for mark in marks]
 
 
-def _date_order(column: Column) -> str:
+def _date_order(column: ColumnReader) -> str:
     layout = column.plan.layout
     return "" if layout is None or isinstance(layout, str) else layout.date_format[:2]

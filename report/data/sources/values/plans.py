@@ -34,7 +34,7 @@ _SAMPLE = 100
 
 
 @dataclass(frozen=True)
-class Plan:
+class ColumnPlan:
     """How to read a column. `decimal` is None where 1.234 and 1,234 would be guesses.
 
     A plan that `is_given` by the spec never changes. One that is `provisional` has seen no value yet.
@@ -49,11 +49,12 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Sample:
+class CellSample:
     """Cells from all through a column, none missing, and some of those that are not plain numbers."""
 
     cells: Sequence[str]
     odd: Sequence[str]
+    missing: Sequence[str]
 
     @cached_property
     def _readings(self) -> list[Numeral | None]:
@@ -87,19 +88,23 @@ class Sample:
         return max(votes, key=lambda mark: (votes[mark], mark == "."), default=None)
 
 
-def sample_of(cells: pl.Series, missing: Sequence[str]) -> Sample:
+def sample_of(cells: pl.Series, missing: Sequence[str]) -> CellSample:
     cells = cells.drop_nulls() if cells.has_nulls() else cells
     if len(cells) <= _SAMPLE:
-        return Sample(
-            [cell for cell in cells.to_list() if cell not in missing and not is_missing_mark(cell)], ()
+        return CellSample(
+            [cell for cell in cells.to_list() if cell not in missing and not is_missing_mark(cell)],
+            (),
+            missing,
         )
     odd = cells.filter(np.isnan(cells.cast(pl.Float64, strict=False).to_numpy()))
     distinct = list(dict.fromkeys(odd.head(50 * _SAMPLE).to_list()))[:_SAMPLE]
     if marks := [*missing, *filter(is_missing_mark, distinct)]:
         cells = cells.filter(~cells.is_in(marks))
     spread = cells[_places(len(cells))].to_list()
-    return Sample(
-        [cell for cell in spread if not is_missing_mark(cell)], [c for c in distinct if c not in marks]
+    return CellSample(
+        [cell for cell in spread if not is_missing_mark(cell)],
+        [c for c in distinct if c not in marks],
+        missing,
     )
 
 
@@ -109,40 +114,43 @@ def _places(count: int) -> pl.Series:
     return pl.int_range(count, dtype=pl.UInt32, eager=True).sample(min(_SAMPLE, count), seed=0)
 
 
-def file_decimal(samples: Sequence[Sample], separator: str) -> Decimal | None:
+def file_decimal(samples: Sequence[CellSample], separator: str) -> Decimal | None:
     votes = Counter(mark for sample in samples if sample.is_numeric and (mark := sample.decimal))
     usual = "," if separator == ";" else "."
     return max(votes, key=lambda mark: (votes[mark], mark == usual), default=None)
 
 
 @dataclass(frozen=True)
-class Planner:
+class ColumnPlanner:
     separator: str
     decimal: Decimal | None
     date_format: str | None
-    missing: Sequence[str]
 
-    def plan(self, cells: pl.Series, sample: Sample, given: ColumnType | None) -> Plan:
+    def plan(self, cells: pl.Series, sample: CellSample, given: ColumnType | None) -> ColumnPlan:
         if given:
             layout = self._layout(cells, sample) or self.date_format if given == "date" else None
-            return Plan(given, self._decimal(sample), self._units(sample), layout, is_given=True)
+            return ColumnPlan(given, self._decimal(sample), self._units(sample), layout, is_given=True)
         if not sample.cells:
-            return Plan("number", self._decimal(sample), provisional=True)
+            return ColumnPlan("number", self._decimal(sample), provisional=True)
         if all(cell.lower() in TRUTHS for cell in sample.cells):
-            return Plan("logical")
+            return ColumnPlan("logical")
         if sample.is_numeric:
             is_code = any(map(_IS_CODE, sample.cells)) and not any(
                 each.punctuation for each in sample.numerals
             )
-            return Plan("text") if is_code or sample.mixes_periods else Plan("number", self._decimal(sample))
+            return (
+                ColumnPlan("text")
+                if is_code or sample.mixes_periods
+                else ColumnPlan("number", self._decimal(sample))
+            )
         if layout := self._layout(cells, sample):
-            return Plan("date", layout=layout)
+            return ColumnPlan("date", layout=layout)
         quantities = [number for cell in sample.cells if (number := numeral(cell))]
         if 2 * len(quantities) > len(sample.cells) and any(each.punctuation for each in quantities):
-            return Plan("number", self._decimal(sample), self._units(sample))
-        return Plan("text")
+            return ColumnPlan("number", self._decimal(sample), self._units(sample))
+        return ColumnPlan("text")
 
-    def _decimal(self, sample: Sample) -> Decimal | None:
+    def _decimal(self, sample: CellSample) -> Decimal | None:
         own = sample.decimal
         if own == "," and self.decimal == "." and self.separator == ",":
             return "."  # "1,2" among decimal points is more likely a list of answers.
@@ -158,19 +166,22 @@ class Planner:
         # For the same reason, 950 beside 1,234 is thousands.
         return None if marks == {","} and self.separator not in (",", "") else "."
 
-    def _units(self, sample: Sample) -> frozenset[str]:
+    def _units(self, sample: CellSample) -> frozenset[str]:
         """Multipliers such as K and M, or else the one unit that most cells end in."""
         units = Counter(each.unit for each in sample.numerals if each.unit)
         if units.keys() <= SCALES.keys():
             return frozenset(SCALES if units else ())
         return frozenset([units.most_common(1)[0][0]])
 
-    def _layout(self, cells: pl.Series, sample: Sample) -> Layout | str | None:
+    def _layout(self, cells: pl.Series, sample: CellSample) -> Layout | str | None:
         if not sample.cells:
             return None
         if self.date_format and not read_dates(pl.Series(sample.cells), self.date_format).has_nulls():
             return self.date_format
         if not layouts_of(sample.cells[0]):
             return None
-        marks = [*self.missing, *filter(is_missing_mark, cells.filter(~cells.str.contains("[0-9]")).unique())]
+        marks = [
+            *sample.missing,
+            *filter(is_missing_mark, cells.filter(~cells.str.contains("[0-9]")).unique()),
+        ]
         return sure_layout(cells.filter(~cells.is_in(marks)).unique(maintain_order=True))

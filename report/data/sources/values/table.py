@@ -8,18 +8,18 @@ from itertools import chain
 import polars as pl
 
 from report.data.source import Origin, Source
-from report.data.sources.values.cells import Batch, Table
-from report.data.sources.values.columns import Column
+from report.data.sources.values.cells import TextBatch, TextTable
+from report.data.sources.values.columns import ColumnReader
 from report.data.sources.values.inferences import inferences
 from report.data.sources.values.names import distinct_names, given_types
-from report.data.sources.values.plans import Plan, Planner, file_decimal, sample_of
+from report.data.sources.values.plans import ColumnPlan, ColumnPlanner, file_decimal, sample_of
 from report.data.sources.values.spool import Spool
 from report.errors import Location, ReportError
 from report.spec.model import DatasetSpec
 from report.text.phrases import Text
 
 
-def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
+def typed_source(table: TextTable, spec: DatasetSpec, origin: Origin) -> Source:
     """Plans each column from the first batch, and reads again only if a later one overturns a plan."""
     names, faults = distinct_names(table.names, table.header)
     spec = replace(spec, missing=(*spec.missing, *table.missing))
@@ -37,7 +37,7 @@ def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
     header_line = table.header.line if table.header else None
     while True:
         columns = [
-            Column(name, i, plan, spec.missing, header_line)
+            ColumnReader(name, i, plan, spec.missing_marks(name), header_line)
             for i, (name, plan) in enumerate(zip(names, plans, strict=True))
         ]
         spool = _read(batches, columns, planner)
@@ -57,26 +57,26 @@ def typed_source(table: Table, spec: DatasetSpec, origin: Origin) -> Source:
 
 
 def _first_plans(
-    batch: Batch, names: Sequence[str], table: Table, spec: DatasetSpec
-) -> tuple[Planner, list[Plan]]:
+    batch: TextBatch, names: Sequence[str], table: TextTable, spec: DatasetSpec
+) -> tuple[ColumnPlanner, list[ColumnPlan]]:
     types = given_types(spec, names)
     cells = [batch.cells[str(position)] for position in range(len(names))]
-    samples = [sample_of(each, spec.missing) for each in cells]
+    samples = [sample_of(each, spec.missing_marks(name)) for each, name in zip(cells, names, strict=True)]
     decimal = spec.decimal or table.decimal or file_decimal(samples, table.separator)
-    planner = Planner(table.separator, decimal, spec.date_format, spec.missing)
+    planner = ColumnPlanner(table.separator, decimal, spec.date_format)
     return planner, [
         planner.plan(each, sample, types.get(name))
         for each, sample, name in zip(cells, samples, names, strict=True)
     ]
 
 
-def _read(batches: Iterator[Batch], columns: Sequence[Column], planner: Planner) -> Spool:
+def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner: ColumnPlanner) -> Spool:
     spool = Spool()
     numeric = [str(column.position) for column in columns if column.plan.type == "number"]
     # One batch is typed and stored while the next is split.
     with ThreadPoolExecutor(1) as pool:
 
-        def store(batch: Batch) -> None:
+        def store(batch: TextBatch) -> None:
             plain = batch.cells.select(pl.col(numeric).cast(pl.Float64, strict=False)).to_dict()
             spool.add(
                 pl.DataFrame([column.read(batch, plain.get(str(column.position))) for column in columns])
@@ -94,19 +94,19 @@ def _read(batches: Iterator[Batch], columns: Sequence[Column], planner: Planner)
     return spool
 
 
-def _reconsider(column: Column, batch: Batch, planner: Planner) -> None:
+def _reconsider(column: ColumnReader, batch: TextBatch, planner: ColumnPlanner) -> None:
     if column.has_codes:
-        column.better_plan = Plan("text")
+        column.better_plan = ColumnPlan("text")
     elif column.plan.provisional and not column.better_plan and not column.is_empty:
         cells = batch.cells[str(column.position)]
         plan = planner.plan(cells, sample_of(cells, column.missing), None)
-        if plan == Plan("number", column.plan.decimal):
+        if plan == ColumnPlan("number", column.plan.decimal):
             column.plan = plan
         elif not plan.provisional:
             column.better_plan = plan
 
 
-def _final(column: Column) -> pl.Expr:
+def _final(column: ColumnReader) -> pl.Expr:
     values = pl.col(str(column.position))
     is_integer = column.plan.type == "number" and column.is_whole and not column.plan.provisional
     return (values.cast(pl.Int64) if is_integer else values).alias(column.name)

@@ -6,7 +6,7 @@ from dataclasses import replace
 import polars as pl
 
 from report.data.source import Origin, Source
-from report.data.sources.values.cells import LINE, Batch, Table, trim
+from report.data.sources.values.cells import LINE, TextBatch, TextTable, trim
 from report.data.sources.values.inferences import listed
 from report.data.sources.values.names import distinct_names, given_types
 from report.data.sources.values.table import typed_source
@@ -20,7 +20,7 @@ def conformed_source(frame: pl.LazyFrame, spec: DatasetSpec, origin: Origin) -> 
     schema = frame.collect_schema()
     names, faults = distinct_names(schema.names(), Location(origin.name))
     columns = {
-        name: _conformed(pl.nth(position), dtype, spec.missing)
+        name: _conformed(pl.nth(position), dtype, spec.missing_marks(name))
         for position, (name, dtype) in enumerate(zip(names, schema.dtypes(), strict=True))
     }
     notes: list[Text] = []
@@ -58,11 +58,11 @@ def _retyped(source: Source, types: Mapping[str, ColumnType], spec: DatasetSpec)
     chosen = source.frame.select(pl.col(name).alias(str(position)) for position, name in enumerate(types))
     text = chosen.with_columns(pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0")).cast(pl.String)
 
-    def batches(notes: list[Text]) -> Iterator[Batch]:
+    def batches(notes: list[Text]) -> Iterator[TextBatch]:
         for frame in text.with_row_index(LINE, 1).collect_batches():
-            yield Batch(source.origin.name, trim(frame), by_line=False)
+            yield TextBatch(source.origin.name, trim(frame), by_line=False)
 
-    read = typed_source(Table(list(types), batches), replace(spec, types=types), source.origin)
+    read = typed_source(TextTable(list(types), batches), replace(spec, types=types), source.origin)
     frame = pl.concat([source.frame.drop(types), read.frame], how="horizontal")
     return replace(
         read,
