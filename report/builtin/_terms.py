@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 import report
 from report.builtin._labels import with_unit
 from report.builtin._models import meaning
+from report.records.formatting import LARGEST_LOG
 
 _MOST_DIGITS = 8
 #: The powers of ten at which a number is written out in full.
@@ -59,9 +58,17 @@ def chosen_rows(
     drop: Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
 ) -> list[TermRow]:
-    """In the order of `keep`. A column's name stands for every term made from it, unless it is a term."""
-    dropped = {place for name in drop or () for place in _matches(name, rows)}
-    places = range(len(rows)) if keep is None else [place for name in keep for place in _matches(name, rows)]
+    """In the order of `keep`. A column's name stands for every term made from it.
+
+    A term that `keep` names itself has that place, and stays although `drop` names its column.
+    """
+    named = {place: name for name in keep or () for place in _named(name, rows)}
+    dropped = {place for name in drop or () for place in _with_column(name, rows) if place not in named}
+    dropped.update(place for name in drop or () for place in _named(name, rows))
+    kept = [
+        place for name in keep or () for place in _with_column(name, rows) if named.get(place, name) == name
+    ]
+    places = range(len(rows)) if keep is None else kept
     labels = {}
     for name, label in (rename or {}).items():
         first, *others = _matches(name, rows)
@@ -125,14 +132,28 @@ def stacked(
     return shown.number(value, stars), replace(shown.number(error), parenthesized=True)
 
 
-def as_ratio(estimate: report.Coefficient) -> report.Coefficient:
-    """exp(coefficient), with its interval, and its error by the delta method."""
-    values = (estimate.estimate, estimate.conf_low, estimate.conf_high)
-    with np.errstate(over="ignore"):
-        ratio, low, high = (None if value is None else float(np.exp(value)) for value in values)
-    assert ratio is not None
-    error = None if estimate.std_error is None else ratio * estimate.std_error
-    return replace(estimate, estimate=ratio, std_error=error, conf_low=low, conf_high=high)
+def estimate_cells(
+    estimate: report.Coefficient, least: int = 4, digits: int | None = None
+) -> tuple[report.Number, report.Number, report.Interval]:
+    """The estimate, its error and its interval, rounded alike."""
+    shown = precision(estimate.estimate, estimate.std_error, least, digits)
+    interval = shown.interval(estimate.conf_low, estimate.conf_high)
+    return shown.number(estimate.estimate), shown.number(estimate.std_error), interval
+
+
+def ratio_cells(
+    estimate: report.Coefficient, least: int = 4, digits: int | None = None
+) -> tuple[report.Number, report.Number, report.Interval]:
+    """The same for exp(coefficient), whose error is by the delta method."""
+    log, spread = estimate.estimate, estimate.std_error
+    log_error = None if spread is None else log + math.log(spread) if spread else -math.inf
+    logs = (log, log_error, estimate.conf_low, estimate.conf_high)
+    if any(each is not None and LARGEST_LOG < abs(each) < math.inf for each in logs):
+        ratio, error = (report.Number(each, digits=digits or least, is_log=True) for each in logs[:2])
+        return ratio, error, report.Interval(*logs[2:], digits or least, is_log=True)
+    error_size, low, high = (None if each is None else math.exp(each) for each in logs[1:])
+    ratios = replace(estimate, estimate=math.exp(log), std_error=error_size, conf_low=low, conf_high=high)
+    return estimate_cells(ratios, least, digits)
 
 
 def reference_note(rows: Sequence[TermRow], words: report.Words) -> list[str]:
@@ -187,9 +208,16 @@ def _names(term: report.Term) -> frozenset[str]:
     return frozenset([term.name, "intercept"] if term.name == report.INTERCEPT else [term.name])
 
 
+def _spelled(text: str) -> str:
+    return "".join(text.split()).replace("`", "")
+
+
+def _named(name: str, rows: Sequence[TermRow]) -> list[int]:
+    return [place for place, row in enumerate(rows) if _spelled(name) in map(_spelled, row.names)]
+
+
 def _matches(name: str, rows: Sequence[TermRow]) -> list[int]:
-    def spelled(text: str) -> str:
-        return "".join(text.split()).replace("`", "")
+    """The term of that name or, if there is none, the terms made from it."""
 
     def makers(row: TermRow) -> list[str]:
         variables = [part.variable for part in row.term.parts]
@@ -198,8 +226,19 @@ def _matches(name: str, rows: Sequence[TermRow]) -> list[int]:
             *(name for v in variables for name in (v.name, *v.columns)),
         ]
 
-    for names_of in (lambda row: row.names, makers):
-        if found := [i for i, row in enumerate(rows) if spelled(name) in map(spelled, names_of(row))]:
-            return found
+    made = [place for place, row in enumerate(rows) if _spelled(name) in map(_spelled, makers(row))]
+    if found := _named(name, rows) or made:
+        return found
     known = [row.term.name for row in rows]
     raise report.ReportError(f"there is no term `{name}`", report.suggest(name, known, "terms"))
+
+
+def _with_column(name: str, rows: Sequence[TermRow]) -> list[int]:
+    """The matches and, if the name is a column's, every other term that uses the column."""
+    uses = (
+        place
+        for place, row in enumerate(rows)
+        for part in row.term.parts
+        if _spelled(name) in map(_spelled, part.variable.columns)
+    )
+    return [*_matches(name, rows), *uses]

@@ -24,7 +24,8 @@ class Number:
     """A number that is formatted at the last step. None or NaN prints as a dash.
 
     `real` keeps significant digits; `count` is an integer with thousands marks; `percent` takes a share;
-    `exact` is a datum or a year, with its own digits and no thousands marks.
+    `exact` is a datum or a year, with its own digits and no thousands marks. With `is_log`, what prints is
+    exp(value), which may be too large or too small for a float.
     """
 
     value: float | None
@@ -33,6 +34,7 @@ class Number:
     decimals: int | None = None
     stars: int = 0
     parenthesized: bool = False
+    is_log: bool = False
 
 
 @dataclass(frozen=True)
@@ -41,10 +43,14 @@ class Interval:
     high: float | None
     digits: int | None = None
     decimals: int | None = None
+    is_log: bool = False
 
     @property
     def ends(self) -> tuple[Number, ...]:
-        return tuple(Number(end, digits=self.digits, decimals=self.decimals) for end in (self.low, self.high))
+        return tuple(
+            Number(end, digits=self.digits, decimals=self.decimals, is_log=self.is_log)
+            for end in (self.low, self.high)
+        )
 
 
 Cell: TypeAlias = str | Number | Interval | int | float | None

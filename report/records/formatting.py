@@ -2,6 +2,8 @@
 
 import math
 import re
+from dataclasses import replace
+from decimal import Decimal
 from numbers import Integral
 
 from report.records.document import Cell, Interval, Number
@@ -11,6 +13,10 @@ MINUS = "−"
 MISSING = "—"
 DIGITS = 4
 SMALLEST_P = 0.001
+#: Up to this size, exp(x) and exp(−x) are floats of full precision, with room to scale them.
+LARGEST_LOG = 690
+# Past this, the power of ten is itself too long to read.
+_LARGEST_POWER = 1e6
 
 # Outside this range, positional notation is a row of zeros to count.
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
@@ -37,6 +43,8 @@ def stars(p_value: float | None) -> int:
 def as_number(number: Number | float | int | None) -> Number:
     """A bare integer may be a year, so it takes thousands marks only from five digits on."""
     if isinstance(number, Number):
+        if number.is_log and number.value is not None and not LARGEST_LOG < abs(number.value) < math.inf:
+            return replace(number, value=math.exp(number.value), is_log=False)
         return number
     if isinstance(number, Integral):
         return Number(int(number), "exact" if abs(int(number)) < 10_000 else "count")
@@ -48,8 +56,10 @@ def format_number(number: Number | float | int | None) -> str:
     number = as_number(number)
     if number.value is None or math.isnan(number.value):
         return MISSING
-    text = _magnitude(abs(number.value), number)
-    text = MINUS + text if number.value < 0 else text
+    if number.is_log:
+        text = _exponential(number.value, number)
+    else:
+        text = (MINUS if number.value < 0 else "") + _magnitude(abs(number.value), number)
     return (f"({text})" if number.parenthesized else text) + "*" * number.stars
 
 
@@ -78,6 +88,14 @@ def tex_text(text: str) -> str:
     """Any text, upright and harmless, for use inside mathematics."""
     escaped = re.sub(r"\s", " ", text).translate(str.maketrans(TEX_ESCAPES))
     return rf"\text{{{escaped}}}"
+
+
+def _exponential(log: float, number: Number) -> str:
+    """exp(log), where no float can hold it."""
+    scale, unit = (100, "%") if number.kind == "percent" else (1, "")
+    if abs(log) >= _LARGEST_POWER:
+        return f"exp({format_number(Number(log + math.log(scale), digits=number.digits))}){unit}"
+    return _with_power(f"{Decimal(log).exp() * scale:.{(number.digits or DIGITS) - 1}e}") + unit
 
 
 def _magnitude(size: float, number: Number) -> str:

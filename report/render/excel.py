@@ -87,7 +87,9 @@ class _Sheet:
         return len(headers)
 
     def _cell(self, row: int, column: int, cell: str | Number, **look: object) -> None:
-        if isinstance(cell, Number) and cell.value is not None and math.isfinite(cell.value):
+        if isinstance(cell, Number) and cell.is_log:  # Excel has no number so large or so small.
+            self._sheet.write_string(row, column, format_number(cell), self._style(**look))
+        elif isinstance(cell, Number) and cell.value is not None and math.isfinite(cell.value):
             self._sheet.write_number(row, column, cell.value, self._style(num_format=_picture(cell), **look))
         elif text := _text(cell) if isinstance(cell, str) else "":
             self._sheet.write_string(row, column, text, self._style(**look))
@@ -99,7 +101,7 @@ class _Sheet:
 
 def _part(cell: Cell, part: int) -> str | Number:
     if isinstance(cell, Interval):
-        return cell.ends[part]
+        return as_number(cell.ends[part])
     if part or cell is None:
         return ""
     return cell if isinstance(cell, str) else str(cell) if isinstance(cell, bool) else as_number(cell)

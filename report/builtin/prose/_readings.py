@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy import special
 
 import report
-from report.builtin._labels import percent
 from report.builtin._models import has_probability_link
 from report.builtin.prose._scales import Scale, Step, event_of, phrase
-from report.builtin.prose._sentences import datum, figure, p_equals
+from report.builtin.prose._sentences import datum, exp_figure, figure, p_equals
 from report.builtin.prose._teller import Teller, active, all_of, baseline, doubt, spans_zero, where
+from report.records.formatting import LARGEST_LOG
 
 _MOST_LEVELS = 5
 _LOG_OF_TEN_PERCENT, _LOG_OF_DOUBLING = math.log(1.1), math.log(2)
@@ -84,14 +85,14 @@ def _form(
     per_log = slope * step.size / 0.01
     if link and link.name == "logit":
         if not step.is_percent:
-            yield phrase("form.odds_ratio", value=figure(1 + scale.size(slope * step.size)))
+            yield phrase("form.odds_ratio", value=exp_figure(slope * step.size))
     elif step.is_percent and scale.kind == "percent":
         if math.isclose(per_log * scale.factor, slope):
-            yield phrase("form.elasticity", value=percent(scale.size(per_log * _LOG_OF_TEN_PERCENT)))
+            yield phrase("form.elasticity", value=scale.figure(per_log * _LOG_OF_TEN_PERCENT))
     elif step.is_percent:
-        yield phrase("form.doubling", value=scale.amount(scale.size(per_log * _LOG_OF_DOUBLING)))
+        yield phrase("form.doubling", value=scale.amount(scale.figure(per_log * _LOG_OF_DOUBLING)))
     elif scale.kind == "percent":
-        yield phrase("form.approximation", value=percent(scale.size(slope * step.size, exact=False)))
+        yield phrase("form.approximation", value=scale.figure(slope * step.size, exact=False))
     elif not (link or is_conditional) and all(
         _is_quantity(teller, v) for v in (part.variable, teller.sample.outcome)
     ):
@@ -182,7 +183,7 @@ def _factor(teller: Teller, part: report.Part) -> Reading:
     }
     lowest, *_, highest = sorted([*places] * 2, key=lambda name: teller.model.coef[places[name]])
     low, high = (
-        teller.scale.amount(teller.scale.size(teller.model.coef[places[n]])) for n in (lowest, highest)
+        teller.scale.amount(teller.scale.figure(teller.model.coef[places[n]])) for n in (lowest, highest)
     )
     finding = phrase(
         "factor.range",
@@ -212,11 +213,19 @@ def _intercept(teller: Teller, place: int) -> Reading:
     label: report.Text = outcome.label
     if outcome in teller.binary:
         label = phrase("outcome.probability", of=event_of(teller.sample))
-    if link:
-        fit, low, high = link.inverse(np.array([row.estimate, row.conf_low, row.conf_high], float)).tolist()
-        row = replace(row, estimate=fit, conf_low=None if row.conf_low is None else low, conf_high=high)
-    amount = Scale("unit", label, outcome.unit).amount(row.estimate)
-    values = {"outcome": label, "amount": amount, "interval": teller.plain_interval(row)}
+
+    def level(index: float | None) -> str:
+        if not link or index is None:
+            return figure(index)
+        # Far below zero the logistic function is exp too, and a float would round either to 0.
+        if link.name == "log" or (link.name == "logit" and index < -LARGEST_LOG):
+            return exp_figure(index)
+        if link.name == "probit":
+            return exp_figure(float(special.log_ndtr(index)))
+        return figure(float(link.inverse(np.array([index]))[0]))
+
+    amount = Scale("unit", label, outcome.unit).amount(level(row.estimate))
+    values = {"outcome": label, "amount": amount, "interval": teller.plain_interval(row, level)}
     roots = [each for each in teller.structure.variables if teller.structure.root(each) is each]
     if not roots:
         return Reading(teller.model.terms[place].label, [place], [phrase("intercept.mean", **values)])

@@ -9,17 +9,18 @@ from dataclasses import dataclass, replace
 from itertools import dropwhile
 from typing import Literal
 
-import numpy as np
-
 import report
 from report.builtin._labels import percent
 from report.builtin._models import periods_back
 from report.builtin.prose._sentences import figure
+from report.records.formatting import LARGEST_LOG, MINUS
 
 _PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
 _LOG_BASES = {"log": 1.0, "log10": math.log(10)}
 #: One unit is no useful step for a variable whose range lies outside these.
 _NARROW, _WIDE = 2, 10_000
+#: A larger fall would round to 100%, which says that nothing is left.
+_LARGEST_FALL = 0.999
 
 
 def phrase(key: str, **values: object) -> report.Phrase:
@@ -35,18 +36,23 @@ class Scale:
     unit: report.Text = ""
     factor: float = 1.0
 
-    def size(self, change: float, *, exact: bool = True) -> float:
-        with np.errstate(over="ignore"):
-            scaled = change * self.factor
-            return float(np.expm1(scaled)) if self.kind == "percent" and exact else scaled
+    def figure(self, change: float, *, exact: bool = True, signed: bool = True) -> str:
+        """A change in the variable, on this scale. An exact percentage is exp(change) − 1."""
+        size = change * self.factor
+        if self.kind != "percent":
+            return figure(size if signed else abs(size))
+        if exact and size > LARGEST_LOG:
+            return report.format_number(report.Number(size, "percent", digits=3, is_log=True))
+        share = math.expm1(size) if exact else size
+        if exact and share < -_LARGEST_FALL:
+            return f"{f'< {MINUS}' if signed else '> '}{percent(_LARGEST_FALL)}"
+        return percent(share if signed else abs(share))
 
-    def figure(self, size: float) -> str:
-        return percent(size) if self.kind == "percent" else figure(size)
-
-    def amount(self, size: float) -> report.Text:
+    def amount(self, value: str) -> report.Text:
+        """A figure with its unit."""
         if self.kind in ("points", "deviations"):
-            return phrase(f"amount.{self.kind}", value=figure(size))
-        return phrase("amount.unit", value=figure(size), unit=self.unit) if self.unit else self.figure(size)
+            return phrase(f"amount.{self.kind}", value=value)
+        return phrase("amount.unit", value=value, unit=self.unit) if self.unit else value
 
 
 @dataclass(frozen=True)

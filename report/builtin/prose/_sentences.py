@@ -11,6 +11,11 @@ def figure(value: float | None) -> str:
     return report.format_number(report.Number(value, digits=3))
 
 
+def exp_figure(log: float) -> str:
+    """exp(log), however large or small."""
+    return report.format_number(report.Number(log, digits=3, is_log=True))
+
+
 def datum(value: float) -> str:
     """A value of a variable, which may be a year."""
     if value == round(value):

@@ -1,6 +1,6 @@
 """A change in a regressor, and the change in the outcome that goes with it, as a sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, reduce
 
@@ -33,21 +33,24 @@ class Teller:
     def _interval(self, low: str, high: str, key: str = "interval") -> report.Phrase:
         return phrase(f"change.{key}", low=low, high=high, confidence=percent(self.model.confidence))
 
-    def plain_interval(self, row: report.Coefficient) -> report.Text:
-        return "" if row.conf_low is None else self._interval(figure(row.conf_low), figure(row.conf_high))
+    def plain_interval(
+        self, row: report.Coefficient, shown: Callable[[float | None], str] = figure
+    ) -> report.Text:
+        return "" if row.conf_low is None else self._interval(shown(row.conf_low), shown(row.conf_high))
 
     def change(
         self, step: Step, row: report.Coefficient, conditions: Sequence[report.Phrase], *, exact: bool = True
     ) -> report.Phrase:
         """A slope is told by its tangent where the step is itself a percentage, or lies on a curve."""
         scale, exact = self.scale, exact and not step.is_percent
-        size = scale.size(row.estimate * step.size, exact=exact)
+        size = row.estimate * step.size
         interval: report.Text = ""
         if row.conf_low is not None and row.conf_high is not None:
-            ends = [abs(scale.size(end * step.size, exact=exact)) for end in (row.conf_low, row.conf_high)]
-            low, high = map(scale.figure, ends if spans_zero(row) else sorted(ends))
+            ends = [end * step.size for end in (row.conf_low, row.conf_high)]
+            ends = ends if spans_zero(row) else sorted(ends, key=abs)
+            low, high = (scale.figure(end, exact=exact, signed=False) for end in ends)
             interval = self._interval(low, high, "spanning" if spans_zero(row) else "interval")
-        amount = scale.amount(abs(size))
+        amount = scale.amount(scale.figure(size, exact=exact, signed=False))
         return phrase(
             "change.down" if size < 0 else "change.up",
             step=step.text,

@@ -10,11 +10,11 @@ from report.builtin._models import named_effects
 from report.builtin._notes import distribution_text, interval_heading, model_notes, stars_note
 from report.builtin._terms import (
     TermRow,
-    as_ratio,
     chosen_rows,
     estimate_rows,
     inference_cells,
     precision,
+    ratio_cells,
     reference_note,
     term_rows,
 )
@@ -89,7 +89,7 @@ def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool)
     estimate = row.estimates[0]
     cells = [row.label, *inference_cells(estimate, digits, stars=starred)]
     if with_ratio and row.term.parts:
-        ratio, *_, interval = inference_cells(as_ratio(estimate), digits)
+        ratio, _, interval = ratio_cells(estimate, digits=digits)
         cells += [ratio, interval]
     return cells
 

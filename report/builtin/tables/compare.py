@@ -20,10 +20,10 @@ from report.builtin._notes import (
 )
 from report.builtin._terms import (
     TermRow,
-    as_ratio,
     chosen_rows,
+    estimate_cells,
     estimate_rows,
-    precision,
+    ratio_cells,
     reference_note,
     term_rows,
 )
@@ -88,8 +88,8 @@ def compare(
     keys = chosen_statistics(models, statistics)
     flagged, warnings = cautions(models, keys, words)
     sections = [
-        [line for row in terms for line in _estimate_rows(_with_ratios(row, ratio_names), count, style)],
-        [line for row in functions for line in _estimate_rows(row, count, style)],
+        [line for row in terms for line in _estimate_rows(row, ratio_names, style)],
+        [line for row in functions for line in _estimate_rows(row, [None] * count, style)],
         [
             *_effect_rows(models, _hidden_factors(every, terms), words),
             *_statistic_rows(models, keys, flagged, words),
@@ -155,30 +155,29 @@ def _sample_notes(models: Sequence[report.Model], numbers: Sequence[str], words:
     return [words("tables.note.sample", value=words("tables.semicolon").join(parts))] if parts else []
 
 
-def _with_ratios(row: TermRow, ratios: Sequence[report.Text | None]) -> TermRow:
-    return replace(row, estimates={i: as_ratio(e) if ratios[i] else e for i, e in row.estimates.items()})
-
-
-def _estimate_rows(row: TermRow, count: int, style: _Style) -> Iterator[report.Row]:
-    found = [row.estimates.get(place) for place in range(count)]
-    above, beneath = zip(*(_cells(each, style) if each else (None, None) for each in found), strict=True)
+def _estimate_rows(row: TermRow, ratios: Sequence[report.Text | None], style: _Style) -> Iterator[report.Row]:
+    pairs = (
+        _cells(row.estimates[place], style, as_ratio=bool(ratio)) if place in row.estimates else (None, None)
+        for place, ratio in enumerate(ratios)
+    )
+    above, beneath = zip(*pairs, strict=True)
     yield report.Row([row.label, *above])
     if style.below != "none":
         yield report.Row(["", *beneath], attached=True)
 
 
-def _cells(estimate: report.Coefficient, style: _Style) -> tuple[report.Cell, report.Cell]:
+def _cells(estimate: report.Coefficient, style: _Style, *, as_ratio: bool) -> tuple[report.Cell, report.Cell]:
     """The estimate, and what stands beneath it."""
-    shown = precision(estimate.estimate, estimate.std_error, _DIGITS, style.digits)
-    above = shown.number(estimate.estimate, report.stars(estimate.p_value) * style.stars)
+    value, error, interval = (ratio_cells if as_ratio else estimate_cells)(estimate, _DIGITS, style.digits)
+    above = replace(value, stars=report.stars(estimate.p_value) * style.stars)
     match style.below:
         case "interval":
-            return above, shown.interval(estimate.conf_low, estimate.conf_high)
+            return above, interval
         case "t":
             return above, report.Number(estimate.statistic, decimals=2, parenthesized=True)
         case "p":
             return above, report.Number(estimate.p_value, "p_value", parenthesized=True)
-    return above, replace(shown.number(estimate.std_error), parenthesized=True)
+    return above, replace(error, parenthesized=True)
 
 
 def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[str, report.Text]:

@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -7,6 +8,7 @@ from report.builtin._inverses import is_logged, undone
 from report.builtin._labels import percent, predicted, with_unit
 from report.builtin._notes import model_notes
 from report.builtin._terms import precision
+from report.records.formatting import LARGEST_LOG
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 4
@@ -53,22 +55,42 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
         (each.fit, each.conf_low, each.conf_high, each.pred_low, each.pred_high) for each in model.predictions
     ]
     levels = undone(lineage.operations, np.array(logs, dtype=float))
+    # log(1 + y) is undone by an exponential too, less this shift.
+    shift = 1 - undone(lineage.operations, np.zeros(1))[0]
+    powers = np.array(logs, dtype=float) * math.log(undone(lineage.operations, np.ones(1))[0] + shift)
+    # A level that no float can hold is printed from its natural log.
+    is_extreme = (powers > LARGEST_LOG) | ((powers < -LARGEST_LOG) & (shift == 0))
+
+    def numbers(values: report.Array, log_factor: float = 0) -> list[report.Cell]:
+        return [
+            report.Number(power + log_factor, is_log=True) if extreme else report.Number(value)
+            for value, power, extreme in zip(
+                values.tolist(), powers[:, 0].tolist(), is_extreme[:, 0], strict=True
+            )
+        ]
+
+    def intervals(ends: slice) -> list[report.Cell]:
+        return [
+            report.Interval(power[0], power[1], is_log=True) if extreme.any() else _interval(*level)
+            for level, power, extreme in zip(
+                levels[:, ends].tolist(), powers[:, ends].tolist(), is_extreme[:, ends], strict=True
+            )
+        ]
+
     columns: dict[str, Sequence[report.Cell]] = {
-        "median": [report.Number(row[0]) for row in levels.tolist()],
-        "median_interval": [_interval(*row[1:3]) for row in levels.tolist()],
+        "median": numbers(levels[:, 0]),
+        "median_interval": intervals(slice(1, 3)),
     }
     notes = [words("tables.predictions.median_note")]
     if model.sample.weights:
         notes.append(words("tables.predictions.no_mean"))
     else:
-        # log(1 + y) is undone by an exponential too, less this shift.
-        shift = 1 - undone(lineage.operations, np.zeros(1))[0]
         factor = sum((undone(lineage.operations, b.residuals) + shift).sum() for b in model.blocks())
         factor /= model.sample.n
-        columns["mean"] = [report.Number(mean) for mean in ((levels[:, 0] + shift) * factor - shift).tolist()]
+        columns["mean"] = numbers((levels[:, 0] + shift) * factor - shift, math.log(factor))
         notes.append(words("tables.predictions.smearing", factor=report.format_number(factor)))
-    if np.isfinite(levels[:, 3]).any():
-        columns["new_interval"] = [_interval(*row[3:]) for row in levels.tolist()]
+    if np.isfinite(powers[:, 3]).any():
+        columns["new_interval"] = intervals(slice(3, 5))
     return _table(model, "levels_title", with_unit(lineage.label, lineage.unit, words), columns, notes, words)
 
 

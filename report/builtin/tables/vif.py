@@ -1,3 +1,4 @@
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -5,6 +6,7 @@ import numpy as np
 import report
 from report.builtin._models import named_effects
 from report.builtin._notes import sample_note
+from report.records.formatting import as_number
 
 
 @report.output
@@ -22,16 +24,16 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
         groups.setdefault(tuple(part.variable for part in model.terms[place].parts), []).append(column)
     if len(groups) < 2:
         raise report.NotApplicable("it has fewer than two regressors, so none can overlap")
-    factors = _inflation(model.fit, slopes, list(groups.values()))
+    logs = _log_inflation(model.fit, slopes, list(groups.values()))
     generalized = any(len(columns) > 1 for columns in groups.values())
     rows: list[list[report.Cell]] = [
         [
             " × ".join(words.text(variable.label) for variable in variables),
-            report.Number(factor, decimals=2),
+            as_number(report.Number(log, decimals=2, is_log=True)),
             *([len(columns)] if generalized else []),
-            report.Number(factor ** (0.5 / len(columns)), decimals=2),
+            report.Number(math.exp(log / (2 * len(columns))), decimals=2),
         ]
-        for (variables, columns), factor in zip(groups.items(), factors, strict=True)
+        for (variables, columns), log in zip(groups.items(), logs, strict=True)
     ]
     header = [
         "",
@@ -45,8 +47,8 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
     return report.Table(header, rows, title, [*notes, sample_note(model, words)])
 
 
-def _inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequence[int]]) -> list[float]:
-    """det(V[g, g]) · det(V⁻¹[g, g]) for the slopes' classical covariance V.
+def _log_inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequence[int]]) -> list[float]:
+    """The log of det(V[g, g]) · det(V⁻¹[g, g]) for the slopes' classical covariance V.
 
     It works on roots of V and V⁻¹, which keeps its digits just where the regressors are nearly collinear.
     """
@@ -61,4 +63,4 @@ def _inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequence
     def log_volume(columns: report.Array) -> float:
         return float(np.log(np.square(np.diag(np.linalg.qr(columns, mode="r")))).sum())
 
-    return [float(np.exp(log_volume(triangle[:, group]) + log_volume(inverse[:, group]))) for group in groups]
+    return [log_volume(triangle[:, group]) + log_volume(inverse[:, group]) for group in groups]

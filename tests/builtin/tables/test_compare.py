@@ -149,3 +149,20 @@ def test_where_no_model_lists_a_test_the_default_battery_is_shown(sheets):
 def test_a_test_with_an_id_of_its_own_is_found_by_its_name_too(sheets):
     models = "{a: {formula: wage ~ age, tests: [white: {id: spread}]}}"
     assert _rows_of_tests(sheets, models, "[white, spread]") == ["White"]
+
+
+@pytest.mark.parametrize(
+    ("options", "labels"),
+    [
+        ("keep: [age]", ["age", "log age", "age × education"]),
+        ("drop: [age]", ["education", "Intercept"]),
+        ("keep: [log(age)]", ["log age"]),
+        ("keep: [age], drop: ['age:education']", ["age", "log age"]),
+        ("keep: ['age:education'], drop: [age]", ["age × education"]),
+        ("keep: [age, education, log(age)]", ["age", "age × education", "education", "log age"]),
+        ("keep: [age], rename: {age: Years}", ["Years", "log age", "age × education"]),
+    ],
+)
+def test_a_column_that_is_also_a_term_stands_for_all_of_its_terms(compared, options, labels):
+    sheet = compared("formula: wage ~ age * education + log(age)", options=f"{options}, statistics: []")
+    assert sheet.labels == labels
