@@ -10,6 +10,7 @@ from pathlib import Path
 
 from report.data.source import Origin
 from report.data.sources.formats import PARQUET_SUFFIXES
+from report.data.versions import about_to_read
 from report.errors import ReportError, suggest
 
 
@@ -23,6 +24,7 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
     if not path.exists() and "\\" in written:
         return find_files(written.replace("\\", "/"), folder)
     if path.is_file():
+        about_to_read([path])
         return Origin(path.name, digest([path]), (path,)), None
     if path.is_dir():
         root, pattern = path, "**/*"
@@ -43,7 +45,9 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
             else f"no file matches `{written}`",
             "Name a file, or a pattern such as `data/*.csv`. Paths are relative to the spec.",
         )
-    return Origin(written, digest(files), tuple(files), str(Path(glob.escape(str(root)), pattern))), root
+    whole_pattern = str(Path(glob.escape(str(root)), pattern))
+    about_to_read(files, whole_pattern)
+    return Origin(written, digest(files), tuple(files), whole_pattern), root
 
 
 def digest(files: Sequence[Path]) -> Callable[[], str]:
