@@ -14,7 +14,7 @@ from report.building.publish import publish
 from report.errors import ReportError
 from report.records.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
 from report.records.formatting import format_number
-from report.render.press import Press
+from report.render.renderer import Renderer
 from report.text.phrases import Markdown, Phrase, Words, escape_markdown
 
 INDEX = "index.html"
@@ -24,13 +24,13 @@ _INTERCEPT = "(Intercept)"
 _CHANGES_SHOWN = 4
 
 
-def index_press() -> Press:
+def index_renderer() -> Renderer:
     """Charts are drawn in another process, so that a scheduler neither holds that engine nor dies with it."""
-    return Press(["html"], helper=True)
+    return Renderer(["html"], helper=True)
 
 
-def write_index(batch: Batch, stem: str, press: Press) -> None:
-    page = press.render(_Page(batch).document(), "index", ["html"]).files[INDEX]
+def write_index(batch: Batch, stem: str, renderer: Renderer) -> None:
+    page = renderer.render(_Page(batch).document(), "index", ["html"]).files[INDEX]
     publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
 
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from report.batch.entry import Batch, Entry, Place, entry_of, failed
 from report.batch.executors import Workers
-from report.batch.index import index_press, withdraw_index, write_index
+from report.batch.index import index_renderer, withdraw_index, write_index
 from report.batch.names import folder_names, spec_names
 from report.batch.tasks import Split, Task, perform
 from report.building.build import already_built
@@ -38,17 +38,17 @@ def run_batch(
     """
     names = spec_names([request.spec for request in requests])
     run = _Run(out, _INDEX_STEM, workers, progress, earlier)
-    with exclusive(out / _LOCK), index_press() as press:
+    with exclusive(out / _LOCK), index_renderer() as renderer:
         for request, name, folder in zip(requests, names, folder_names(names), strict=True):
             run.add(Task(Place(name, out / folder), request, request.start()))
         entries = run.finish()
         left_over: list[Path] = []
         for task in run.splits:
             own = _parts_of(task, entries)
-            write_index(own, task.request.spec.stem, press)
+            write_index(own, task.request.spec.stem, renderer)
             left_over += own.left_over
         batch = Batch(out, entries, tuple(left_over))
-        write_index(batch, _INDEX_STEM, press)
+        write_index(batch, _INDEX_STEM, renderer)
     return batch
 
 
@@ -56,7 +56,7 @@ def run_for_each(request: Request, workers: Workers, progress: Progress | None =
     """Build one spec's parts straight into its folder. If none can be built, the fault is the spec's."""
     run = _Run(request.folder, request.spec.stem, workers, progress)
     task = Task(Place(request.spec.stem, request.folder), request, request.start())
-    with exclusive(request.folder / _LOCK), index_press() as press:
+    with exclusive(request.folder / _LOCK), index_renderer() as renderer:
         run.add(task)
         batch = _parts_of(task, run.finish())
         if not any(entry.files for entry in batch.entries):
@@ -65,7 +65,7 @@ def run_for_each(request: Request, workers: Workers, progress: Progress | None =
                     "no report could be built", "Mend what is told above.", Location(str(request.spec))
                 )
             raise Problems([entry.error for entry in batch.entries if entry.error])
-        write_index(batch, request.spec.stem, press)
+        write_index(batch, request.spec.stem, renderer)
     return batch
 
 

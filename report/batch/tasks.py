@@ -16,7 +16,7 @@ from report.building.request import Request
 from report.errors import Location, ReportError
 
 if TYPE_CHECKING:
-    from report.render.press import Press
+    from report.render.renderer import Renderer
 
 
 @dataclass(frozen=True)
@@ -42,10 +42,10 @@ def perform(task: Task) -> Entry | Split:
     _enter(task.directory)
     if task.part is not None:
         part = pickle.loads(task.part)
-        return entry_of(task.place, make(task.request, task.start, part.spec, _press(), part.data))
+        return entry_of(task.place, make(task.request, task.start, part.spec, _renderer(), part.data))
     spec = read_spec(task.request)
     if spec.for_each is None:
-        return entry_of(task.place, make(task.request, task.start, spec, _press()))
+        return entry_of(task.place, make(task.request, task.start, spec, _renderer()))
 
     from report.pipeline.parts import split
 
@@ -54,10 +54,10 @@ def perform(task: Task) -> Entry | Split:
 
 
 @cache
-def _press() -> Press:
-    from report.render.press import Press
+def _renderer() -> Renderer:
+    from report.render.renderer import Renderer
 
-    return Press((), helper=False)
+    return Renderer((), helper=False)
 
 
 def _enter(directory: Path) -> None:

@@ -12,11 +12,11 @@ from pathlib import Path
 from report.batch.entry import Batch
 from report.batch.executors import Resources, Workers, start_workers
 from report.batch.runner import Progress, run_for_each
-from report.building.build import already_built, make, read_spec, warm_press
+from report.building.build import already_built, make, read_spec, warm_renderer
 from report.building.freshness import changed_since, listing, plugin_modules
 from report.building.request import Built, Request
 from report.errors import ReportError
-from report.render.press import Press
+from report.render.renderer import Renderer
 
 _POLL_SECONDS = 0.05
 
@@ -44,13 +44,13 @@ class _Watched:
 def watch(request: Request, progress: Progress | None = None) -> Iterator[Built | Batch | ReportError]:
     """The outcome of a first build, and then of one after each change. It never ends by itself."""
     watched = _Watched(request, set(), set())
-    with warm_press(request) as press, start_workers(Resources()) as workers:
+    with warm_renderer(request) as renderer, start_workers(Resources()) as workers:
         # The first is built even if it is current, so that everything is warm for the first edit.
         force, said = True, ""
         while True:
             started = time.time_ns()
             try:
-                outcome = _build(watched, press, workers, progress, force=force)
+                outcome = _build(watched, renderer, workers, progress, force=force)
             except ReportError as error:
                 watched.broken = True
                 watched.files |= {Path(error.location.file)} if error.location else set()
@@ -66,7 +66,7 @@ def watch(request: Request, progress: Progress | None = None) -> Iterator[Built 
 
 
 def _build(
-    watched: _Watched, press: Press, workers: Workers, progress: Progress | None, *, force: bool
+    watched: _Watched, renderer: Renderer, workers: Workers, progress: Progress | None, *, force: bool
 ) -> Built | Batch:
     request = watched.request
     start = request.start()
@@ -81,7 +81,7 @@ def _build(
             watched.patterns |= {pattern for entry in batch.entries for pattern in entry.patterns}
             watched.broken = False
             return batch
-        built = make(request, start, spec, press)
+        built = make(request, start, spec, renderer)
     watched.files |= set(built.sources)
     watched.patterns |= set(built.patterns)
     watched.broken = False

@@ -14,7 +14,7 @@ from report.building.request import Built, Request
 if TYPE_CHECKING:
     from report.data.dataset import Dataset
     from report.pipeline.analysis import Analysis
-    from report.render.press import Press
+    from report.render.renderer import Renderer
     from report.spec.model import Spec
 
 
@@ -23,9 +23,9 @@ def build_one(request: Request) -> Built | None:
     start = request.start()
     if built := already_built(request, start.key):
         return built
-    with warm_press(request) as press:
+    with warm_renderer(request) as renderer:
         spec = read_spec(request)
-        return None if spec.for_each else make(request, start, spec, press)
+        return None if spec.for_each else make(request, start, spec, renderer)
 
 
 def already_built(
@@ -49,11 +49,11 @@ def already_built(
     )
 
 
-def warm_press(request: Request) -> Press:
+def warm_renderer(request: Request) -> Renderer:
     """It warms up in other processes while this one imports polars and fits the models."""
-    from report.render.press import Press
+    from report.render.renderer import Renderer
 
-    return Press(request.formats or ("html", "pdf"), helper=True)
+    return Renderer(request.formats or ("html", "pdf"), helper=True)
 
 
 def read_spec(request: Request) -> Spec:
@@ -62,11 +62,13 @@ def read_spec(request: Request) -> Spec:
     return load_spec(request.spec, request.params, request.run_date)
 
 
-def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset | None = None) -> Built:
+def make(
+    request: Request, start: Start, spec: Spec, renderer: Renderer, data: Dataset | None = None
+) -> Built:
     """Analyse, render and publish. Nothing is written until everything has been computed."""
     from report.pipeline.analysis import analyse
     from report.plugin.registry import Registry
-    from report.render.press import Rendered
+    from report.render.renderer import Rendered
 
     folder, stem = request.folder, request.spec.stem
     formats = [name for name in request.formats or spec.formats if name != "json"]
@@ -75,7 +77,7 @@ def make(request: Request, start: Start, spec: Spec, press: Press, data: Dataset
     analysis = analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
 
     document = analysis.document
-    rendered = press.render(document, stem, formats, needed_next=["filelock"]) if document else Rendered({})
+    rendered = renderer.render(document, stem, formats) if document else Rendered({})
     files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
 
     plugins = tuple(dict.fromkeys(plugin.path for plugin in registry.used))

@@ -19,7 +19,7 @@ _EMBED = "Embed it as a `data:` address, or remove it: a report loads only what 
 
 
 @dataclass(frozen=True)
-class Image:
+class ImageFile:
     content: bytes
     media_type: str
 
@@ -39,7 +39,7 @@ class Assets:
     def paths(self) -> tuple[Path, ...]:
         return tuple(self._contents)
 
-    def linked_image(self, address: str) -> Image:
+    def linked_image(self, address: str) -> ImageFile:
         """The image of `![text](address)`."""
         name = unquote(address)
         if re.match(r"[a-zA-Z][\w+.-]+:|[/\\]{2}", name):
@@ -49,18 +49,18 @@ class Assets:
             )
         return self.image(self._folder / name)
 
-    def image(self, path: Path) -> Image:
+    def image(self, path: Path) -> ImageFile:
         content = self._read(path, "image")
         if path.suffix.lower() == ".svg":
             _check_svg(content, path)
-            return Image(content, SVG)
+            return ImageFile(content, SVG)
         import PIL.Image
 
         try:
             with PIL.Image.open(io.BytesIO(content), formats=_WEB_FORMATS) as picture:
                 picture.load()
                 # Phones save photographs as a kind of JPEG that Pillow calls MPO.
-                return Image(content, PIL.Image.MIME[picture.format or ""].replace("mpo", "jpeg"))
+                return ImageFile(content, PIL.Image.MIME[picture.format or ""].replace("mpo", "jpeg"))
         except (OSError, PIL.Image.DecompressionBombError) as error:
             raise ReportError(
                 f"`{path}` cannot be read as an image", "Save it as PNG, JPEG, GIF, WebP or SVG."

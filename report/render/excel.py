@@ -11,8 +11,8 @@ import xlsxwriter
 from report.errors import ReportError
 from report.records.document import Cell, Interval, Number
 from report.records.formatting import as_number, format_number
-from report.render.grid import Grid, grid, text_width
-from report.render.outline import Outline, Tabulation, inline, plain
+from report.render.outline import NumberedTable, Outline, inline, plain
+from report.render.table_layout import TableLayout, lay_out_table, text_width
 from report.text.phrases import Words
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_NAME = 1_048_576, 16_384, 31
@@ -33,7 +33,7 @@ def workbook(outline: Outline) -> bytes:
     return buffer.getvalue()
 
 
-def _sheet_name(block: Tabulation) -> str:
+def _sheet_name(block: NumberedTable) -> str:
     """Excel counts in UTF-16, where an emoji or a rare Chinese character takes two places."""
     name = re.sub(r"[\[\]:*?/\\'\s]+", " ", f"{block.label} {_text(block.table.title)}")
     return name.encode("utf-16-le")[: 2 * _LONGEST_NAME].decode("utf-16-le", "ignore").strip()
@@ -45,8 +45,8 @@ class _Sheet:
     def __init__(self, sheet: Any, style: Any, words: Words) -> None:
         self._sheet, self._style, self._words = sheet, style, words
 
-    def write(self, block: Tabulation) -> None:
-        table = grid(block.table)
+    def write(self, block: NumberedTable) -> None:
+        table = lay_out_table(block.table)
         if len(table.rows) > _MOST_ROWS - 100 or 2 * len(table.columns) > _MOST_COLUMNS:
             raise ReportError(
                 f"{block.label or 'a table'} is too large for a sheet of Excel", "Show less of it."
@@ -66,7 +66,7 @@ class _Sheet:
         self._sheet.freeze_panes(header_row + 1, table.stubs)
         self._sheet.hide_gridlines(2)
 
-    def _column(self, table: Grid, index: int, position: int, header_row: int) -> int:
+    def _column(self, table: TableLayout, index: int, position: int, header_row: int) -> int:
         """Write one column of the table and return how many it took: an interval takes two."""
         column = table.columns[index]
         cells = [row.cells[index] if index < len(row.cells) else None for row in table.rows]

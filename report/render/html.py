@@ -8,23 +8,23 @@ from pathlib import Path
 
 from report.records.document import Callout, Formula
 from report.render import charts, page
-from report.render.assets import SVG, Image
-from report.render.grid import FONT_POINTS, grid, panels
+from report.render.assets import SVG, ImageFile
 from report.render.html_table import foot_html, table_html
 from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
 from report.render.outline import (
-    Block,
-    Figure,
     Inline,
+    NumberedFigure,
+    NumberedHeading,
+    NumberedTable,
     Outline,
+    OutlineItem,
     Passage,
-    Section,
-    Tabulation,
     callout_tokens,
     inline,
     notes_inline,
     plain,
 )
+from report.render.table_layout import FONT_POINTS, lay_out_table, panels
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _HEAD_AND_FOOT = 60
@@ -34,12 +34,12 @@ _UNBROKEN_LINES = 16
 
 
 def web_page(outline: Outline, drawings: Mapping[str, str]) -> str:
-    return with_shared_glyphs(_Page(outline, drawings, paged=False).html())
+    return with_shared_glyphs(_HtmlPage(outline, drawings, paged=False).html())
 
 
 def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[str, float]) -> str:
     """`squeeze` narrows the room of tables, by anchor, that came out wider than they were reckoned."""
-    return _Page(outline, drawings, paged=True, squeeze=squeeze).html()
+    return _HtmlPage(outline, drawings, paged=True, squeeze=squeeze).html()
 
 
 @cache
@@ -48,7 +48,7 @@ def style_sheet(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class _Page:
+class _HtmlPage:
     outline: Outline
     drawings: Mapping[str, str]
     paged: bool
@@ -105,9 +105,9 @@ class _Page:
         )
         return f"<nav><p>{self.outline.words('document.contents')}</p>\n{links}</nav>" if links else ""
 
-    def _block(self, block: Block) -> str:
+    def _block(self, block: OutlineItem) -> str:
         match block:
-            case Section():
+            case NumberedHeading():
                 tag = f"h{min(block.level + 1, 6)}"
                 return f'<{tag} id="{block.anchor}">{_number(block)}{self._text(block.title)}</{tag}>'
             case Passage():
@@ -117,9 +117,9 @@ class _Page:
             case Callout():
                 text = blocks_html(callout_tokens(block, self.outline.words), self.outline.assets)
                 return f'<aside class="callout {block.tone}">{text}</aside>'
-            case Tabulation():
+            case NumberedTable():
                 return self._table(block)
-            case Figure():
+            case NumberedFigure():
                 return self._figure(block)
 
     def _caption(self, label: str, title: str) -> str:
@@ -128,10 +128,12 @@ class _Page:
     def _notes(self, tokens: Inline) -> str:
         return f'<p class="notes">{self._text(tokens)}</p>' if tokens else ""
 
-    def _table(self, block: Tabulation) -> str:
+    def _table(self, block: NumberedTable) -> str:
         table, words = block.table, self.outline.words
         width = page.text_width(self.outline.document.paper)
-        parts = panels(table, width * self.squeeze.get(block.anchor, 1)) if self.paged else [grid(table)]
+        parts = (
+            panels(table, width * self.squeeze.get(block.anchor, 1)) if self.paged else [lay_out_table(table)]
+        )
         closing = foot_html(table.foot, self.outline.assets) + self._notes(notes_inline(table.notes, words))
         figures = []
         for index, part in enumerate(parts):
@@ -147,12 +149,12 @@ class _Page:
             )
         return "\n".join(figures)
 
-    def _figure(self, block: Figure) -> str:
+    def _figure(self, block: NumberedFigure) -> str:
         svg, alternative = self.drawings[block.anchor], escape(block.alternative_text)
         if self.paged:
             # As an image, the drawing's many elements stay out of the page's cascade of styles.
             width = page.picture_width(*charts.size(svg), self.outline.document.paper)
-            address = Image(charts.as_file(svg).encode(), SVG).address
+            address = ImageFile(charts.as_file(svg).encode(), SVG).address
             picture = f'<img src="{address}" alt="{alternative}" style="width:{width:.1f}pt">'
         else:
             picture = charts.with_ids(svg, f"{block.anchor}.clip")
@@ -163,5 +165,5 @@ class _Page:
         )
 
 
-def _number(section: Section) -> str:
+def _number(section: NumberedHeading) -> str:
     return f'<span class="section-number">{section.number}</span> ' if section.number else ""

@@ -7,41 +7,49 @@ from html import escape
 from report.records.document import Cell
 from report.records.formatting import LOWERED, MINUS, RAISED, format_cell
 from report.render.assets import Assets
-from report.render.grid import GUTTER, LONGEST_WORD, Column, Entry, Grid, longest_word, text_width
 from report.render.html_text import inline_html
+from report.render.table_layout import (
+    GUTTER,
+    LONGEST_WORD,
+    CellText,
+    ColumnLayout,
+    TableLayout,
+    longest_word,
+    text_width,
+)
 from report.text.markdown import CJK
 
 _POWER = re.compile(f"[{RAISED}]+")
 
 
-def table_html(grid: Grid, assets: Assets, points: float) -> str:
+def table_html(layout: TableLayout, assets: Assets, points: float) -> str:
     """`points` is about how wide it will be. Left alone, long spanners would squeeze the rows' names."""
-    shares = grid.widths(points) if grid.spanners else []
+    shares = layout.widths(points) if layout.spanners else []
     columns = "".join(f'<col style="width:{100 * share / points:.1f}%">' for share in shares)
-    style = f' style="font-size:{grid.scale:.3f}em"' if grid.scale < 1 else ""
+    style = f' style="font-size:{layout.scale:.3f}em"' if layout.scale < 1 else ""
     head = ""
-    if grid.spanners:
+    if layout.spanners:
         cells = (
             f'<th colspan="{span}" class="spanner"><div>{inline_html(text, assets)}</div></th>'
             if text
             else f'<td colspan="{span}"></td>'
-            for text, span in grid.spanners
+            for text, span in layout.spanners
         )
         head = f"<tr>{''.join(cells)}</tr>"
-    if grid.has_header:
+    if layout.has_header:
         cells = (
             f'<th scope="col"{_class(column, column.header)}>{inline_html(column.header, assets)}</th>'
-            for column in grid.columns
+            for column in layout.columns
         )
         head += f"<tr>{''.join(cells)}</tr>"
-    body = "\n".join(_row(grid, index, assets) for index in range(len(grid.rows)))
+    body = "\n".join(_row(layout, index, assets) for index in range(len(layout.rows)))
     return f"<table{style}>{columns}{head and f'<thead>{head}</thead>'}<tbody>\n{body}</tbody></table>"
 
 
 def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
     """Labelled figures, in two columns."""
     pairs = [
-        f'<th scope="row">{inline_html(label, assets)}</th><td>{_number(Entry(format_cell(cell)))}</td>'
+        f'<th scope="row">{inline_html(label, assets)}</th><td>{_number(CellText(format_cell(cell)))}</td>'
         for label, cell in foot
     ]
     half = -(-len(pairs) // 2)
@@ -49,16 +57,16 @@ def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
     return f'<table class="foot"><tbody>{rows}</tbody></table>' if foot else ""
 
 
-def _row(grid: Grid, index: int, assets: Assets) -> str:
-    row = grid.rows[index]
+def _row(layout: TableLayout, index: int, assets: Assets) -> str:
+    row = layout.rows[index]
     kinds = ["ruled"] * (row.rule_above and index > 0) + ["attached"] * row.attached
     cells = []
-    for position, column in enumerate(grid.columns):
+    for position, column in enumerate(layout.columns):
         entry = column.entries[index]
-        if position == 0 and _shares_name(grid, index):
+        if position == 0 and _shares_name(layout, index):
             continue
-        if position < grid.stubs and entry.text:
-            span = ' rowspan="2"' if position == 0 and _shares_name(grid, index + 1) else ""
+        if position < layout.stubs and entry.text:
+            span = ' rowspan="2"' if position == 0 and _shares_name(layout, index + 1) else ""
             cells.append(
                 f'<th scope="row"{span}{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
             )
@@ -70,15 +78,15 @@ def _row(grid: Grid, index: int, assets: Assets) -> str:
     return f"{opening}{''.join(cells)}</tr>"
 
 
-def _shares_name(grid: Grid, index: int) -> bool:
+def _shares_name(layout: TableLayout, index: int) -> bool:
     """Whether the row shares the name above, which can then wrap without parting estimate and error."""
-    if not grid.stubs or not 0 < index < len(grid.rows):
+    if not layout.stubs or not 0 < index < len(layout.rows):
         return False
-    names = grid.columns[0].entries
-    return grid.rows[index].attached and not names[index].text and bool(names[index - 1].text)
+    names = layout.columns[0].entries
+    return layout.rows[index].attached and not names[index].text and bool(names[index - 1].text)
 
 
-def _class(column: Column, text: str) -> str:
+def _class(column: ColumnLayout, text: str) -> str:
     kinds = ["centred"] * column.numeric + ["long"] * (len(text) > 16 and longest_word(text) > LONGEST_WORD)
     # A browser shares out the width by itself, and would break "p-value" beside a long sentence.
     kinds += ["unbroken"] * (
@@ -87,7 +95,7 @@ def _class(column: Column, text: str) -> str:
     return f' class="{" ".join(kinds)}"' if kinds and text else ""
 
 
-def _number(entry: Entry) -> str:
+def _number(entry: CellText) -> str:
     before, after = (
         f'<span class="pad">{escape(pad)}</span>' if pad else "" for pad in (entry.before, entry.after)
     )

@@ -7,17 +7,17 @@ from markdown_it.token import Token
 
 from report.records.document import Callout, Formula
 from report.render import charts, page
-from report.render.assets import SVG, Image
+from report.render.assets import SVG, ImageFile
 from report.render.latex_table import table_latex
 from report.render.latex_text import escaped, formula, inline_latex
 from report.render.outline import (
-    Block,
-    Figure,
     Inline,
+    NumberedFigure,
+    NumberedHeading,
+    NumberedTable,
     Outline,
+    OutlineItem,
     Passage,
-    Section,
-    Tabulation,
     callout_tokens,
     notes_inline,
     with_tables,
@@ -121,9 +121,9 @@ class _Article:
     def _text(self, text: str | Inline) -> str:
         return inline_latex(text, self._image)
 
-    def _block(self, block: Block) -> str:
+    def _block(self, block: OutlineItem) -> str:
         match block:
-            case Section():
+            case NumberedHeading():
                 return self._section(block)
             case Passage():
                 return self._passage(block.tokens)
@@ -132,14 +132,14 @@ class _Article:
             case Callout():
                 text = self._passage(callout_tokens(block, self._outline.words))
                 return f"\\begin{{quote}}\n{text}\\end{{quote}}\n"
-            case Tabulation():
+            case NumberedTable():
                 name = f"tables/{_file_stem(block.anchor)}.tex"
                 self.files[name] = table_latex(block, self._width, self._outline.words, self._text).encode()
                 return f"\\input{{{name}}}\n"
-            case Figure():
+            case NumberedFigure():
                 return self._figure(block)
 
-    def _section(self, section: Section) -> str:
+    def _section(self, section: NumberedHeading) -> str:
         command, title = _SECTIONS[min(section.level, len(_SECTIONS)) - 1], self._text(section.title)
         if section.number:
             return rf"\{command}{{{title}}}"
@@ -148,7 +148,7 @@ class _Article:
     def _passage(self, tokens: Sequence[Token]) -> str:
         pieces = []
         for token in with_tables(tokens):
-            if isinstance(token, Tabulation):
+            if isinstance(token, NumberedTable):
                 pieces.append(table_latex(token, self._width, self._outline.words, self._text))
             elif token.type == "inline":
                 pieces.append(self._text(token.children or ()))
@@ -170,7 +170,7 @@ class _Article:
                 pieces.append(_BLOCKS.get(token.type, ""))
         return "".join(pieces)
 
-    def _figure(self, block: Figure) -> str:
+    def _figure(self, block: NumberedFigure) -> str:
         svg = self._drawings[block.anchor]
         name = self._picture_file(chart_image(svg), block.anchor)
         width = page.picture_width(*charts.size(svg), self._document.paper)
@@ -188,7 +188,7 @@ class _Article:
         name = self._picture_file(self._outline.assets.linked_image(address), f"image--{len(self.files)}")
         return rf"\adjustimage{{max width=\linewidth,max height=0.8\textheight}}{{{name}}}"
 
-    def _picture_file(self, image: Image, stem: str) -> str:
+    def _picture_file(self, image: ImageFile, stem: str) -> str:
         is_drawing = image.media_type == SVG
         name = f"figures/{_file_stem(stem)}.{'pdf' if is_drawing else 'png'}"
         self.files[name] = as_pdf(image) if is_drawing else as_png(image)[0]

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 
-from report.render.grid import FONT_POINTS, GUTTER, Entry, Grid, panels
 from report.render.latex_text import escaped
-from report.render.outline import Inline, Tabulation, foot_line, notes_inline
+from report.render.outline import Inline, NumberedTable, foot_line, notes_inline
+from report.render.table_layout import FONT_POINTS, GUTTER, CellText, TableLayout, panels
 from report.text.phrases import Words
 
 Text = Callable[[str | Inline], str]
 
 
-def table_latex(block: Tabulation, width: float, words: Words, text: Text) -> str:
+def table_latex(block: NumberedTable, width: float, words: Words, text: Text) -> str:
     parts = panels(block.table, width)
     notes = r"\par ".join(
         map(text, filter(None, (foot_line(block.table, words), notes_inline(block.table.notes, words))))
@@ -27,7 +27,7 @@ def table_latex(block: Tabulation, width: float, words: Words, text: Text) -> st
     return "\n".join(filter(None, pieces)) + "\n"
 
 
-def _panel(part: Grid, width: float, caption: str, notes: str, text: Text) -> list[str]:
+def _panel(part: TableLayout, width: float, caption: str, notes: str, text: Text) -> list[str]:
     points = FONT_POINTS * part.scale
     size = rf"\fontsize{{{points:.1f}}}{{{1.25 * points:.1f}}}\selectfont"
     size += rf"\setlength\tabcolsep{{{GUTTER / 2:g}em}}"
@@ -61,7 +61,7 @@ def _width(share: float) -> str:
     return rf"\dimexpr{share - 0.00005:.4f}\linewidth-2\tabcolsep\relax"
 
 
-def _head(part: Grid, shares: list[float], text: Text) -> list[str]:
+def _head(part: TableLayout, shares: list[float], text: Text) -> list[str]:
     def heading(words: str, first: int, span: int, *, centred: bool) -> str:
         column = rf">{{{_alignment(centred)}\arraybackslash}}b{{{_width(sum(shares[first : first + span]))}}}"
         return rf"\multicolumn{{{span}}}{{{column}}}{{{text(words)}}}"
@@ -79,7 +79,7 @@ def _head(part: Grid, shares: list[float], text: Text) -> list[str]:
     return lines
 
 
-def _body(part: Grid, text: Text) -> list[str]:
+def _body(part: TableLayout, text: Text) -> list[str]:
     lines = []
     for index, row in enumerate(part.rows):
         cells = (_number(entry) if entry.numeric else text(entry.text) for entry in part.entries(index))
@@ -89,6 +89,6 @@ def _body(part: Grid, text: Text) -> list[str]:
     return lines
 
 
-def _number(entry: Entry) -> str:
+def _number(entry: CellText) -> str:
     before, after = (pad and rf"\phantom{{{escaped(pad)}}}" for pad in (entry.before, entry.after))
     return rf"\mbox{{{before}{escaped(entry.text)}{after}}}"

@@ -27,7 +27,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]
 
 
 @dataclass(frozen=True)
-class Section:
+class NumberedHeading:
     """A heading. `level` starts at 1 and skips none; `number` is empty where there is none."""
 
     title: Inline
@@ -44,7 +44,7 @@ class Passage:
 
 
 @dataclass(frozen=True)
-class Tabulation:
+class NumberedTable:
     """`label` is `Table 3`, or empty for a table without a title."""
 
     table: Table
@@ -53,7 +53,7 @@ class Tabulation:
 
 
 @dataclass(frozen=True)
-class Figure:
+class NumberedFigure:
     chart: Chart
     label: str
     anchor: str
@@ -63,28 +63,28 @@ class Figure:
         return plain(inline(self.chart.description or self.chart.title))
 
 
-Block: TypeAlias = Section | Passage | Formula | Tabulation | Figure | Callout
+OutlineItem: TypeAlias = NumberedHeading | Passage | Formula | NumberedTable | NumberedFigure | Callout
 
 
 @dataclass(frozen=True)
 class Outline:
     document: Document
-    blocks: Sequence[Block]
+    blocks: Sequence[OutlineItem]
     words: Words
     assets: Assets
 
     @property
-    def figures(self) -> list[Figure]:
-        return [block for block in self.blocks if isinstance(block, Figure)]
+    def figures(self) -> list[NumberedFigure]:
+        return [block for block in self.blocks if isinstance(block, NumberedFigure)]
 
     @property
-    def tables(self) -> list[Tabulation]:
-        return [block for block in self.blocks if isinstance(block, Tabulation)]
+    def tables(self) -> list[NumberedTable]:
+        return [block for block in self.blocks if isinstance(block, NumberedTable)]
 
     @property
-    def contents(self) -> list[Section]:
+    def contents(self) -> list[NumberedHeading]:
         """The sections to list: none for a report short enough to take in at a glance."""
-        sections = [b for b in self.blocks if isinstance(b, Section) and b.level <= _DEEPEST_NUMBERED]
+        sections = [b for b in self.blocks if isinstance(b, NumberedHeading) and b.level <= _DEEPEST_NUMBERED]
         long_enough = len(sections) >= _CONTENTS_FROM_SECTIONS and len(self.blocks) >= _CONTENTS_FROM_BLOCKS
         return sections if long_enough else []
 
@@ -140,12 +140,12 @@ def foot_line(table: Table, words: Words) -> Inline:
     return inline(words("tables.semicolon").join(figures) + words("document.stop")) if table.foot else []
 
 
-def with_tables(tokens: Sequence[Token]) -> Iterator[Token | Tabulation]:
+def with_tables(tokens: Sequence[Token]) -> Iterator[Token | NumberedTable]:
     """The tokens, with each Markdown table gathered into a table like any other."""
     rows: list[list[str]] = []
     for token in tokens:
         if token.type == "table_close":
-            yield Tabulation(Table(rows[0], [list(map(_typed, row)) for row in rows[1:]]), "", "untitled")
+            yield NumberedTable(Table(rows[0], [list(map(_typed, row)) for row in rows[1:]]), "", "untitled")
             rows = []
         elif token.type == "tr_open":
             rows.append([])
@@ -191,27 +191,31 @@ def _printable(value: Any) -> Any:
     return value
 
 
-def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -> Iterator[Block]:
+def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -> Iterator[OutlineItem]:
     tables = figures = 0
     for element in elements:
         match element:
             case list():
                 yield from _split(element, top)
             case Heading():
-                yield Section(inline(element.text), element.level)
+                yield NumberedHeading(inline(element.text), element.level)
             case Table():
                 tables += bool(element.title)
                 label = words("document.table", number=tables) if element.title else ""
-                yield Tabulation(element, label, element.id or (f"table-{tables}" if label else "untitled"))
+                yield NumberedTable(
+                    element, label, element.id or (f"table-{tables}" if label else "untitled")
+                )
             case Chart():
                 figures += bool(element.title)
                 label = words("document.figure", number=figures) if element.title else ""
-                yield Figure(element, label, element.id or (f"figure-{figures}" if label else "untitled"))
+                yield NumberedFigure(
+                    element, label, element.id or (f"figure-{figures}" if label else "untitled")
+                )
             case Formula() | Callout():
                 yield element
 
 
-def _split(tokens: list[Token], top: int) -> Iterator[Section | Tabulation | Passage]:
+def _split(tokens: list[Token], top: int) -> Iterator[NumberedHeading | NumberedTable | Passage]:
     """Take out the headings and tables that are not inside a list or a quotation."""
     start = opened = 0
     for index, token in enumerate(tokens):
@@ -224,36 +228,36 @@ def _split(tokens: list[Token], top: int) -> Iterator[Section | Tabulation | Pas
             yield Passage(tokens[start:opened])
         start = index + 1
         if token.tag == "table":
-            yield from (each for each in with_tables(tokens[opened:start]) if isinstance(each, Tabulation))
+            yield from (each for each in with_tables(tokens[opened:start]) if isinstance(each, NumberedTable))
         else:
-            yield Section(tokens[opened + 1].children or [], int(token.tag[1]) - top + 1)
+            yield NumberedHeading(tokens[opened + 1].children or [], int(token.tag[1]) - top + 1)
     if start < len(tokens):
         yield Passage(tokens[start:])
 
 
-def _number_sections(blocks: list[Block]) -> list[Block]:
+def _number_sections(blocks: list[OutlineItem]) -> list[OutlineItem]:
     """Close gaps between levels, and number the sections unless their writer already has."""
-    titles = [plain(block.title) for block in blocks if isinstance(block, Section)]
+    titles = [plain(block.title) for block in blocks if isinstance(block, NumberedHeading)]
     own_numbers = sum(bool(_OWN_NUMBER.match(title)) for title in titles) >= 2
     numbered = len(titles) > 1 and not own_numbers
     open_levels: list[int] = []
     counts: list[int] = []
     for index, block in enumerate(blocks):
-        if isinstance(block, Section):
+        if isinstance(block, NumberedHeading):
             open_levels = [*(level for level in open_levels if level < block.level), block.level]
             level = len(open_levels)
             counts = [*counts, 0][:level]
             counts[-1] += 1
             number = ".".join(map(str, counts)) if numbered and level <= _DEEPEST_NUMBERED else ""
-            blocks[index] = Section(block.title, level, number, plain(block.title).lower())
+            blocks[index] = NumberedHeading(block.title, level, number, plain(block.title).lower())
     return blocks
 
 
-def _anchored(blocks: list[Block]) -> list[Block]:
+def _anchored(blocks: list[OutlineItem]) -> list[OutlineItem]:
     """Make anchors unique, and safe as ids and as file names on any system."""
     taken: set[str] = set()
     for index, block in enumerate(blocks):
-        if isinstance(block, Section | Tabulation | Figure):
+        if isinstance(block, NumberedHeading | NumberedTable | NumberedFigure):
             anchor = stem = re.sub(r"\W+", "-", block.anchor)[:60].strip("-") or "section"
             repeat = 1
             while anchor.casefold() in taken:

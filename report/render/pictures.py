@@ -11,7 +11,7 @@ import PIL.ImageOps
 import vl_convert
 
 from report.errors import ReportError
-from report.render.assets import SVG, Image
+from report.render.assets import SVG, ImageFile
 from report.render.charts import as_file
 from report.render.glyphs import missing_glyphs
 from report.render.theme import LATIN_FONTS
@@ -22,16 +22,16 @@ _NOT_A_CHARACTER = "\U0010fffd"
 _END_OF_LATIN = "\u017f"
 
 
-def chart_image(svg: str) -> Image:
+def chart_image(svg: str) -> ImageFile:
     text = "".join(
         part for node in ET.fromstring(svg).iter() if node.tag != "title" for part in node.text or ""
     )
     if missing := [c for c in dict.fromkeys(text) if c > _END_OF_LATIN and not _can_draw(c)]:
         raise missing_glyphs(missing)
-    return Image(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG)
+    return ImageFile(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG)
 
 
-def as_png(image: Image) -> tuple[bytes, float, float]:
+def as_png(image: ImageFile) -> tuple[bytes, float, float]:
     """PNG, with the width and height in CSS pixels at which it is to be shown."""
     if image.media_type == SVG:
         content = _converted(image, to_pdf=False)
@@ -42,7 +42,7 @@ def as_png(image: Image) -> tuple[bytes, float, float]:
     return buffer.getvalue(), picture.width, picture.height
 
 
-def as_pdf(image: Image) -> bytes:
+def as_pdf(image: ImageFile) -> bytes:
     return _converted(image, to_pdf=True)
 
 
@@ -51,7 +51,7 @@ def _chinese_font_first(text: re.Match[str]) -> str:
     return text[0].replace(f"{LATIN_FONTS},", "", 1) if CJK.search(text[0]) else text[0]
 
 
-def _converted(image: Image, *, to_pdf: bool) -> bytes:
+def _converted(image: ImageFile, *, to_pdf: bool) -> bytes:
     svg = ET.tostring(ET.fromstring(image.content), encoding="unicode")  # Whatever its encoding was.
     try:
         return vl_convert.svg_to_pdf(svg) if to_pdf else vl_convert.svg_to_png(svg, scale=_PRINT_SCALE)

@@ -15,16 +15,15 @@ from markdown_it.token import Token
 
 from report.records.document import Callout, Formula
 from report.render import page
-from report.render.assets import Image
-from report.render.grid import panels
+from report.render.assets import ImageFile
 from report.render.outline import (
-    Block,
-    Figure,
     Inline,
+    NumberedFigure,
+    NumberedHeading,
+    NumberedTable,
     Outline,
+    OutlineItem,
     Passage,
-    Section,
-    Tabulation,
     callout_tokens,
     foot_line,
     inline,
@@ -33,6 +32,7 @@ from report.render.outline import (
     with_tables,
 )
 from report.render.pictures import as_png, chart_image
+from report.render.table_layout import panels
 from report.render.word_maths import office_math
 from report.render.word_styles import blank_document, element, new_list
 from report.render.word_table import add_table
@@ -42,10 +42,10 @@ _LONGEST_PROPERTY = 255
 
 
 def word_file(outline: Outline, drawings: Mapping[str, str]) -> bytes:
-    return _Writer(outline, drawings).write()
+    return _WordWriter(outline, drawings).write()
 
 
-class _Writer:
+class _WordWriter:
     def __init__(self, outline: Outline, drawings: Mapping[str, str]) -> None:
         self._outline, self._drawings = outline, drawings
         self._document = outline.document
@@ -106,9 +106,9 @@ class _Writer:
         entries[-1].paragraph_format.space_after = Pt(_INDENT)
         entries[-1].add_run()._r.append(element("fldChar", fldCharType="end"))
 
-    def _block(self, block: Block) -> None:
+    def _block(self, block: OutlineItem) -> None:
         match block:
-            case Section():
+            case NumberedHeading():
                 self._paragraph(_numbered(block), f"Heading {min(block.level, 3)}")
             case Passage():
                 self._passage(block.tokens, "Normal")
@@ -116,9 +116,9 @@ class _Writer:
                 self._formula(block.tex)
             case Callout():
                 self._passage(callout_tokens(block, self._outline.words), "Callout")
-            case Tabulation():
+            case NumberedTable():
                 self._table(block)
-            case Figure():
+            case NumberedFigure():
                 self._caption(block.label, block.chart.title)
                 paragraph = self._paragraph("", "Normal")
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
@@ -131,7 +131,7 @@ class _Writer:
         open_lists: list[int | None] = []  # A quotation indents as a list does, with no numbering.
         opens_item = False
         for token in with_tables(tokens):
-            if isinstance(token, Tabulation):
+            if isinstance(token, NumberedTable):
                 self._table(token)
             elif token.tag in ("ul", "ol", "blockquote") and token.nesting < 0:
                 open_lists.pop()
@@ -166,7 +166,7 @@ class _Writer:
             paragraph.add_run(f"{label}\N{EN SPACE}").bold = True
             self._write(paragraph, title)
 
-    def _table(self, block: Tabulation) -> None:
+    def _table(self, block: NumberedTable) -> None:
         width, words = page.text_width(self._document.paper), self._outline.words
         parts = panels(block.table, width)
         for index, part in enumerate(parts):
@@ -211,12 +211,14 @@ class _Writer:
                     run.font.color.rgb = RGBColor.from_string("00609C")
                     link.append(run._r)
 
-    def _picture(self, paragraph: Paragraph, image: Image, alternative: str, tallest: float = 1e9) -> None:
+    def _picture(
+        self, paragraph: Paragraph, image: ImageFile, alternative: str, tallest: float = 1e9
+    ) -> None:
         png, width, height = as_png(image)
         points = min(page.picture_width(width, height, self._document.paper), tallest * width / height)
         shape = paragraph.add_run().add_picture(io.BytesIO(png), width=Pt(points))
         shape._inline.docPr.set("descr", alternative)
 
 
-def _numbered(section: Section) -> Inline:
+def _numbered(section: NumberedHeading) -> Inline:
     return [*inline(section.number and f"{section.number}\N{EN SPACE}"), *section.title]

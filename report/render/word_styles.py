@@ -12,7 +12,7 @@ from docx.shared import Pt, RGBColor
 
 from report.records.document import Document
 from report.render import page
-from report.render.grid import FONT_POINTS
+from report.render.table_layout import FONT_POINTS
 
 _BLUE, _GREY, _BLACK = "1D3F63", "4A5058", "1B1E22"
 _LOCALES = {

@@ -9,16 +9,18 @@ from docx.shared import Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from report.render.grid import FONT_POINTS, Entry, Grid, text_width
+from report.render.table_layout import FONT_POINTS, CellText, TableLayout, text_width
 from report.render.word_styles import element
 
 _CELL_MARGIN = 1  # Points. Less than the gutter, so that a wider face still breaks no number.
 _HEAVY, _LIGHT = 8, 4  # Eighths of a point.
 
 
-def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Paragraph, str], None]) -> None:
-    widths, points = grid.widths(width), round(2 * FONT_POINTS * grid.scale) / 2
-    is_short = grid.is_short(width)
+def add_table(
+    word: WordDocument, layout: TableLayout, width: float, write: Callable[[Paragraph, str], None]
+) -> None:
+    widths, points = layout.widths(width), round(2 * FONT_POINTS * layout.scale) / 2
+    is_short = layout.is_short(width)
     style = word.styles["Table Text"].style_id
     table = word.add_table(0, len(widths))
     table.autofit = False
@@ -35,26 +37,26 @@ def add_table(word: WordDocument, grid: Grid, width: float, write: Callable[[Par
         if centred:
             paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         write(paragraph, text)
-        for run in paragraph.runs if grid.scale < 1 else ():
+        for run in paragraph.runs if layout.scale < 1 else ():
             run.font.size = Pt(points)
         return paragraph
 
-    if grid.spanners:
+    if layout.spanners:
         cells, first = _new_row(table, "tblHeader"), 0
-        for text, span in grid.spanners:
+        for text, span in layout.spanners:
             cell = cells[first].merge(cells[first + span - 1]) if span > 1 else cells[first]
             fill(cell, text, centred=True, keep=True)
             _rule(cell, top=_HEAVY, bottom=_LIGHT if text else 0)
             first += span
-    if grid.has_header:
-        for cell, column in zip(_new_row(table, "tblHeader"), grid.columns, strict=True):
+    if layout.has_header:
+        for cell, column in zip(_new_row(table, "tblHeader"), layout.columns, strict=True):
             fill(cell, column.header, centred=column.numeric, keep=True)
-            _rule(cell, top=0 if grid.spanners else _HEAVY, bottom=_LIGHT)
-    for index, row in enumerate(grid.rows):
-        last = index + 1 == len(grid.rows)
-        keep = last or is_short or grid.rows[index + 1].attached
-        opens = index == 0 and not grid.has_header
-        for cell, column, each in zip(_new_row(table), grid.columns, widths, strict=True):
+            _rule(cell, top=0 if layout.spanners else _HEAVY, bottom=_LIGHT)
+    for index, row in enumerate(layout.rows):
+        last = index + 1 == len(layout.rows)
+        keep = last or is_short or layout.rows[index + 1].attached
+        opens = index == 0 and not layout.has_header
+        for cell, column, each in zip(_new_row(table), layout.columns, widths, strict=True):
             entry = column.entries[index]
             on_tab = entry.point is not None and not entry.text.startswith(("[", "<"))
             paragraph = fill(cell, entry.text, centred=column.numeric and not on_tab, keep=keep)
@@ -70,7 +72,7 @@ def _new_row(table: Any, *properties: str) -> tuple[_Cell, ...]:
     return tuple(row.cells)
 
 
-def _decimal_stop(entry: Entry, width: float, points: float) -> float:
+def _decimal_stop(entry: CellText, width: float, points: float) -> float:
     """Where the point falls when the padded number is centred in its cell."""
     whole = text_width(entry.before + entry.text[: entry.point]) * points
     padded = text_width(entry.before + entry.text + entry.after) * points

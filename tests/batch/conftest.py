@@ -7,7 +7,7 @@ import pytest
 
 from report import ReportError
 from report.batch.executors import Workers
-from report.render.press import Press
+from report.render.renderer import Renderer
 
 PLUGINS = """
 import os, time
@@ -86,5 +86,5 @@ def inline(monkeypatch):
                 future.set_result(error)
             return future
 
-    monkeypatch.setattr("report.batch.runner.index_press", lambda: Press(["html"], helper=False))
+    monkeypatch.setattr("report.batch.runner.index_renderer", lambda: Renderer(["html"], helper=False))
     monkeypatch.setattr("report.batch.executors._local", lambda *_: nullcontext(Workers(Inline(), None)))

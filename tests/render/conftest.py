@@ -19,14 +19,14 @@ from report.records.document import (
     Table,
 )
 from report.records.formatting import tex_text
-from report.render.press import Press
+from report.render.renderer import Renderer
 
 
 @pytest.fixture(scope="session")
 def render(lacking):
     def files(document, *formats):
         try:
-            rendered = Press(formats, helper=False).render(document, "r", formats)
+            rendered = Renderer(formats, helper=False).render(document, "r", formats)
         except ReportError as error:
             if "Noto Serif CJK" in error.remedy:
                 lacking("A Chinese font")

@@ -2,13 +2,13 @@ import pytest
 
 from report.errors import Location, ReportError
 from report.records.document import Document, Heading, Prose, Table
-from report.render.grid import grid, panels
-from report.render.outline import Section, arrange, plain
+from report.render.outline import NumberedHeading, arrange, plain
+from report.render.table_layout import lay_out_table, panels
 
 
 def sections(*elements):
     blocks = arrange(Document("T", elements)).blocks
-    return [f"{b.level}|{b.number}|{plain(b.title)}" for b in blocks if isinstance(b, Section)]
+    return [f"{b.level}|{b.number}|{plain(b.title)}" for b in blocks if isinstance(b, NumberedHeading)]
 
 
 @pytest.mark.parametrize("text", ["## A\n### B", "# A\n## B", "## A\n##### B"])
@@ -43,19 +43,19 @@ def test_a_short_report_has_no_contents():
 
 def test_a_row_longer_than_its_header_is_an_error_not_cut():
     with pytest.raises(ReportError, match="more cells than the 1 of its header"):
-        grid(Table(["a"], [[1, 2]]))
+        lay_out_table(Table(["a"], [[1, 2]]))
 
 
 def test_type_shrinks_before_a_table_is_split(comparison):
     table = comparison(6, 2)
-    needed = grid(table).narrowest * 9.5
+    needed = lay_out_table(table).narrowest * 9.5
     assert [part.scale for part in panels(table, 0.9 * needed)] == [pytest.approx(0.9)]
     assert [len(part.columns) for part in panels(table, 0.7 * needed)] == [4, 4]
 
 
 def test_a_few_rows_of_long_text_may_be_broken_across_pages():
-    assert grid(Table(["a"], [["word"]] * 10)).is_short(450)
-    assert not grid(Table(["a"], [["word " * 100]] * 10)).is_short(450)
+    assert lay_out_table(Table(["a"], [["word"]] * 10)).is_short(450)
+    assert not lay_out_table(Table(["a"], [["word " * 100]] * 10)).is_short(450)
 
 
 def test_a_panel_leaves_out_terms_that_none_of_its_models_has():

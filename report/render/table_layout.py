@@ -26,7 +26,7 @@ _AS_ZERO = str.maketrans("123456789", "0" * 9)
 
 
 @dataclass(frozen=True)
-class Entry:
+class CellText:
     """A cell's text. Numbers have invisible padding that makes all those of a column equally wide.
 
     `point` is the place in the text that is aligned.
@@ -40,22 +40,22 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnLayout:
     """`narrowest` is its width with text wrapped as far as still reads well, and `widest` unwrapped."""
 
     header: str
     spanner: tuple[int, str]
-    entries: Sequence[Entry]
+    entries: Sequence[CellText]
     numeric: bool
     narrowest: float
     widest: float
 
 
 @dataclass(frozen=True)
-class Grid:
+class TableLayout:
     """A table, or one panel of a split table. `scale` multiplies its type size."""
 
-    columns: Sequence[Column]
+    columns: Sequence[ColumnLayout]
     rows: Sequence[Row]
     stubs: int
     scale: float = 1.0
@@ -77,7 +77,7 @@ class Grid:
     def has_header(self) -> bool:
         return any(column.header for column in self.columns)
 
-    def entries(self, row: int) -> list[Entry]:
+    def entries(self, row: int) -> list[CellText]:
         return [column.entries[row] for column in self.columns]
 
     def widths(self, points: float) -> list[float]:
@@ -108,7 +108,7 @@ class Grid:
         return sum(lines) <= most_lines
 
 
-def grid(table: Table) -> Grid:
+def lay_out_table(table: Table) -> TableLayout:
     rows = [row if isinstance(row, Row) else Row(row) for row in table.rows]
     count = len(table.header) or max((len(row.cells) for row in rows), default=1)
     spanners = [(index, text) for index, (text, span) in enumerate(table.spanners) for _ in range(span)]
@@ -126,12 +126,12 @@ def grid(table: Table) -> Grid:
         )
         for index in range(count)
     ]
-    return Grid(_under_spanners(columns), rows, min(table.stub_columns, count - 1))
+    return TableLayout(_under_spanners(columns), rows, min(table.stub_columns, count - 1))
 
 
-def panels(table: Table, points: float) -> list[Grid]:
+def panels(table: Table, points: float) -> list[TableLayout]:
     """Fit the table to a width: in smaller type if that is enough, or else split, repeating the stubs."""
-    whole = grid(table)
+    whole = lay_out_table(table)
     stubs, rest = whole.columns[: whole.stubs], whole.columns[whole.stubs :]
     ems = points / FONT_POINTS
     for count in range(1, len(rest) + 1):
@@ -158,7 +158,7 @@ def longest_word(text: str) -> float:
     return max(map(text_width, CJK.sub(r" \g<0> ", text).split()), default=0)
 
 
-def _without_blank_rows(part: Grid) -> Grid:
+def _without_blank_rows(part: TableLayout) -> TableLayout:
     """Leave out of a panel the rows that belong wholly to other panels, as a term in none of its models."""
     kept: list[int] = []
     for _, run in groupby(_groups(part.rows), key=lambda pair: pair[0]):
@@ -179,11 +179,11 @@ def _groups(rows: Sequence[Row]) -> list[tuple[int, int]]:
     return pairs
 
 
-def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_stub: bool) -> Column:
+def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_stub: bool) -> ColumnLayout:
     numbers = [cell for cell in cells if cell is not None and not isinstance(cell, str | bool)]
     numeric = bool(numbers) and not is_stub
     entries = [
-        Entry(format_cell(cell), cell is not None and not isinstance(cell, str | bool)) for cell in cells
+        CellText(format_cell(cell), cell is not None and not isinstance(cell, str | bool)) for cell in cells
     ]
     if numeric:
         # Among estimates, intervals and counts are centred. On their own they too are aligned.
@@ -198,14 +198,14 @@ def _column(header: str, spanner: tuple[int, str], cells: Sequence[Cell], *, is_
     unwrapped = min(heading, 7 if CJK.search(header) else 4)
     narrowest = max(fixed, word, min(text, _WRAPPED_TEXT), min(heading / 3, _WRAPPED_TEXT), unwrapped)
     widest = max(narrowest, text, heading)
-    return Column(header, spanner, entries, numeric, narrowest + GUTTER, widest + GUTTER)
+    return ColumnLayout(header, spanner, entries, numeric, narrowest + GUTTER, widest + GUTTER)
 
 
 def _is_aside(cell: Cell) -> bool:
     return isinstance(cell, Interval) or (isinstance(cell, Number) and cell.kind == "count")
 
 
-def _under_spanners(columns: Sequence[Column]) -> list[Column]:
+def _under_spanners(columns: Sequence[ColumnLayout]) -> list[ColumnLayout]:
     """Widen columns whose spanner has a word longer than they are."""
     widened = []
     for (_, text), run in groupby(columns, key=lambda column: column.spanner):
@@ -228,7 +228,7 @@ def _as_one_word(tex: str) -> str:
     return re.sub(r"[{}^_\s]", "", re.sub(r"\\[a-zA-Z]+", "x", tex).replace("=", "=="))
 
 
-def _aligned(entries: Sequence[Entry], aligns: Sequence[bool]) -> list[Entry]:
+def _aligned(entries: Sequence[CellText], aligns: Sequence[bool]) -> list[CellText]:
     """Pad each number with the very characters that it lacks on either side of the point.
 
     Digits are equally wide, so this aligns exactly in any font.
@@ -248,7 +248,7 @@ def _aligned(entries: Sequence[Entry], aligns: Sequence[bool]) -> list[Entry]:
         for shape, (whole, fraction) in sides.items()
     }
     return [
-        Entry(entry.text, True, *padding[shape], sides[shape][0].total()) if shape else entry
+        CellText(entry.text, True, *padding[shape], sides[shape][0].total()) if shape else entry
         for entry, shape in zip(entries, shapes, strict=True)
     ]
 

@@ -10,7 +10,7 @@ from report.process.child import Child, ChildEnded
 _T = TypeVar("_T")
 
 
-class Helper:
+class EngineProcess:
     """Starts at once, and calls the `warm_up()` of the module named."""
 
     def __init__(self, module: str) -> None:

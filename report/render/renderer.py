@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from report.errors import ReportError
-from report.render.helper import Helper
+from report.render.engine_process import EngineProcess
 
 if TYPE_CHECKING:
     from report.records.document import Document
@@ -37,7 +37,7 @@ class Rendered:
     inputs: tuple[Path, ...] = ()
 
 
-class Press:
+class Renderer:
     """Renders any number of documents, and remembers the last one's charts.
 
     With `helper`, the chart and PDF engines load at once, each in a process of its own, while this one
@@ -46,7 +46,7 @@ class Press:
 
     def __init__(self, formats: Collection[str], *, helper: bool) -> None:
         engines = [module for module, users in _ENGINES.items() if helper and users.intersection(formats)]
-        self._helpers = {module: Helper(module) for module in engines}
+        self._helpers = {module: EngineProcess(module) for module in engines}
         self._drawn: dict[str, str] = {}
 
     def __enter__(self) -> Self:
