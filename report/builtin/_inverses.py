@@ -6,6 +6,9 @@ import numpy as np
 
 import report
 
+#: Past this size, exp(x) nears the limits of a float, and is printed from x: `Number(x, is_log=True)`.
+LARGEST_LOG = 690
+
 _INVERSES: dict[str, Callable[[report.Array], report.Array]] = {
     "log": np.exp,
     "log10": lambda values: 10.0**values,

@@ -6,9 +6,9 @@ from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import report
+from report.builtin._inverses import LARGEST_LOG
 from report.builtin._labels import with_unit
 from report.builtin._models import meaning
-from report.records.formatting import LARGEST_LOG
 
 _MOST_DIGITS = 8
 #: The powers of ten at which a number is written out in full.

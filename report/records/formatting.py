@@ -13,8 +13,8 @@ MINUS = "−"
 MISSING = "—"
 DIGITS = 4
 SMALLEST_P = 0.001
-#: Up to this size, exp(x) and exp(−x) are floats of full precision, with room to scale them.
-LARGEST_LOG = 690
+# Up to this size, exp(x) and exp(−x) are floats of full precision, with room to scale them.
+_LARGEST_LOG = 690
 # Past this, the power of ten is itself too long to read.
 _LARGEST_POWER = 1e6
 
@@ -43,7 +43,7 @@ def stars(p_value: float | None) -> int:
 def as_number(number: Number | float | int | None) -> Number:
     """A bare integer may be a year, so it takes thousands marks only from five digits on."""
     if isinstance(number, Number):
-        if number.is_log and number.value is not None and not LARGEST_LOG < abs(number.value) < math.inf:
+        if number.is_log and number.value is not None and not _LARGEST_LOG < abs(number.value) < math.inf:
             return replace(number, value=math.exp(number.value), is_log=False)
         return number
     if isinstance(number, Integral):

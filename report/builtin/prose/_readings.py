@@ -8,11 +8,11 @@ import numpy as np
 from scipy import special
 
 import report
+from report.builtin._inverses import LARGEST_LOG
 from report.builtin._models import has_probability_link
 from report.builtin.prose._scales import Scale, Step, event_of, phrase
 from report.builtin.prose._sentences import datum, exp_figure, figure, p_equals
 from report.builtin.prose._teller import Teller, active, all_of, baseline, doubt, spans_zero, where
-from report.records.formatting import LARGEST_LOG
 
 _MOST_LEVELS = 5
 _LOG_OF_TEN_PERCENT, _LOG_OF_DOUBLING = math.log(1.1), math.log(2)

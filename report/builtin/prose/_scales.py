@@ -10,10 +10,10 @@ from itertools import dropwhile
 from typing import Literal
 
 import report
+from report.builtin._inverses import LARGEST_LOG
 from report.builtin._labels import percent
 from report.builtin._models import periods_back
 from report.builtin.prose._sentences import figure
-from report.records.formatting import LARGEST_LOG, MINUS
 
 _PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
 _LOG_BASES = {"log": 1.0, "log10": math.log(10)}
@@ -45,7 +45,7 @@ class Scale:
             return report.format_number(report.Number(size, "percent", digits=3, is_log=True))
         share = math.expm1(size) if exact else size
         if exact and share < -_LARGEST_FALL:
-            return f"{f'< {MINUS}' if signed else '> '}{percent(_LARGEST_FALL)}"
+            return f"< {percent(-_LARGEST_FALL)}" if signed else f"> {percent(_LARGEST_FALL)}"
         return percent(share if signed else abs(share))
 
     def amount(self, value: str) -> report.Text:

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin._inverses import is_logged, undone
+from report.builtin._inverses import LARGEST_LOG, is_logged, undone
 from report.builtin._labels import percent, predicted, with_unit
 from report.builtin._notes import model_notes
 from report.builtin._terms import precision
-from report.records.formatting import LARGEST_LOG
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 4

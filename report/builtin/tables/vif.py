@@ -4,9 +4,9 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
+from report.builtin._inverses import LARGEST_LOG
 from report.builtin._models import named_effects
 from report.builtin._notes import sample_note
-from report.records.formatting import as_number
 
 
 @report.output
@@ -29,7 +29,9 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
     rows: list[list[report.Cell]] = [
         [
             " × ".join(words.text(variable.label) for variable in variables),
-            as_number(report.Number(log, decimals=2, is_log=True)),
+            report.Number(log, is_log=True)
+            if log > LARGEST_LOG
+            else report.Number(math.exp(log), decimals=2),
             *([len(columns)] if generalized else []),
             report.Number(math.exp(log / (2 * len(columns))), decimals=2),
         ]
