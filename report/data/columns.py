@@ -1,36 +1,43 @@
-"""What a dataset remembers about a column beyond its values."""
+"""A dataset's columns: their values, their names, and what is remembered about each."""
 
 from __future__ import annotations
 
 import uuid
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import Any, Generic, Self
 
 import polars as pl
+from typing_extensions import TypeVar
 
+from report.data import index
+from report.data.index import PERIOD, POSITION, TIME
+from report.data.naming import advice, folded
+from report.data.source import Origin
 from report.errors import ReportError
 from report.language.nodes import Node
+from report.spec.model import DatasetSpec, Frequency, Param
 from report.text.phrases import Text
 
-if TYPE_CHECKING:
-    from report.data.dataset import Dataset
+#: The class of dataset that a column belongs to.
+_Data = TypeVar("_Data", default=Any, covariant=True)
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Recipe(Generic[_Data]):
     """The expression that made a column, and the data as they were then.
 
     `demeaned_by` is set by demeaning alone: the grouping columns, or () for the overall mean.
     """
 
     node: Node
-    before: Dataset
+    before: _Data
     demeaned_by: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
-class Column:
+class Column(Generic[_Data]):
     """`key` follows the column through renaming. `fault` is raised when the column is used."""
 
     label: str = ""
@@ -38,7 +45,7 @@ class Column:
     value_labels: Mapping[float, str] = field(default_factory=dict)
     is_factor: bool = False
     first_levels: tuple[str, ...] = ()
-    recipe: Recipe | None = None
+    recipe: Recipe[_Data] | None = None
     fault: ReportError | None = None
     key: uuid.UUID = field(default_factory=uuid.uuid4)
 
@@ -49,6 +56,116 @@ class Lost:
 
     reason: Text
     rows: int
+
+
+@dataclass(frozen=True, eq=False)
+class BaseDataset:
+    """The part of a `Dataset` that expressions are evaluated on.
+
+    `frame` holds the columns in `names`, and hidden ones that keep each row's number and period.
+    With `time`, its rows are in unit and time order. `notes` and `lost` tell how it came to be.
+    """
+
+    frame: pl.LazyFrame
+    columns: Mapping[str, Column[Self]]
+    spec: DatasetSpec
+    params: Mapping[str, Param]
+    origins: tuple[Origin, ...] = ()
+    notes: tuple[Text, ...] = ()
+    lost: tuple[Lost, ...] = ()
+    frequency: Frequency | None = None
+    through_origin: bool = False
+    keep_alive: tuple[object, ...] = ()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self.columns)
+
+    @cached_property
+    def names_by_key(self) -> dict[uuid.UUID, str]:
+        return {column.key: name for name, column in self.columns.items()}
+
+    @cached_property
+    def schema(self) -> pl.Schema:
+        return self.frame.collect_schema()
+
+    @cached_property
+    def rows(self) -> int:
+        return int(self.frame.select(pl.len()).collect().item())
+
+    @property
+    def time(self) -> str | None:
+        return self.find(self.spec.time) if self.spec.time else None
+
+    @property
+    def unit(self) -> str | None:
+        return self.find(self.spec.unit) if self.spec.unit else None
+
+    @property
+    def period_columns(self) -> tuple[str, ...]:
+        """The hidden columns that follow from `time` alone. Keep them to keep the periods as they are."""
+        return (TIME, PERIOD) if PERIOD in self.schema else ()
+
+    def find(self, name: str) -> str | None:
+        """The column of this name, or else the only one that differs from it in case or padding."""
+        if name in self.columns:
+            return name
+        alike = self._by_folded_name.get(folded(name), [])
+        return alike[0] if len(alike) == 1 else None
+
+    @cached_property
+    def _by_folded_name(self) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for name in self.columns:
+            names.setdefault(folded(name), []).append(name)
+        return names
+
+    def resolve(self, name: str) -> str:
+        """The data's spelling of a column that is about to be used."""
+        if (found := self.find(name)) is None:
+            raise self.unknown_column(name)
+        if fault := self.columns[found].fault:
+            raise fault
+        return found
+
+    def unknown_column(self, name: str) -> ReportError:
+        return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
+
+    def is_long_code(self, name: str) -> bool:
+        """Such a column is taken as text."""
+        if name not in self._long_codes:
+            self._long_codes[name] = has_long_codes(self.frame, name, self.schema[name])
+        return self._long_codes[name]
+
+    @cached_property
+    def _long_codes(self) -> dict[str, bool]:
+        return {}
+
+    def period_text(self, time: object) -> str:
+        return index.period_text(time, self.frequency)
+
+    def require_time_order(self, user: str) -> None:
+        """Refuse `user`, which depends on the order of rows, unless each has a period of its own."""
+        for key in ("time", "unit"):
+            if name := getattr(self.spec, key):
+                self.resolve(name)
+        if POSITION not in self.schema:
+            raise ReportError(f"{user} needs to know the time", "Add `time: COLUMN` to the dataset.")
+        if repeat := self._first_repeat:
+            raise repeat.refusal(user)
+
+    @cached_property
+    def _first_repeat(self) -> index.Repeat | None:
+        return index.first_repeat(self.frame, self.time, self.unit, self.frequency)
+
+    def label_of(self, name: str) -> str:
+        return self._declared(self.spec.labels, name) or self.columns[name].label
+
+    def unit_of(self, name: str) -> str:
+        return self._declared(self.spec.units, name) or self.columns[name].unit
+
+    def _declared(self, declared: Mapping[str, str], name: str) -> str:
+        return declared.get(name) or next((v for key, v in declared.items() if self.find(key) == name), "")
 
 
 def has_long_codes(frame: pl.LazyFrame, name: str, dtype: pl.DataType) -> bool:

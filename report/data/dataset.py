@@ -2,26 +2,23 @@
 
 from __future__ import annotations
 
-import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import polars as pl
 
 from report.data import index
-from report.data.columns import Column, Lost, Recipe, has_long_codes
+from report.data.columns import BaseDataset, Column, Lost, Recipe
 from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
-from report.data.naming import advice, check_new_name, folded
+from report.data.naming import check_new_name
 from report.data.scopes import GroupScope, RowScope
-from report.data.source import Origin
 from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.compiler import compile_condition, compile_node
 from report.language.nodes import Binary, Call, Name, Node
 from report.language.parser import parse
-from report.spec.model import DatasetSpec, Frequency, Param
+from report.spec.model import DatasetSpec, Param
 from report.text.phrases import Phrase, Text
 
 #: Data with up to this many cells are held in memory; larger data are streamed on every pass.
@@ -29,22 +26,8 @@ CELLS_IN_MEMORY = 2**24
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
-    """`frame` holds the columns in `names`, and hidden ones that keep each row's number and period.
-
-    With `time`, its rows are in unit and time order. `notes` and `lost` tell how it came to be.
-    """
-
-    frame: pl.LazyFrame
-    columns: Mapping[str, Column]
-    spec: DatasetSpec
-    params: Mapping[str, Param]
-    origins: tuple[Origin, ...] = ()
-    notes: tuple[Text, ...] = ()
-    lost: tuple[Lost, ...] = ()
-    frequency: Frequency | None = None
-    through_origin: bool = False
-    keep_alive: tuple[object, ...] = ()
+class Dataset(BaseDataset):
+    """Data that can be loaded, changed, and asked for the value of an expression."""
 
     @staticmethod
     def load(spec: DatasetSpec, params: Mapping[str, Param]) -> Dataset:
@@ -66,73 +49,9 @@ class Dataset:
         return Dataset.load(spec, self.params)
 
     @property
-    def names(self) -> tuple[str, ...]:
-        return tuple(self.columns)
-
-    @cached_property
-    def names_by_key(self) -> dict[uuid.UUID, str]:
-        return {column.key: name for name, column in self.columns.items()}
-
-    @cached_property
-    def schema(self) -> pl.Schema:
-        return self.frame.collect_schema()
-
-    @cached_property
-    def rows(self) -> int:
-        return int(self.frame.select(pl.len()).collect().item())
-
-    @property
     def is_in_memory(self) -> bool:
         """Rows that must be in time order are held whatever their number."""
         return bool(self.time) or self.rows * len(self.columns) <= CELLS_IN_MEMORY
-
-    @property
-    def time(self) -> str | None:
-        return self.find(self.spec.time) if self.spec.time else None
-
-    @property
-    def unit(self) -> str | None:
-        return self.find(self.spec.unit) if self.spec.unit else None
-
-    @property
-    def period_columns(self) -> tuple[str, ...]:
-        """The hidden columns that follow from `time` alone. Keep them to keep the periods as they are."""
-        return (TIME, PERIOD) if PERIOD in self.schema else ()
-
-    def find(self, name: str) -> str | None:
-        """The column of this name, or else the only one that differs from it in case or padding."""
-        if name in self.columns:
-            return name
-        alike = self._by_folded_name.get(folded(name), [])
-        return alike[0] if len(alike) == 1 else None
-
-    @cached_property
-    def _by_folded_name(self) -> dict[str, list[str]]:
-        names: dict[str, list[str]] = {}
-        for name in self.columns:
-            names.setdefault(folded(name), []).append(name)
-        return names
-
-    def resolve(self, name: str) -> str:
-        """The data's spelling of a column that is about to be used."""
-        if (found := self.find(name)) is None:
-            raise self.unknown_column(name)
-        if fault := self.columns[found].fault:
-            raise fault
-        return found
-
-    def unknown_column(self, name: str) -> ReportError:
-        return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
-
-    def is_long_code(self, name: str) -> bool:
-        """Such a column is taken as text."""
-        if name not in self._long_codes:
-            self._long_codes[name] = has_long_codes(self.frame, name, self.schema[name])
-        return self._long_codes[name]
-
-    @cached_property
-    def _long_codes(self) -> dict[str, bool]:
-        return {}
 
     def column(self, name: str) -> Variable:
         return variable_of(Name(self.resolve(name)), self)
@@ -147,23 +66,6 @@ class Dataset:
     def aggregation(self, text: str) -> pl.Expr:
         """An expression for `group_by(...).agg`."""
         return compile_node(parse(text), GroupScope(self)).expr
-
-    def period_text(self, time: object) -> str:
-        return index.period_text(time, self.frequency)
-
-    def require_time_order(self, user: str) -> None:
-        """Refuse `user`, which depends on the order of rows, unless each has a period of its own."""
-        for key in ("time", "unit"):
-            if name := getattr(self.spec, key):
-                self.resolve(name)
-        if POSITION not in self.schema:
-            raise ReportError(f"{user} needs to know the time", "Add `time: COLUMN` to the dataset.")
-        if repeat := self._first_repeat:
-            raise repeat.refusal(user)
-
-    @cached_property
-    def _first_repeat(self) -> index.Repeat | None:
-        return index.first_repeat(self.frame, self.time, self.unit, self.frequency)
 
     def derive(self, name: str, expression: str | Node) -> Dataset:
         """Add or replace a column, remembering how it was made."""
@@ -257,15 +159,6 @@ class Dataset:
                 changed, origins=self.origins + other.origins, keep_alive=self.keep_alive + other.keep_alive
             )
         return changed._settled(reorder=True)
-
-    def label_of(self, name: str) -> str:
-        return self._declared(self.spec.labels, name) or self.columns[name].label
-
-    def unit_of(self, name: str) -> str:
-        return self._declared(self.spec.units, name) or self.columns[name].unit
-
-    def _declared(self, declared: Mapping[str, str], name: str) -> str:
-        return declared.get(name) or next((v for key, v in declared.items() if self.find(key) == name), "")
 
     def _settled(self, *, reorder: bool = False) -> Dataset:
         """Index the rows as soon as the time column exists, since a transform may be what makes it."""

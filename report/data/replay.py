@@ -4,8 +4,9 @@ import uuid
 
 import polars as pl
 
-from report.data.dataset import Dataset
+from report.data.columns import BaseDataset
 from report.data.scopes import RowScope
+from report.data.variables import variable_of
 from report.errors import ReportError
 from report.language.compiler import compile_node
 from report.language.functions import arguments_of, grouping_of, is_summary
@@ -20,7 +21,7 @@ class NewRows:
     A column that a transform overwrote is given as it was before.
     """
 
-    def __init__(self, frame: pl.DataFrame, data: Dataset) -> None:
+    def __init__(self, frame: pl.DataFrame, data: BaseDataset) -> None:
         self.frame = frame
         self.data = data
         self.known: dict[uuid.UUID | str, Value] = {}
@@ -28,7 +29,7 @@ class NewRows:
             given = value_of(pl.col(name), frame.schema[name])
             if found := _column_named(name, data):
                 source, spelled = found
-                expected = source.column(spelled).type
+                expected = variable_of(Name(spelled), source).type
                 self.known[source.columns[spelled].key] = _as_type(
                     frame[name], given, expected, source, spelled
                 )
@@ -40,11 +41,11 @@ class NewRows:
     def values(self, node: Node) -> pl.Series:
         return self.evaluate(node, self.data)
 
-    def evaluate(self, node: Node, data: Dataset) -> pl.Series:
+    def evaluate(self, node: Node, data: BaseDataset) -> pl.Series:
         return self.frame.with_columns(compile_node(node, _ReplayScope(data, self)).expr.alias(""))[""]
 
 
-def _column_named(name: str, data: Dataset) -> tuple[Dataset, str] | None:
+def _column_named(name: str, data: BaseDataset) -> tuple[BaseDataset, str] | None:
     if (spelled := data.find(name)) is None:
         # A column that was dropped or renamed may still be an input of the ones that remain.
         earlier = (column.recipe.before for column in data.columns.values() if column.recipe)
@@ -56,7 +57,7 @@ def _column_named(name: str, data: Dataset) -> tuple[Dataset, str] | None:
     return data, spelled
 
 
-def _as_type(values: pl.Series, given: Value, expected: str, data: Dataset, name: str) -> Value:
+def _as_type(values: pl.Series, given: Value, expected: str, data: BaseDataset, name: str) -> Value:
     if given.type == expected:
         return given
     if expected == "text":
@@ -73,7 +74,7 @@ def _as_type(values: pl.Series, given: Value, expected: str, data: Dataset, name
 
 
 class _ReplayScope(RowScope):
-    def __init__(self, data: Dataset, rows: NewRows) -> None:
+    def __init__(self, data: BaseDataset, rows: NewRows) -> None:
         super().__init__(data)
         self.rows = rows
 

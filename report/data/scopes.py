@@ -2,24 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import polars as pl
 
+from report.data.columns import BaseDataset
 from report.data.dates import as_time, read_date
 from report.data.index import ROW, lagged
 from report.errors import ReportError, suggest
 from report.language.nodes import Call, Constant, Name, Node, Param, text_of
 from report.language.values import Scope, Value, literal, value_of
 
-if TYPE_CHECKING:
-    from report.data.dataset import Dataset
-
 
 class RowScope(Scope):
     """One value for each row."""
 
-    def __init__(self, data: Dataset) -> None:
+    def __init__(self, data: BaseDataset) -> None:
         super().__init__(data.params)
         self.data = data
 

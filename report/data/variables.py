@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from report.data.columns import Column
+from report.data.columns import BaseDataset, Column
 from report.data.scopes import RowScope
 from report.errors import ReportError, suggest
 from report.language.compiler import compile_node, whole_number
@@ -17,9 +17,6 @@ from report.language.functions import FACTORS, WRAPPERS, arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
 from report.text.phrases import Phrase, Text
-
-if TYPE_CHECKING:
-    from report.data.dataset import Dataset
 
 _NAMED_FUNCTIONS = ("log", "log10", "log1p", "sqrt", "scale")
 
@@ -72,7 +69,7 @@ class Variable:
     is_factor: bool
     first_levels: tuple[str, ...]
     value_labels: Mapping[float, str]
-    data: Dataset = field(repr=False)
+    data: BaseDataset = field(repr=False)
 
     @cached_property
     def inputs(self) -> tuple[str, ...]:
@@ -103,7 +100,7 @@ class Variable:
         raise ReportError(f"`{self.name}` has no level `{value_text(given)}`", remedy)
 
 
-def variable_of(node: Node, data: Dataset) -> Variable:
+def variable_of(node: Node, data: BaseDataset) -> Variable:
     value = compile_node(node, RowScope(data))
     lineage = _lineage(node, data)
     named = _named_column(node, data)
@@ -129,7 +126,7 @@ def variable_of(node: Node, data: Dataset) -> Variable:
     )
 
 
-def _named_column(node: Node, data: Dataset) -> str | None:
+def _named_column(node: Node, data: BaseDataset) -> str | None:
     match node:
         case Name(name):
             return data.find(name)
@@ -138,7 +135,7 @@ def _named_column(node: Node, data: Dataset) -> str | None:
     return None
 
 
-def _categories(node: Node, data: Dataset) -> Column:
+def _categories(node: Node, data: BaseDataset) -> Column:
     """What is known of the levels, which stay levels when they are lagged."""
     match node:
         case Name(name) if found := data.find(name):
@@ -151,7 +148,7 @@ def _categories(node: Node, data: Dataset) -> Column:
     return Column()
 
 
-def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
+def _inputs(columns: Iterable[str], data: BaseDataset) -> tuple[str, ...]:
     """A loop with a memory, as each of many derived columns may name the one before it twice."""
     found: dict[str, None] = {}
     seen = set()
@@ -170,7 +167,7 @@ def _inputs(columns: Iterable[str], data: Dataset) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _lineage(node: Node, data: Dataset) -> Lineage:
+def _lineage(node: Node, data: BaseDataset) -> Lineage:
     operations: list[Operation] = []
     source, last_named = data, None
     while True:
@@ -196,7 +193,7 @@ def _lineage(node: Node, data: Dataset) -> Lineage:
     return Lineage(name, source.label_of(name) or name, source.unit_of(name), tuple(operations))
 
 
-def _peel(node: Node, data: Dataset) -> tuple[list[Operation], Node] | None:
+def _peel(node: Node, data: BaseDataset) -> tuple[list[Operation], Node] | None:
     match node:
         case Group(inner):
             return [], inner
