@@ -78,13 +78,30 @@ def stored_results(folder: Path) -> Results | None:
 
 
 def code_digest(plugin_paths: Iterable[Path]) -> str:
-    """Covers this product, the installed libraries, and every drop-in, since a new one may clash."""
+    """Covers this product, the libraries, and every plugin, since a new one may take a step's name."""
+    from report.plugin.dependencies import module_files
+    from report.plugin.files import installed_files
+    from report.text.catalog import locale_files
+
     modules = sorted({module for path in plugin_paths for module in plugin_modules(path)})
-    return digest_of(_installation(), [(str(module), file_digest(module)) for module in modules])
+    # A package's contents are on record if it ran, and a new file in it may be a translation.
+    installed = list(installed_files())
+    packages = {(file.root, file.module.partition(".")[0]) for file in installed}
+    return digest_of(
+        _installation(),
+        [(str(module), file_digest(module)) for module in modules],
+        [(str(file.path), file_digest(file.path)) for file in installed],
+        sorted(str(path) for root, top in packages for path in module_files(root, top) + locale_files(root)),
+    )
 
 
 def plugin_modules(path: Path) -> list[Path]:
-    return list(path.glob("*.py")) if path.is_dir() else [path]
+    """The drop-ins at this path and their translations. What they import is recorded when they run."""
+    from report.text.catalog import locale_files
+
+    if path.is_dir():
+        return [*path.glob("*.py"), *locale_files(path)]
+    return [path, *(locale_files(path.parent) if path.is_file() else ())]
 
 
 @cache

@@ -54,7 +54,7 @@ def _plugins(arguments: argparse.Namespace) -> int:
         case ["new", kind, name]:
             _new(kind, name, registry)
         case [] | ["list"]:
-            _list(registry.plugins())
+            _list(registry.plugins(), registry)
             print("`report plugins NAME` explains a step. `report plugins new KIND NAME` starts your own.")
         case [name] if name != "new":
             _explain(name, registry)
@@ -77,12 +77,15 @@ def _plugins(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _origin(plugin: Plugin) -> str:
+def _origin(plugin: Plugin, registry: Registry) -> str:
     file = plugin.file
-    return "" if file.built_in else f"{file.distribution} {file.version}" if file.module else str(file.path)
+    if file.built_in:
+        return ""
+    place = f"{file.distribution} {file.version}" if file.module else str(file.path)
+    return f"{place}, in place of the built-in" if registry.replaces_built_in(plugin) else place
 
 
-def _list(plugins: list[Plugin]) -> None:
+def _list(plugins: list[Plugin], registry: Registry) -> None:
     from report.plugin.plugin import PLACES
 
     indent = max((len(plugin.name) for plugin in plugins), default=0) + 4
@@ -90,7 +93,7 @@ def _list(plugins: list[Plugin]) -> None:
     for kind in dict.fromkeys(plugin.kind for plugin in plugins):
         print(f"{kind}s (under `{PLACES[kind]}:`)")
         for plugin in (each for each in plugins if each.kind == kind):
-            text = plugin.summary + (f" [{origin}]" if (origin := _origin(plugin)) else "")
+            text = plugin.summary + (f" [{origin}]" if (origin := _origin(plugin, registry)) else "")
             start = f"  {plugin.name}".ljust(indent)
             print(textwrap.fill(text, width, initial_indent=start, subsequent_indent=" " * indent))
         print()
@@ -101,7 +104,7 @@ def _explain(name: str, registry: Registry) -> None:
     if named := [plugin for plugin in plugins if plugin.name == name]:
         print(*(_entry(plugin, registry) for plugin in named), sep="\n\n")
     elif of_kind := [plugin for plugin in plugins if name in (plugin.kind, f"{plugin.kind}s")]:
-        _list(of_kind)
+        _list(of_kind, registry)
     else:
         nearest = suggest(name, [plugin.name for plugin in plugins])
         remedy = nearest if nearest.endswith("?") else "`report plugins` lists them all."
@@ -113,7 +116,7 @@ def _entry(plugin: Plugin, registry: Registry) -> str:
     from report.plugin.options import accepted_options
     from report.plugin.reference import option_rows
 
-    origin = f"from {_origin(plugin)}" if _origin(plugin) else "built in"
+    origin = "built in" if plugin.file.built_in else f"from {_origin(plugin, registry)}"
     parts = [f"{plugin.name} ({plugin.kind}, {origin})", plugin.summary, plugin.details]
     if rows := option_rows(accepted_options(plugin.kind, registry.signature(plugin).options)):
         table = aligned([("option", "takes", "default"), *rows], "<<<")

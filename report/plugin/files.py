@@ -2,18 +2,18 @@
 
 import ast
 import hashlib
-import importlib
 import importlib.util
 import sys
 import traceback
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
-from types import ModuleType
 from typing import get_args
 
 from report.errors import Location, ReportError
+from report.plugin.dependencies import dependencies
 from report.plugin.marks import Kind
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -44,6 +44,30 @@ class PluginFile:
     def built_in(self) -> bool:
         return self.module.startswith("report.builtin.")
 
+    @property
+    def root(self) -> Path:
+        """A drop-in's folder, or the one that holds an installed file's top-level package."""
+        return self.path.parents[
+            self.module.count(".") + (self.path.stem == "__init__") if self.module else 0
+        ]
+
+    @cached_property
+    def digests(self) -> dict[Path, str]:
+        """The SHA-256 of this file, and then of each that it can depend on, as they are when first asked."""
+        found = {self.path: hashlib.sha256(self.source).hexdigest()}
+        for path in dependencies(self.path, self.root, self.module.partition(".")[0])[1:]:
+            with suppress(OSError), path.open("rb") as stream:
+                found[path] = hashlib.file_digest(stream, "sha256").hexdigest()
+        return found
+
+    @property
+    def sha256(self) -> str:
+        """Of all those files, wherever their folder is. A file that stands alone has its own digest."""
+        if len(self.digests) == 1:
+            return self.digests[self.path]
+        named = [(path.relative_to(self.root).as_posix(), each) for path, each in self.digests.items()]
+        return hashlib.sha256(ascii(sorted(named)).encode()).hexdigest()
+
     def at(self, line: int | None) -> Location:
         lines = self.source.splitlines()
         text = lines[line - 1].decode("utf-8-sig", "replace") if line and line <= len(lines) else ""
@@ -57,34 +81,20 @@ class PluginFile:
             where = self.at(getattr(error, "lineno", None))
             raise ReportError(cause, "Mend it, and save the file as UTF-8.", where) from None
 
-    def load(self) -> ModuleType:
-        try:
-            return importlib.import_module(self.module) if self.module else self._run()
-        except (Exception, SystemExit) as error:
-            if self.built_in:
-                raise
-            remedy = "Mend the plugin, or take its step out of the spec."
-            if isinstance(error, ImportError):
-                remedy = "Install what it imports. A drop-in is one file, and cannot import those beside it."
-            raise self.blame(error, "this plugin file failed as it was imported", remedy) from error
-
     def blame(self, error: BaseException, what: str, remedy: str, line: int | None = None) -> ReportError:
-        """The exception as a fault of this file, at the last of its lines that ran."""
-        for frame, number in traceback.walk_tb(error.__traceback__):
-            if Path(frame.f_code.co_filename) == self.path.absolute():
-                line = number
+        """The exception as a fault of this file or of a helper, at the last of their lines that ran."""
+        own, path = {str(each.absolute()): each for each in self.digests}, self.path
+        places = [(frame.f_code.co_filename, at) for frame, at in traceback.walk_tb(error.__traceback__)]
         said = str(error).strip().partition("\n\n")[0]
+        if isinstance(error, SyntaxError) and error.filename in own:
+            places.append((error.filename, error.lineno or 1))
+            said = error.msg
+        for name, number in places:
+            if name in own:
+                path, line = own[name], number
+        file = self if path == self.path else PluginFile(path, path.read_bytes())
         cause = f"{what}: {type(error).__name__}: {said}".removesuffix(": ")
-        return ReportError(cause, remedy, self.at(line))
-
-    def _run(self) -> ModuleType:
-        # Not through the import system, whose caches would hide an edit from a warm process.
-        path = str(self.path.absolute())
-        module = ModuleType(f"report_drop_in_{hashlib.sha256(ascii(path).encode()).hexdigest()[:12]}")
-        module.__file__ = path
-        sys.modules[module.__name__] = module  # dataclasses look for their module there
-        exec(compile(self.source, path, "exec", dont_inherit=True), module.__dict__)
-        return module
+        return ReportError(cause, remedy, file.at(line))
 
 
 @cache
@@ -123,7 +133,11 @@ def _stamp(folder: str) -> tuple[str, int]:
 
 
 @lru_cache(maxsize=1)
-def _entry_points(_stamps: tuple[tuple[str, int], ...]) -> tuple[tuple[str, str, str], ...]:
+def _entry_points(stamps: tuple[tuple[str, int], ...]) -> tuple[tuple[str, str, str], ...]:
+    # importlib.metadata is slow to import, and most installations have no plugins for it to find.
+    lists = (path for folder, _ in stamps for path in Path(folder).glob("*-info/entry_points.txt"))
+    if not any(ENTRY_POINT_GROUP.encode() in path.read_bytes() for path in lists):
+        return ()
     from importlib.metadata import entry_points
 
     points = entry_points(group=ENTRY_POINT_GROUP)
@@ -159,7 +173,7 @@ def _definitions(source: bytes) -> tuple[Definition, ...]:
         for node in tree.body
         if isinstance(node, ast.FunctionDef)
         for decorator in node.decorator_list
-        # `@report.test()` counts too, so that its author is told why it fails.
+        # With declarations, as in `@report.estimator(weights=True)`, or without.
         if (spelling := ast.unparse(decorator).partition("(")[0]) in marks
     )
 

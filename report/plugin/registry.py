@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from report.errors import ReportError, located
 from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
+from report.plugin.loading import Loader
 from report.plugin.marks import DROP_IN_FOLDER, MARK, Kind
 from report.plugin.plugin import Plugin
 from report.plugin.unknown import unknown_step
@@ -24,7 +24,11 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class UsedPlugin:
-    """A plugin that is not built in. `sha256` is of its file as it was run."""
+    """A plugin that is not built in.
+
+    `files` are `path` and all else that it can depend on: helpers, its package and translations.
+    `sha256` covers them as they were when it was run.
+    """
 
     kind: Kind
     name: str
@@ -32,6 +36,8 @@ class UsedPlugin:
     sha256: str
     distribution: str = ""
     version: str = ""
+    files: tuple[Path, ...] = ()
+    replaces_built_in: bool = False
 
 
 class Registry:
@@ -39,7 +45,7 @@ class Registry:
 
     def __init__(self, files: Iterable[PluginFile]) -> None:
         self.files = tuple(files)
-        self._modules: dict[Path, ModuleType] = {}
+        self._loader = Loader()
         self._found: dict[tuple[Kind, str], Plugin] = {}
         self._used: dict[tuple[Kind, str], UsedPlugin] = {}
 
@@ -55,6 +61,11 @@ class Registry:
         distinct = {file.path.resolve(): file for file in outside}
         return Registry([*built_in_files(), *distinct.values()])
 
+    @cached_property
+    def built_ins(self) -> Registry:
+        """The built-ins alone, for the steps that run without the spec naming them."""
+        return Registry(built_in_files())
+
     @property
     def used(self) -> tuple[UsedPlugin, ...]:
         """The plugins bound so far that are not built in."""
@@ -64,29 +75,45 @@ class Registry:
         return sorted({plugin.name for plugin in self.plugins() if plugin.kind == kind})
 
     def plugins(self) -> list[Plugin]:
-        """Every plugin, by kind and name. Nothing is run."""
-        return sorted(_survey(self.files)[0], key=lambda plugin: (KINDS.index(plugin.kind), plugin.name))
+        """Every plugin in force, by kind and name. Nothing is run."""
+        plugins = _in_force(_survey(self.files)[0])
+        return sorted(plugins, key=lambda plugin: (KINDS.index(plugin.kind), plugin.name))
+
+    def replaces_built_in(self, plugin: Plugin) -> bool:
+        return not plugin.file.built_in and bool(self.built_ins._named(plugin.kind, plugin.name)[0])
 
     def faults(self) -> list[ReportError]:
         """What would stop a spec that used it: each file that does not parse, and each clash of names."""
         plugins, faults = _survey(self.files)
         first: dict[tuple[Kind, str], Plugin] = {}
-        for plugin in plugins:
+        for plugin in _in_force(plugins):
             if (earlier := first.setdefault((plugin.kind, plugin.name), plugin)) is not plugin:
                 faults.append(_clash(earlier, plugin))
         return faults
 
     def find(self, kind: Kind, name: str) -> Plugin:
         if (kind, name) not in self._found:
-            defines = re.compile(rb"def\s+%b\s*[(\[]" % re.escape(name.encode("utf-8", "replace")))
-            plugins, broken = _survey(file for file in self.files if defines.search(file.source))
-            found = [plugin for plugin in plugins if (plugin.kind, plugin.name) == (kind, name)]
+            found, broken = self._named(kind, name)
+            if broken and found and found[0].file.built_in:
+                self._refuse_broken_replacement(name)
             if len(found) > 1:
                 raise _clash(*found[:2])
             if not found:
                 raise broken[0] if broken else unknown_step(kind, name, self.plugins(), self.files)
             self._found[kind, name] = found[0]
         return self._found[kind, name]
+
+    def _named(self, kind: Kind, name: str) -> tuple[list[Plugin], list[ReportError]]:
+        """Those in force under this name, and the faults of files that may hold another."""
+        defines = re.compile(_definition(name))
+        plugins, broken = _survey(file for file in self.files if defines.search(file.source))
+        return _in_force([each for each in plugins if (each.kind, each.name) == (kind, name)]), broken
+
+    def _refuse_broken_replacement(self, name: str) -> None:
+        """A slip in the user's own step must not bring back the built-in, and other numbers with it."""
+        decorated = re.compile(rb"(?m)^@.*\n(?:(?!def |class ).*\n)*" + _definition(name))
+        if broken := _survey(file for file in self.files if decorated.search(file.source))[1]:
+            raise broken[0]
 
     def bind(self, kind: Kind, step: Step, folder: Path = Path()) -> Bound:
         """The step's plugin with its options validated. A dataset among them is relative to `folder`."""
@@ -100,12 +127,17 @@ class Registry:
         """Runs the plugin's file, once."""
         file = plugin.file
         if not file.built_in:
-            digest = hashlib.sha256(file.source).hexdigest()
-            used = UsedPlugin(plugin.kind, plugin.name, file.path, digest, file.distribution, file.version)
-            self._used[plugin.kind, plugin.name] = used
-        if file.path not in self._modules:
-            self._modules[file.path] = file.load()
-        function: Callable[..., object] | None = getattr(self._modules[file.path], plugin.name, None)
+            self._used[plugin.kind, plugin.name] = UsedPlugin(
+                plugin.kind,
+                plugin.name,
+                file.path,
+                file.sha256,
+                file.distribution,
+                file.version,
+                files=tuple(file.digests),
+                replaces_built_in=self.replaces_built_in(plugin),
+            )
+        function: Callable[..., object] | None = getattr(self._loader.load(file), plugin.name, None)
         if function is None or getattr(function, MARK, None) != plugin.kind:
             cause = f"once its file has run, `{plugin.name}` is no longer this {plugin.kind}"
             remedy = f"Put `@report.{plugin.kind}` above any other decorator, and do not reuse the name."
@@ -122,6 +154,16 @@ class Registry:
         return declared_signature(plugin.definition.parameters)
 
 
+def _definition(name: str) -> bytes:
+    return rb"def\s+%b\s*[(\[]" % re.escape(name.encode("utf-8", "replace"))
+
+
+def _in_force(plugins: Sequence[Plugin]) -> list[Plugin]:
+    """Without the built-ins whose names a user's plugins have taken."""
+    taken = {(plugin.kind, plugin.name) for plugin in plugins if not plugin.file.built_in}
+    return [each for each in plugins if not (each.file.built_in and (each.kind, each.name) in taken)]
+
+
 def _survey(files: Iterable[PluginFile]) -> tuple[list[Plugin], list[ReportError]]:
     plugins, broken = [], []
     for file in files:
@@ -133,6 +175,5 @@ def _survey(files: Iterable[PluginFile]) -> tuple[list[Plugin], list[ReportError
 
 
 def _clash(earlier: Plugin, later: Plugin) -> ReportError:
-    other = "built in" if earlier.file.built_in else f"defined at {earlier.location}"
-    cause = f"the {later.kind} `{later.name}` clashes with one of the same name that is {other}"
+    cause = f"the {later.kind} `{later.name}` clashes with one of the same name at {earlier.location}"
     return ReportError(cause, "Give this function another name.", later.location)

@@ -10,8 +10,10 @@ from pathlib import Path
 import pytest
 
 from report import ReportError
+from report.cli import main
 from report.errors import Location
 from report.plugin.registry import Registry
+from report.plugin.schema import spec_schema
 from report.spec.model import Step
 
 ANSWER = "import report\n\n@report.test\ndef answer():\n    return {}\n"
@@ -99,7 +101,6 @@ def test_a_drop_in_may_hold_a_dataclass_and_be_named_as_a_library():
         (ANSWER.format(1) + "raise SystemExit(0)\n", 6, "SystemExit"),
         (ANSWER.format(1) + "answer = 1\n", 4, "no longer this test"),
         ("@report.test\ndef answer(): ...", 1, "'report' is not defined"),
-        ("import report\n@report.test()\ndef answer(): ...", 2, "TypeError"),
         ("import report\n@report.test\ndef answer(*, a: 'Unknown' = 1): ...", 3, "'Unknown' is not defined"),
     ],
 )
@@ -125,9 +126,45 @@ def test_a_clash_of_names_gives_both_places():
     assert "b.py:4" in said
 
 
-def test_a_drop_in_cannot_replace_a_built_in():
-    drop("mine.py", "import report\n@report.transform\ndef log(data): ...")
-    assert "built in" in error_of("transform", "log").cause
+OWN_LOG = 'import report\n@report.transform\ndef log(data):\n    """My own."""\n'
+
+
+def test_a_drop_in_takes_the_place_of_a_built_in_of_its_name():
+    drop("mine.py", OWN_LOG + ANSWER.format(1))
+    registry = Registry.discover()
+    assert registry.built_ins.bind("transform", Step("log", "x")).plugin.file.built_in
+    assert registry.used == ()
+    assert registry.bind("transform", Step("log")).plugin.summary == "My own."
+    answer(registry)
+    assert {used.name: used.replaces_built_in for used in registry.used} == {"log": True, "answer": False}
+    assert registry.faults() == []
+
+
+def test_the_list_and_the_schema_show_the_step_in_force(capsys):
+    drop("mine.py", OWN_LOG)
+    for command in (["plugins"], ["plugins", "log"]):
+        main(command)
+        (line,) = [line for line in capsys.readouterr().out.splitlines() if line.split()[:1] == ["log"]]
+        assert "mine.py, in place of the built-in" in line
+    forms = spec_schema(Registry.discover())[0]["$defs"]["transform"]["anyOf"]
+    logs = [form["properties"]["log"] for form in forms if "log" in form.get("properties", ())]
+    assert [form["description"] for form in logs] == ["My own."]
+
+
+def test_two_replacements_of_one_built_in_clash():
+    drop("a.py", OWN_LOG)
+    drop("b.py", OWN_LOG)
+    assert all(place in str(error_of("transform", "log")) for place in ("a.py:3", "b.py:3"))
+
+
+def test_a_replacement_that_does_not_parse_does_not_bring_back_the_built_in():
+    drop("mine.py", OWN_LOG + "    return (\n")
+    assert "not valid Python" in error_of("transform", "log").cause
+
+
+def test_a_decorator_with_declarations_is_found():
+    drop("mine.py", "import report\n@report.estimator(\n    weights=True,\n)\ndef mine(y, X): ...")
+    assert Registry.discover().find("estimator", "mine").location.line == 5
 
 
 @pytest.mark.parametrize(
