@@ -8,14 +8,14 @@ from report.data.dataset import Dataset
 from report.errors import NotApplicable, located
 from report.modeling.model import Model
 from report.pipeline.diagnostics import Tester
+from report.pipeline.elements import checked_elements
 from report.pipeline.layout import Section, automatic_layout, sample_needs_telling
 from report.pipeline.live import LiveValues
 from report.pipeline.models import model_options
-from report.pipeline.returned import checked_elements
 from report.pipeline.steps import asked_for, column_options, supplies
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
-from report.records.document import Callout, Chart, Document, Element, Heading, Prose, Table
+from report.records.document import Callout, Captioned, Document, Element, Heading, Prose
 from report.records.formatting import format_number
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
@@ -114,7 +114,7 @@ def _elements(
     if several and subject:
         title = title and findings.words("model.group", label=title, group=subject.group or subject.label)
         identifier = identifier and f"{identifier}-{subject.group or subject.name}"
-    if elements and isinstance(first := elements[0], Table | Chart):
+    if elements and isinstance(first := elements[0], Captioned):
         notes = [caption, *first.notes] if caption else first.notes
         return [
             replace(first, title=title or first.title, notes=notes, id=identifier or first.id),
@@ -135,7 +135,7 @@ def _only_model(options: dict[str, object]) -> Model | None:
 
 
 def _captioned_with(model: Model, element: Element, words: Words) -> Element:
-    if not isinstance(element, Table | Chart) or not element.title:
+    if not isinstance(element, Captioned) or not element.title:
         return element
     say = words.markdown if isinstance(element.title, Markdown) else words
     return replace(element, title=say("report.of_model", title=element.title, label=model.label))
@@ -155,7 +155,7 @@ def _failures(findings: Findings) -> Iterator[Element]:
 def _unsaid(body: Sequence[Element], findings: Findings) -> list[Element]:
     """Lost rows, guesses about the file and warnings reach the reader, whichever outputs were chosen."""
     spec, data, words = findings.spec, findings.data, findings.words
-    said = {str(note) for element in body if isinstance(element, Table | Chart) for note in element.notes}
+    said = {str(note) for element in body if isinstance(element, Captioned) for note in element.notes}
     said |= {element.text for element in body if isinstance(element, Callout)}
     notes: list[Element] = [
         Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)

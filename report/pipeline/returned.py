@@ -4,7 +4,7 @@ import math
 import numbers
 from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, get_args
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +15,6 @@ from report.modeling.fit import Fit
 from report.modeling.inference import TestResult
 from report.modeling.sample import Sample
 from report.plugin.bound import Bound
-from report.records.document import Chart, Element, Prose, Row, Table
 from report.text.phrases import Phrase
 
 
@@ -88,34 +87,4 @@ def checked_test(result: object, bound: Bound) -> TestResult:
         statistic=float(result.statistic),
         p_value=None if result.p_value is None else float(result.p_value),
         df=tuple(int(each) if each == int(each) else float(each) for each in df),
-    )
-
-
-def checked_elements(result: object, bound: Bound) -> list[Element]:
-    """A string is Markdown, and an altair chart or a polars frame needs no wrapper."""
-    if isinstance(result, Table):
-        widths = {len(row.cells if isinstance(row, Row) else row) for row in result.rows}
-        if widths - {len(result.header)}:
-            raise _wrong(
-                bound, "a table whose rows and header differ in length", "Give each row one cell a column."
-            )
-    if isinstance(result, get_args(Element)):
-        return [result]
-    if isinstance(result, str):
-        return [Prose(result)]
-    package = type(result).__module__.partition(".")[0]
-    foreign: Any = result
-    if package == "altair":
-        return [Chart(foreign)]
-    if package == "polars" and hasattr(result, "rows"):
-        return [
-            Table(
-                foreign.columns,
-                [[c if isinstance(c, int | float | None) else str(c) for c in row] for row in foreign.rows()],
-            )
-        ]
-    if isinstance(result, list | tuple):
-        return [element for each in result for element in checked_elements(each, bound)]
-    raise _wrong(
-        bound, type(result).__name__, "Return a `report.Table`, a chart or Markdown text, or a list of them."
     )

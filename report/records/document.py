@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from report.errors import Location
 from report.text.phrases import Language, Markdown
@@ -95,6 +95,21 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Image:
+    """A picture, numbered with the charts. `description` is its alternative text.
+
+    `content` is the bytes of a PNG, JPEG or SVG file. An output may give a `Path`, a matplotlib figure
+    or a Pillow image instead.
+    """
+
+    content: Any
+    title: str = ""
+    description: str = ""
+    notes: Sequence[str] = ()
+    id: str = ""
+
+
+@dataclass(frozen=True)
 class Heading:
     """Level 1 is a section of the report."""
 
@@ -128,7 +143,9 @@ class Callout:
     tone: Literal["note", "warning", "failure"] = "note"
 
 
-Element: TypeAlias = Heading | Prose | Formula | Table | Chart | Callout
+#: The elements that have a title, notes and an id.
+Captioned: TypeAlias = Table | Chart | Image
+Element: TypeAlias = Heading | Prose | Formula | Captioned | Callout
 
 
 @dataclass(frozen=True)

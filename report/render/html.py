@@ -150,19 +150,24 @@ class _HtmlPage:
         return "\n".join(figures)
 
     def _figure(self, block: NumberedFigure) -> str:
-        svg, alternative = self.drawings[block.anchor], escape(block.alternative_text)
-        if self.paged:
-            # As an image, the drawing's many elements stay out of the page's cascade of styles.
-            width = page.picture_width(*charts.size(svg), self.outline.document.paper)
-            address = ImageFile(charts.as_file(svg).encode(), SVG).address
-            picture = f'<img src="{address}" alt="{alternative}" style="width:{width:.1f}pt">'
+        alternative = escape(block.alternative_text)
+        if block.image or self.paged:
+            # As an image, a drawing's many elements stay out of the page's cascade of styles.
+            image = block.image or _chart_file(self.drawings[block.anchor])
+            width = page.picture_width(*image.size, self.outline.document.paper)
+            shown = f"{width:.1f}pt" if self.paged else f"{image.size[0]:.0f}px"
+            picture = f'<img src="{image.address}" alt="{alternative}" style="width:{shown}">'
         else:
-            picture = charts.with_ids(svg, f"{block.anchor}.clip")
+            picture = charts.with_ids(self.drawings[block.anchor], f"{block.anchor}.clip")
             picture = picture.replace("<svg", f'<svg role="img" aria-label="{alternative}"', 1)
         return (
-            f'<figure class="chart" id="{block.anchor}">{self._caption(block.label, block.chart.title)}'
-            f"{picture}{self._notes(notes_inline(block.chart.notes, self.outline.words))}</figure>"
+            f'<figure class="chart" id="{block.anchor}">{self._caption(block.label, block.figure.title)}'
+            f"{picture}{self._notes(notes_inline(block.figure.notes, self.outline.words))}</figure>"
         )
+
+
+def _chart_file(svg: str) -> ImageFile:
+    return ImageFile(charts.as_file(svg).encode(), SVG, charts.size(svg))
 
 
 def _number(section: NumberedHeading) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from markdown_it.token import Token
 
 from report.records.document import Callout, Formula
-from report.render import charts, page
+from report.render import page
 from report.render.assets import SVG, ImageFile
 from report.render.latex_table import table_latex
 from report.render.latex_text import escaped, formula, inline_latex
@@ -171,13 +171,13 @@ class _Article:
         return "".join(pieces)
 
     def _figure(self, block: NumberedFigure) -> str:
-        svg = self._drawings[block.anchor]
-        name = self._picture_file(chart_image(svg), block.anchor)
-        width = page.picture_width(*charts.size(svg), self._document.paper)
-        notes = self._text(notes_inline(block.chart.notes, self._outline.words))
+        image = block.image or chart_image(self._drawings[block.anchor])
+        name = self._picture_file(image, block.anchor)
+        width = page.picture_width(*image.size, self._document.paper)
+        notes = self._text(notes_inline(block.figure.notes, self._outline.words))
         lines = [
             r"\begin{figure}",
-            block.label and rf"\caption{{{self._text(block.chart.title)}}}\label{{fig:{block.anchor}}}",
+            block.label and rf"\caption{{{self._text(block.figure.title)}}}\label{{fig:{block.anchor}}}",
             rf"\centerline{{\includegraphics[width={width:.0f}bp]{{{name}}}}}",
             notes and rf"\smallskip{{\footnotesize {notes}\par}}",
             "\\end{figure}\n",
@@ -191,5 +191,5 @@ class _Article:
     def _picture_file(self, image: ImageFile, stem: str) -> str:
         is_drawing = image.media_type == SVG
         name = f"figures/{_file_stem(stem)}.{'pdf' if is_drawing else 'png'}"
-        self.files[name] = as_pdf(image) if is_drawing else as_png(image)[0]
+        self.files[name] = as_pdf(image) if is_drawing else as_png(image)
         return name

@@ -8,9 +8,20 @@ from typing import Any, TypeAlias
 from markdown_it.token import Token
 
 from report.errors import located
-from report.records.document import Callout, Chart, Document, Element, Formula, Heading, Number, Prose, Table
+from report.records.document import (
+    Callout,
+    Chart,
+    Document,
+    Element,
+    Formula,
+    Heading,
+    Image,
+    Number,
+    Prose,
+    Table,
+)
 from report.records.formatting import format_cell
-from report.render.assets import Assets
+from report.render.assets import Assets, ImageFile, image_file
 from report.text import markdown
 from report.text.phrases import Markdown, Words
 
@@ -54,13 +65,16 @@ class NumberedTable:
 
 @dataclass(frozen=True)
 class NumberedFigure:
-    chart: Chart
+    """`image` is an `Image`'s checked content. A chart has none: it is drawn later."""
+
+    figure: Chart | Image
     label: str
     anchor: str
+    image: ImageFile | None = None
 
     @property
     def alternative_text(self) -> str:
-        return plain(inline(self.chart.description or self.chart.title))
+        return plain(inline(self.figure.description or self.figure.title))
 
 
 OutlineItem: TypeAlias = NumberedHeading | Passage | Formula | NumberedTable | NumberedFigure | Callout
@@ -74,8 +88,10 @@ class Outline:
     assets: Assets
 
     @property
-    def figures(self) -> list[NumberedFigure]:
-        return [block for block in self.blocks if isinstance(block, NumberedFigure)]
+    def charts(self) -> dict[str, Chart]:
+        """By anchor."""
+        figures = (block for block in self.blocks if isinstance(block, NumberedFigure))
+        return {block.anchor: block.figure for block in figures if isinstance(block.figure, Chart)}
 
     @property
     def tables(self) -> list[NumberedTable]:
@@ -205,12 +221,13 @@ def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -
                 yield NumberedTable(
                     element, label, element.id or (f"table-{tables}" if label else "untitled")
                 )
-            case Chart():
+            case Chart() | Image():
                 figures += bool(element.title)
                 label = words("document.figure", number=figures) if element.title else ""
-                yield NumberedFigure(
-                    element, label, element.id or (f"figure-{figures}" if label else "untitled")
-                )
+                anchor = element.id or (f"figure-{figures}" if label else "untitled")
+                name = f"the image “{element.title}”" if element.title else "an output's image"
+                image = image_file(element.content, name) if isinstance(element, Image) else None
+                yield NumberedFigure(element, label, anchor, image)
             case Formula() | Callout():
                 yield element
 

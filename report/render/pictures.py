@@ -12,7 +12,7 @@ import vl_convert
 
 from report.errors import ReportError
 from report.render.assets import SVG, ImageFile
-from report.render.charts import as_file
+from report.render.charts import as_file, size
 from report.render.glyphs import missing_glyphs
 from report.render.theme import LATIN_FONTS
 from report.text.markdown import CJK
@@ -28,18 +28,15 @@ def chart_image(svg: str) -> ImageFile:
     )
     if missing := [c for c in dict.fromkeys(text) if c > _END_OF_LATIN and not _can_draw(c)]:
         raise missing_glyphs(missing)
-    return ImageFile(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG)
+    return ImageFile(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG, size(svg))
 
 
-def as_png(image: ImageFile) -> tuple[bytes, float, float]:
-    """PNG, with the width and height in CSS pixels at which it is to be shown."""
+def as_png(image: ImageFile) -> bytes:
     if image.media_type == SVG:
-        content = _converted(image, to_pdf=False)
-        width, height = PIL.Image.open(io.BytesIO(content)).size
-        return content, width / _PRINT_SCALE, height / _PRINT_SCALE
+        return _converted(image, to_pdf=False)
     picture = PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(image.content))).convert("RGBA")
     picture.save(buffer := io.BytesIO(), "PNG")
-    return buffer.getvalue(), picture.width, picture.height
+    return buffer.getvalue()
 
 
 def as_pdf(image: ImageFile) -> bytes:

@@ -110,8 +110,8 @@ class Renderer:
         from report.render.charts import draw, specify
 
         figures = [
-            (figure.anchor, figure.chart.title, specify(figure.chart, outline.document.language))
-            for figure in outline.figures
+            (anchor, chart.title, specify(chart, outline.document.language))
+            for anchor, chart in outline.charts.items()
         ]
         with _importing(modules) if self._helpers else nullcontext():
             self._drawn = {

@@ -119,13 +119,14 @@ class _WordWriter:
             case NumberedTable():
                 self._table(block)
             case NumberedFigure():
-                self._caption(block.label, block.chart.title)
+                self._caption(block.label, block.figure.title)
                 paragraph = self._paragraph("", "Normal")
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
-                paragraph.paragraph_format.keep_with_next = bool(block.chart.notes)
-                self._picture(paragraph, chart_image(self._drawings[block.anchor]), block.alternative_text)
-                if block.chart.notes:
-                    self._paragraph(notes_inline(block.chart.notes, self._outline.words), "Notes")
+                paragraph.paragraph_format.keep_with_next = bool(block.figure.notes)
+                image = block.image or chart_image(self._drawings[block.anchor])
+                self._picture(paragraph, image, block.alternative_text)
+                if block.figure.notes:
+                    self._paragraph(notes_inline(block.figure.notes, self._outline.words), "Notes")
 
     def _passage(self, tokens: Sequence[Token], style: str) -> None:
         open_lists: list[int | None] = []  # A quotation indents as a list does, with no numbering.
@@ -214,7 +215,7 @@ class _WordWriter:
     def _picture(
         self, paragraph: Paragraph, image: ImageFile, alternative: str, tallest: float = 1e9
     ) -> None:
-        png, width, height = as_png(image)
+        png, (width, height) = as_png(image), image.size
         points = min(page.picture_width(width, height, self._document.paper), tallest * width / height)
         shape = paragraph.add_run().add_picture(io.BytesIO(png), width=Pt(points))
         shape._inline.docPr.set("descr", alternative)
