@@ -9,11 +9,13 @@ from pathlib import Path
 
 import polars as pl
 
+from report.data.calendar_parts import calendar_part, parts_among, with_date
 from report.data.dataset import Dataset
 from report.data.date_layouts import looks_like_period
-from report.data.sources.layout.body import SecondTable
+from report.data.index import PERIOD
+from report.data.sources.layout.body import UnclearEnd
 from report.errors import ReportError
-from report.language.nodes import quoted
+from report.language.nodes import quoted, value_text
 from report.spec.model import ColumnType, DatasetSpec
 
 _TIME = re.compile(
@@ -30,7 +32,7 @@ _COLUMNS_LISTED = 40
 
 @dataclass(frozen=True)
 class _Panel:
-    time: str | None = None
+    time: tuple[str, ...] = ()
     unit: str | None = None
 
 
@@ -70,7 +72,7 @@ def _source(path: str, folder: Path) -> DatasetSpec:
 def _load(spec: DatasetSpec) -> Dataset:
     try:
         return Dataset.load(spec, {})
-    except SecondTable as error:
+    except UnclearEnd as error:
         return Dataset.load(replace(spec, rows=error.rows), {})
 
 
@@ -100,12 +102,15 @@ def _introduction(data: Dataset) -> Iterator[str]:
 
 def _dataset_options(data: Dataset, panel: _Panel, *, describes_all: bool) -> Iterator[str]:
     if data.spec.rows:
-        yield f"  rows: {data.spec.rows}    # another table starts after these"
+        yield f"  rows: {data.spec.rows}    # a total or another table seems to follow these"
     if panel.time:
-        yield f"  time: {_yaml(panel.time)}    # orders the rows, for lags and autocorrelation"
+        time = ", ".join(map(_yaml, panel.time))
+        time = f"[{time}]" if panel.time[1:] else time
+        yield f"  time: {time}    # orders the rows, for lags and autocorrelation"
     if panel.unit:
         yield f"  unit: {_yaml(panel.unit)}    # each has its own series: a panel"
     yield f"  # labels: {{{_yaml(data.names[-1])}: The name that readers see}}"
+    yield from _missing_codes(data)
     faults = {name: column.fault for name, column in data.columns.items() if column.fault}
     for fault in list(dict.fromkeys(map(str, faults.values())))[:3]:
         yield from _comment(f"To be settled before the column is used as numbers:\n{fault}", "  ")
@@ -119,33 +124,62 @@ def _dataset_options(data: Dataset, panel: _Panel, *, describes_all: bool) -> It
     yield ""
 
 
+def _missing_codes(data: Dataset) -> Iterator[str]:
+    suspects = [each for column in data.columns.values() for each in column.find_codes()]
+    if suspects:
+        yield "  missing:    # these look like codes for a missing value; write [] if they are real values"
+    for each in suspects:
+        codes = ", ".join(map(value_text, each.codes))
+        yield f"    {_yaml(each.column)}: [{codes}]    # the others run from {each.low:g} to {each.high:g}"
+
+
 def _panel(data: Dataset, frame: pl.DataFrame) -> _Panel:
     """A time, and a unit if it needs one, that tell every row apart."""
-    times = [name for name, dtype in frame.schema.items() if dtype.is_temporal() or _TIME.fullmatch(name)]
-    units = [name for name, dtype in frame.schema.items() if dtype == pl.String or dtype.is_integer()][:8]
+    named = [name for name, dtype in frame.schema.items() if dtype.is_temporal() or _is_time_name(name)]
+    parts = parts_among(frame.columns)
+    # A month is no time without its year.
+    times = [
+        (name,)
+        for name in named
+        if frame.schema[name].is_temporal() or not any(name in each[1:] for each in parts)
+    ] + parts
+    units = [
+        name
+        for name, dtype in frame.schema.items()
+        if (dtype == pl.String or dtype.is_integer()) and not _is_time_name(name)
+    ][:8]
     for unit, time in product([None, *units], times):
-        keys = frame.select(*dict.fromkeys(filter(None, (time, unit))))
+        keys = frame.select(*time, *filter(None, [unit]))
         units_found = frame[unit].n_unique() if unit else 1
+        if 2 * units_found > frame.height or keys.drop_nulls().n_unique() < frame.height:
+            continue
         # A unit recurs, and most units are seen in most periods.
-        recurs = 2 * units_found <= frame.height and units_found * frame[time].n_unique() <= 3 * frame.height
-        if recurs and keys.drop_nulls().n_unique() == frame.height and _is_time(data, time):
+        if units_found * _count_periods(data, time, unit) in range(1, 3 * frame.height + 1):
             return _Panel(time, unit)
     return _Panel()
 
 
-def _is_time(data: Dataset, name: str) -> bool:
+def _is_time_name(name: str) -> bool:
+    return bool(_TIME.fullmatch(name) or calendar_part(name))
+
+
+def _count_periods(data: Dataset, time: tuple[str, ...], unit: str | None) -> int:
+    """Zero if these columns are no time, or give a unit two rows in one period."""
+    name = "_".join(time)
     try:
-        replace(data, spec=replace(data.spec, time=name)).reshaped(data.frame)
+        frame = with_date(data.frame, time, name) if time[1:] and name not in data.names else data.frame
+        indexed = replace(data, frame=frame, spec=replace(data.spec, time=name, unit=unit)).reshaped(frame)
+        indexed.require_time_order("")
     except ReportError:
-        return False
-    return True
+        return 0
+    return int(indexed.frame.select(pl.col(PERIOD).n_unique()).collect().item())
 
 
 def _measures(frame: pl.DataFrame, panel: _Panel) -> list[str]:
     """Columns of numbers that vary, and that share enough rows to fit a line to."""
     chosen: list[str] = []
     for name, dtype in frame.schema.items():
-        is_key = name in (panel.time, panel.unit) or _TIME.fullmatch(name) or _IDENTIFIER.fullmatch(name)
+        is_key = name in (*panel.time, panel.unit) or _is_time_name(name) or _IDENTIFIER.fullmatch(name)
         if dtype.is_numeric() and not is_key and "`" not in name and len(chosen) < 2:
             rows = frame.select(*chosen, name).drop_nulls().cast(pl.Float64)
             if rows.height >= 5 and all(each.n_unique() > 2 and each.is_finite().all() for each in rows):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Self
@@ -12,11 +12,13 @@ import polars as pl
 from typing_extensions import TypeVar
 
 from report.data import index
+from report.data.calendar_parts import calendar_part
 from report.data.index import PERIOD, POSITION, TIME
+from report.data.missing_codes import SuspectCodes, is_dealt_with, yaml_key
 from report.data.naming import advice, folded
 from report.data.source import Origin
 from report.errors import ReportError
-from report.language.nodes import Node
+from report.language.nodes import Node, names_in
 from report.spec.model import DatasetSpec, Frequency, Param
 from report.text.phrases import Text
 
@@ -38,7 +40,10 @@ class Recipe(Generic[_Data]):
 
 @dataclass(frozen=True)
 class Column(Generic[_Data]):
-    """`key` follows the column through renaming. `fault` is raised when the column is used."""
+    """`key` follows the column through renaming. `fault` is raised when the column is used.
+
+    `find_codes` gives the values in its source that may mean missing. It reads the data when first called.
+    """
 
     label: str = ""
     unit: str = ""
@@ -47,6 +52,7 @@ class Column(Generic[_Data]):
     first_levels: tuple[str, ...] = ()
     recipe: Recipe[_Data] | None = None
     fault: ReportError | None = None
+    find_codes: Callable[[], Sequence[SuspectCodes]] = tuple
     key: uuid.UUID = field(default_factory=uuid.uuid4)
 
 
@@ -131,6 +137,15 @@ class BaseDataset:
     def unknown_column(self, name: str) -> ReportError:
         return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
 
+    def check_codes(self, node: Node) -> None:
+        """Refuse to compute with a number that may mean missing, unless a filter has removed it."""
+        for written in names_in(node):
+            if (name := self.find(written)) is None or self.columns[name].is_factor:
+                continue
+            for suspect in self.columns[name].find_codes():
+                if not is_dealt_with(node, written, suspect.codes) and suspect.are_in(self.frame, name):
+                    raise suspect.refusal(self.spec.inner.get("missing", self.spec.location))
+
     def is_long_code(self, name: str) -> bool:
         """Such a column is taken as text."""
         if name not in self._long_codes:
@@ -151,8 +166,20 @@ class BaseDataset:
                 self.resolve(name)
         if POSITION not in self.schema:
             raise ReportError(f"{user} needs to know the time", "Add `time: COLUMN` to the dataset.")
+        if self.time and self.unit and self._is_unit_a_season(self.time, self.unit):
+            seasons = 4 if calendar_part(self.unit) == "quarter" else 12
+            raise ReportError(
+                f"{user} would step a whole year, because `unit` is `{self.unit}`, a part of the year",
+                f"Remove `unit`, and write `time: [{yaml_key(self.time)}, {yaml_key(self.unit)}]`. "
+                f"The same season a year before is then `lag(x, {seasons})`.",
+                self.spec.inner.get("unit"),
+            )
         if repeat := self._first_repeat:
             raise repeat.refusal(user)
+
+    def _is_unit_a_season(self, time: str, unit: str) -> bool:
+        is_yearly = calendar_part(time) == "year" or self.frequency == "yearly"
+        return is_yearly and calendar_part(unit) in ("quarter", "month")
 
     @cached_property
     def _first_repeat(self) -> index.Repeat | None:

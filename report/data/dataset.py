@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import polars as pl
 
 from report.data import index
+from report.data.calendar_parts import with_date
 from report.data.columns import BaseDataset, Column, Lost, Recipe
 from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
+from report.data.missing_codes import CodeSearch, suspect_codes
 from report.data.naming import check_new_name
 from report.data.scopes import GroupScope, RowScope
 from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
-from report.errors import ReportError, located
+from report.errors import ReportError, located, suggest
 from report.language.compiler import compile_condition, compile_node
 from report.language.nodes import Binary, Call, Name, Node
 from report.language.parser import parse
-from report.spec.model import DatasetSpec, Param
+from report.spec.model import DatasetSpec, Param, is_same_name
 from report.text.phrases import Phrase, Text
 
 #: Data with up to this many cells are held in memory; larger data are streamed on every pass.
@@ -42,7 +45,30 @@ class Dataset(BaseDataset):
             for name in source.frame.collect_schema()
         }
         data = Dataset(source.frame, columns, spec, params, (source.origin,), source.notes)
-        return replace(data, keep_alive=(source.keep_alive,)).reshaped(source.frame)
+        for name in spec.missing_by_column:
+            if not any(is_same_name(name, column) for column in columns):
+                cause = f"`missing` names `{name}`, which is not a column"
+                raise ReportError(cause, suggest(name, columns, "columns"), spec.inner.get("missing"))
+        data = replace(data, keep_alive=(source.keep_alive,))
+        return data.reshaped(data._with_time_from_parts())._with_code_checks()
+
+    def _with_time_from_parts(self) -> pl.LazyFrame:
+        if not (self.spec.time and self.spec.time_parts):
+            return self.frame
+        with located(self.spec.inner.get("time", self.spec.location)):
+            if self.time:
+                raise ReportError(f"there is already a column `{self.time}`", f"Write `time: {self.time}`.")
+            return with_date(self.frame, list(map(self.resolve, self.spec.time_parts)), self.spec.time)
+
+    def _with_code_checks(self) -> Dataset:
+        """Codes are judged on all the source's rows, as a group of them may have gaps by chance."""
+        columns = dict(self.columns)
+        for name, column in self.columns.items():
+            is_settled = name in (self.time, self.unit) or self.spec.lists_missing_for(name)
+            if self.schema[name].is_numeric() and not is_settled:
+                find = CodeSearch(partial(suspect_codes, self.frame, name, column.value_labels))
+                columns[name] = replace(column, find_codes=find)
+        return replace(self, columns=columns)
 
     def read(self, spec: DatasetSpec) -> Dataset:
         """A second source, under the same params."""
@@ -58,14 +84,18 @@ class Dataset(BaseDataset):
 
     def variable(self, text: str) -> Variable:
         """A column or an expression, with its label and lineage."""
-        return self.column(text) if self.find(text) else variable_of(parse(text), self)
+        variable = self.column(text) if self.find(text) else variable_of(parse(text), self)
+        self.check_codes(variable.node)
+        return variable
 
     def condition(self, text: str) -> pl.Expr:
         return compile_condition(parse(text), RowScope(self))
 
     def aggregation(self, text: str) -> pl.Expr:
         """An expression for `group_by(...).agg`."""
-        return compile_node(parse(text), GroupScope(self)).expr
+        node = parse(text)
+        self.check_codes(node)
+        return compile_node(node, GroupScope(self)).expr
 
     def derive(self, name: str, expression: str | Node) -> Dataset:
         """Add or replace a column, remembering how it was made."""
@@ -82,6 +112,7 @@ class Dataset(BaseDataset):
     def _derived(self, name: str, recipe: Recipe) -> Dataset:
         check_new_name(name)
         variable = variable_of(recipe.node, self)
+        self.check_codes(recipe.node)
         column = Column("", "", variable.value_labels, variable.is_factor, variable.first_levels, recipe)
         frame = self.frame.with_columns(variable.expr.alias(name))
         data = replace(self, frame=frame, columns={**self.columns, name: column})
@@ -144,7 +175,14 @@ class Dataset(BaseDataset):
         if ROW not in schema:
             frame = frame.with_row_index(ROW, offset=1)
         known = {**(other.columns if other else {}), **self.columns}
-        columns = {name: known.get(name) or Column() for name in schema if not name.startswith(HIDDEN)}
+        # New columns may hold the values of those that are gone, as after `longer`.
+        gone = [column.find_codes for name, column in self.columns.items() if name not in schema]
+        inherited = CodeSearch(lambda: [suspect for find in gone for suspect in find()])
+        columns = {
+            name: known.get(name) or Column(find_codes=inherited if schema[name].is_numeric() else tuple)
+            for name in schema
+            if not name.startswith(HIDDEN)
+        }
         for name in columns:
             check_new_name(name)
         # An index column that is gone, as when a panel is summed to one series, no longer indexes.
@@ -165,7 +203,7 @@ class Dataset(BaseDataset):
         data = self
         if self.time and PERIOD not in self.schema:
             with located(self.spec.inner.get("time", self.spec.location)):
-                periods = index.periods_in(self.frame, self.resolve(self.time), self.spec)
+                periods = index.periods_in(self.frame, self.resolve(self.time), self.unit, self.spec)
             data = replace(self, frame=periods.added_to(self.frame, self.time), frequency=periods.frequency)
         if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
             return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())

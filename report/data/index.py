@@ -7,6 +7,7 @@ import numpy as np
 import polars as pl
 
 from report.data.dates import as_time
+from report.data.fiscal import fiscal_periods
 from report.errors import ReportError
 from report.language.nodes import value_text
 from report.spec.model import DatasetSpec, Frequency
@@ -41,7 +42,7 @@ class Periods:
         return frame if self.written.dtype.is_numeric() else frame.with_columns(pl.col(TIME).alias(time))
 
 
-def periods_in(frame: pl.LazyFrame, time: str, spec: DatasetSpec) -> Periods:
+def periods_in(frame: pl.LazyFrame, time: str, unit: str | None, spec: DatasetSpec) -> Periods:
     written = frame.select(pl.col(time).drop_nulls().unique(maintain_order=True)).collect().to_series()
     if written.is_empty():
         raise ReportError(f"the time column `{written.name}` has no values", "Check `time` in the dataset.")
@@ -49,19 +50,22 @@ def periods_in(frame: pl.LazyFrame, time: str, spec: DatasetSpec) -> Periods:
     if times.dtype.is_numeric():
         return Periods(written, times, _counted(times, frequency), frequency)
     found = frequency or _calendar_frequency(times.unique().sort())
+    dated = frame.select(list(dict.fromkeys([time, unit or time])))
+    if fiscal := fiscal_periods(dated, written, times, frequency):
+        return Periods(written, times, _counted(fiscal[1], frequency), fiscal[0])
     if found in _MONTHS:
         months = times.dt.year().cast(pl.Int64) * 12 + times.dt.month().cast(pl.Int64) - 1
         numbers = months // _MONTHS[found]
     elif found == "weekly":
         numbers = times.dt.truncate("1w").dt.epoch("d") // 7
-    elif found is None and _keeps_a_beat(instants := times.dt.epoch("us")):
+    elif found is None and _is_evenly_spaced(instants := times.dt.epoch("us")):
         numbers = instants - instants.min()
     else:
         numbers = times.rank("dense")
     return Periods(written, times, _counted(numbers, frequency), found)
 
 
-def _keeps_a_beat(instants: pl.Series) -> bool:
+def _is_evenly_spaced(instants: pl.Series) -> bool:
     """Whether times of day are a clock's, such as every hour with a few missed, and not those of events."""
     gaps = np.diff(instants.unique().sort().to_numpy())
     return bool(gaps.size) and bool(np.median(gaps) == np.gcd.reduce(gaps))

@@ -79,6 +79,7 @@ class Variable:
     @property
     def number(self) -> pl.Expr:
         """As it enters a model: a condition as 0 or 1, and a date as days."""
+        self.data.check_codes(self.node)
         return number_of(self.expr, self.type)
 
     def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:

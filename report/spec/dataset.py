@@ -27,6 +27,11 @@ def read_dataset(node: Node, folder: Path) -> DatasetSpec:
     if isinstance(shape.missing, dict):
         by_column = {name: tuple(marks) for name, marks in shape.missing.items()}
         fields |= {"missing": (), "missing_by_column": by_column}
+    if isinstance(shape.time, list):
+        if not 0 < len(set(shape.time)) == len(shape.time) <= 3:
+            remedy = "Name one column, or list `[year, quarter]`, `[year, month]` or `[year, month, day]`."
+            raise ReportError("`time` must list one to three different columns", remedy, node.at("time"))
+        fields |= {"time": "_".join(shape.time), "time_parts": tuple(shape.time) if shape.time[1:] else ()}
     return DatasetSpec(**fields, folder=folder, location=node.location, inner=node.inner)
 
 

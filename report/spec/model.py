@@ -60,6 +60,7 @@ class DatasetSpec:
     """Where the data are. `path` and `database` are as written, and relative to `folder`.
 
     `missing` holds the marks of every column, and `missing_by_column` those of single columns.
+    With `time_parts`, such as Year and Month, `time` names the column of dates that is made from them.
     """
 
     path: str | None = None
@@ -68,6 +69,7 @@ class DatasetSpec:
     database_env: str | None = None
     sheet: str | int | None = None
     time: str | None = None
+    time_parts: tuple[str, ...] = ()
     unit: str | None = None
     frequency: Frequency | None = None
     labels: Mapping[str, str] = field(default_factory=dict)

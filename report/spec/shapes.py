@@ -117,7 +117,9 @@ class DatasetShape(Shape):
     database: str | None = Field(None, description="A SQLite file.")
     database_env: str | None = Field(None, description="The variable that holds a connection string.")
     sheet: int | str | None = Field(None, description="A workbook's sheet, by name or number.")
-    time: Column | None = Field(None, description="The column that holds the period.")
+    time: str | list[str] | None = Field(
+        None, description="The column that holds the period, or its parts, such as [year, month]."
+    )
     unit: Column | None = Field(None, description="The column that names a panel's units.")
     frequency: Frequency | None = Field(None, description="The step between periods.")
     labels: dict[str, str] = Field({}, description="What readers see in place of each column's name.")

@@ -61,3 +61,24 @@ def test_a_first_spec_for_a_database_reads_its_first_table(tmp_path):
         )
     (spec,) = write_starter(tmp_path / "a.db", tmp_path)
     assert report.build(spec, out=tmp_path / "out", formats=["json"]).models["first"].stats["n"] == 12
+
+
+@pytest.mark.parametrize(
+    ("year", "season", "count"), [("Year", "Month", 12), ("year", "qtr", 4), ("年", "月", 12)]
+)
+@pytest.mark.parametrize("firms", ["A", "AB"])
+def test_a_year_and_its_season_are_one_time(tmp_path, year, season, count, firms):
+    rows = [
+        f"{firm},{2000 + t // count},{t % count + 1},{t * t % 7}.5,{t % 5}\n"
+        for firm in firms
+        for t in range(36)
+    ]
+    spec, results = started(tmp_path, f"firm,{year},{season},y,x\n" + "".join(rows))
+    assert (spec.dataset.time_parts, spec.dataset.unit) == ((year, season), "firm" if firms == "AB" else None)
+    assert results.models["first"].stats["n"] == len(rows)
+
+
+def test_codes_for_missing_are_written_into_the_spec(tmp_path):
+    spec, results = started(tmp_path, "year,y,x\n" + SERIES + "1982,3.5,-999\n")
+    assert spec.dataset.missing_marks("x") == ("-999",)
+    assert results.models["first"].stats["n"] == 12

@@ -4,6 +4,8 @@ from datetime import date
 
 import pytest
 
+from report.errors import ReportError
+
 
 def column(findings, spec, data, name="new"):
     return findings(spec, data).data.frame.collect()[name].to_list()
@@ -79,3 +81,54 @@ def test_a_lag_needs_time_and_one_row_per_period(refusal):
     assert "t 1 is repeated" in refusal(
         "dataset: {path: data.parquet, time: t}\ntransforms: [derive: {new: lag(x)}]", data
     )
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        ["2010-03-31", "2011-03-31", "2013-03-31", "2014-03-31"],
+        ["2010-01-02", "2011-01-01", "2012-12-29", "2013-12-28"],
+    ],
+)
+def test_a_lag_is_a_year_whatever_day_each_firms_year_ends(findings, ends):
+    dates = [date(year, 12, 31) for year in (2010, 2011, 2012)] + list(map(date.fromisoformat, ends))
+    spec = "dataset: {path: data.parquet, time: t, unit: firm}\ntransforms: [derive: {new: lag(x)}]"
+    data = {"firm": list("AAABBBB"), "t": dates, "x": range(1, 8)}
+    assert column(findings, spec, data) == [None, 1, 2, None, 4, None, 6]
+
+
+def test_quarters_of_thirteen_weeks_follow_each_other(findings):
+    ends = ["2022-12-31", "2023-04-01", "2023-07-01", "2023-09-30", "2024-03-30"]
+    assert lags(findings, list(map(date.fromisoformat, ends))) == [None, 1, 2, 3, None]
+
+
+@pytest.mark.parametrize(
+    ("name", "seasons"),
+    [
+        ("Month", [11, 12, 1, 3]),
+        ("Month", ["Nov", "December", "Jan", "Mar"]),
+        ("月份", ["11月", "十二月", "01月", "三月"]),
+        ("Quarter", [3, 4, 1, 3]),
+        ("season", ["Q3", "Q4", "Q1", "Q3"]),
+        ("季度", ["第三季度", "第四季度", "第一季度", "第三季度"]),
+    ],
+)
+def test_time_may_list_a_year_and_its_season(findings, name, seasons):
+    spec = f"dataset: {{path: data.parquet, time: [year, {name}]}}\ntransforms: [derive: {{new: lag(x)}}]"
+    data = {"year": [1990, 1990, 1991, 1991], name: seasons, "x": [1, 2, 3, 4]}
+    assert column(findings, spec, data) == [None, 1, 2, None]
+
+
+def test_a_season_that_is_no_month_is_quoted(findings):
+    with pytest.raises(ReportError, match="year `1990`, month `13` is not a date"):
+        findings(
+            "dataset: {path: data.parquet, time: [year, month]}", {"year": [1990, 1990], "month": [12, 13]}
+        )
+
+
+@pytest.mark.parametrize(("year", "season"), [("year", "month"), ("Year", "Quarter"), ("年份", "月份")])
+def test_a_season_declared_as_the_unit_gives_no_lag(findings, year, season):
+    spec = f"dataset: {{path: data.parquet, time: {year}, unit: {season}}}"
+    spec += "\ntransforms: [derive: {new: lag(x)}]"
+    with pytest.raises(ReportError, match=rf"`time: \[{year}, {season}\]`"):
+        findings(spec, {year: [1990, 1990, 1991, 1991], season: [1, 2, 1, 2], "x": [1, 2, 3, 4]})

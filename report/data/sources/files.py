@@ -13,6 +13,12 @@ from report.data.sources.formats import PARQUET_SUFFIXES
 from report.data.versions import about_to_read
 from report.errors import ReportError, suggest
 
+#: Excel's lock files, and what Spark, Hive, Delta Lake and macOS leave beside the data.
+_BOOKKEEPING = re.compile(
+    r"~\$.*|_(?:SUCCESS|(?:common_|spark_)?metadata|temporary|tmp\..*|(?:committed|started)_.*|delta_log"
+    r"|change_data|symlink_format_manifest|_MACOSX)"
+)
+
 
 def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
     """The origin, and the folder that holds its files if there may be several.
@@ -33,9 +39,11 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
         fixed = next((index for index, part in enumerate(parts) if glob.has_magic(part)), None)
         if fixed is None:
             raise _not_found(written, path)
-        root, pattern = folder.joinpath(*parts[:fixed]), "/".join(parts[fixed:])
+        root, pattern = folder.joinpath(*parts[:fixed]), _any_case_suffix("/".join(parts[fixed:]))
     matches = [root / match for match in glob.glob(pattern, root_dir=root, recursive=True)]  # noqa: PTH207
-    files = [file for file in sorted(matches, key=_natural) if file.is_file() and not _is_litter(file, root)]
+    files = [
+        file for file in sorted(matches, key=_natural) if file.is_file() and not _is_bookkeeping(file, root)
+    ]
     if path.is_dir():
         files = [file for file in files if file.suffix.lower() in PARQUET_SUFFIXES]
     if not files:
@@ -85,9 +93,15 @@ def _natural(path: Path) -> list[str]:
     return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in path.parts]
 
 
-def _is_litter(file: Path, root: Path) -> bool:
-    """Excel's lock files, and Spark's `_SUCCESS` and `_temporary`."""
-    return any(part.startswith(("~$", "_")) for part in file.relative_to(root).parts)
+def _is_bookkeeping(file: Path, root: Path) -> bool:
+    return any(map(_BOOKKEEPING.fullmatch, file.relative_to(root).parts))
+
+
+def _any_case_suffix(pattern: str) -> str:
+    """`*.csv` matches `LATE.CSV` on every system, as it does on Windows."""
+    suffix = re.search(r"(?:\.[A-Za-z0-9]+)*$", pattern)
+    start = suffix.start() if suffix else len(pattern)
+    return pattern[:start] + re.sub("[A-Za-z]", lambda c: f"[{c[0].lower()}{c[0].upper()}]", pattern[start:])
 
 
 def _not_found(written: str, path: Path) -> ReportError:

@@ -1,6 +1,5 @@
 """Takes the rows of data from under a header, leaving blank rows, totals and footnotes."""
 
-import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,7 +8,8 @@ from functools import partial
 import polars as pl
 
 from report.data.sources.layout.header import Header, find_header
-from report.data.sources.layout.rows import is_misprint, is_remark, quoted
+from report.data.sources.layout.rows import annotates_columns, is_misprint, is_remark, quoted
+from report.data.sources.layout.totals import ends_in_a_total, is_total_label, may_be_a_name, sums_the_rest
 from report.data.sources.values.cells import (
     COUNT,
     EXTRA,
@@ -32,14 +32,10 @@ from report.text.phrases import Phrase, Text
 _GAP = "gap"
 #: Rows held back from each batch, because they may turn out to be footnotes.
 _TAIL_ROWS = 1000
-_TOTAL = re.compile(
-    r"(?:(?:grand )?totals?|sum|summe|(?:ins)?gesamt|totale|(?:合|总|總|共)\s*[计計和])\s*[:：]?",
-    re.IGNORECASE,
-)
 
 
-class SecondTable(ReportError):
-    """`rows` is the length of the first table."""
+class UnclearEnd(ReportError):
+    """The table may end after `rows` rows, above a total or another table."""
 
     rows = 0
 
@@ -97,7 +93,7 @@ class _Body:
                 break
         else:
             if held is not None:
-                held = self._without_total(self._without_footnotes(held, notes), notes, is_whole=not taken)
+                held = self._without_total(self._without_footnotes(held, notes), notes, taken)
         if held is not None and held.height:
             yield self._checked(held, taken)
 
@@ -140,6 +136,8 @@ class _Body:
         """Beyond doubt, so that no footnote can lie above it."""
         row, profile = line.row, self.header.profile
         is_even = self._is_even(line)
+        if annotates_columns(row, profile):
+            return False
         if is_remark(row) and not (
             is_even and all(row.cells) and len(row.cells) > 2 and profile.holds_data(row)
         ):
@@ -154,7 +152,7 @@ class _Body:
     def _opens_footnotes(self, line: _Line, is_last: bool) -> bool:
         row, profile = line.row, self.header.profile
         label = row.cell(profile.first)
-        if is_remark(row):
+        if is_remark(row) or annotates_columns(row, profile):
             return True
         if self._has_measures(row) or any(
             kind(row.cell(p)) is CellKind.MISSING for p in self.measures if row.cell(p) != label
@@ -185,34 +183,48 @@ class _Body:
             )
         return frame.head(end)
 
-    def _without_total(self, frame: pl.DataFrame, notes: list[Text], *, is_whole: bool) -> pl.DataFrame:
+    def _without_total(self, frame: pl.DataFrame, notes: list[Text], taken: int) -> pl.DataFrame:
         """A last row called Total, or unlabelled and the sum of the rest, is no observation."""
         if frame.height < 3 or not self.measures:
             return frame
-        last = self._line(frame, -1).row
-        position = next(position for position, cell in enumerate([*last.cells, "-"]) if cell)
-        if _TOTAL.fullmatch(last.cell(position)):
-            is_total = (frame[str(position)] == last.cell(position)).sum() == 1
+        measures, start = list(map(str, self.measures)), self.header.profile.first
+        last = self._line(frame, -1)
+        position = next(position for position, cell in enumerate([*last.row.cells, "-"]) if cell)
+        label = last.row.cell(position)
+        if is_total_label(label):
+            is_total = (frame[str(position)] == label).sum() == 1
+            if (
+                is_total
+                and self._may_be_observed(frame, last, position)
+                and not ends_in_a_total(frame, measures)
+            ):
+                raise self._unclear_total(last, label, taken + frame.height - 1)
         else:
-            is_total = is_whole and position > self.header.profile.first and self._sums_the_rest(frame, -1)
+            is_total = not taken and position > start and sums_the_rest(frame, measures, -1)
         if is_total:
-            notes.append(Phrase("sources.total", line=last.line, text=quoted(last)))
+            notes.append(Phrase("sources.total", line=last.row.line, text=quoted(last.row)))
             return frame.head(-1)
         first = self._line(frame, 0).row
-        if is_whole and not is_value(first.cell(self.header.profile.first)) and self._sums_the_rest(frame, 0):
+        if not taken and not is_value(first.cell(start)) and sums_the_rest(frame, measures, 0):
             notes.append(Phrase("sources.kept_total", line=first.line, text=quoted(first)))
         return frame
 
-    def _sums_the_rest(self, frame: pl.DataFrame, index: int) -> bool:
-        numbers = frame.select(pl.col(map(str, self.measures)).cast(pl.Float64, strict=False))
-        pairs = [
-            (own, total) for own, total in zip(numbers.row(index), numbers.sum().row(0), strict=True) if own
-        ]
-        return (
-            frame.height > 3
-            and bool(pairs)
-            and all(math.isclose(2 * own, total, rel_tol=1e-5) for own, total in pairs)
+    def _may_be_observed(self, frame: pl.DataFrame, line: _Line, position: int) -> bool:
+        """Whether a row called Total is laid out like the others, in a column of names."""
+        is_apart = line.after_gap or position in self.header.profile.kinds
+        labels = [name for name in self.columns if int(name) not in self.measures]
+        lacks_label = any(frame[name].null_count() == 1 and frame[name][-1] is None for name in labels)
+        return may_be_a_name(line.row.cell(position)) and not is_apart and not lacks_label
+
+    def _unclear_total(self, line: _Line, label: str, rows: int) -> ReportError:
+        error = UnclearEnd(
+            f"the last row is called `{label}`, but it is not the sum of the others",
+            f"Under `dataset`, add `rows: {rows}` to leave it out, "
+            f"or `rows: {rows + 1}` if it is an observation.",
+            Location(self.grid.name, line.row.line, quoted(line.row)),
         )
+        error.rows = rows
+        return error
 
     def _checked(self, frame: pl.DataFrame, taken: int) -> TextBatch:
         """Refuses a ragged row or the start of another table."""
@@ -258,7 +270,7 @@ class _Body:
         return bool(cells) and all(kind(cell) is CellKind.WORD for cell in cells)
 
     def _second_table(self, line: _Line, rows: int) -> ReportError:
-        error = SecondTable(
+        error = UnclearEnd(
             "another table seems to start here",
             f"Add `rows: {rows}` under `dataset` to read the first table alone. If the rows below belong "
             "to it, remove this line from the file.",

@@ -24,6 +24,9 @@ from report.text.phrases import Phrase, Text
 _DECLARED_MISSING = re.compile(
     r"missing (?:data|values?) (?:are|is) \w+ (?:by|as)(?: (?:or|and|-[\d.,]+))+", re.I
 )
+#: pandas writes the name of its index alone on a row, under names that take several rows.
+_INDEX_NAME = re.compile(r"date|datetime|time(?:stamp)?|year|period|日期|时间|時間|年份", re.I)
+_MOST_HEADINGS = 4
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,9 @@ def find_header(grid: TextGrid, header_row: int | None) -> Header:
     rows = [row for row in grid.head if row.filled]
     if not rows:
         raise ReportError("the file is empty", "Save or download it again.", Location(grid.name))
-    profile = profile_of([row for row in rows if row.line > (header_row or 0)])
+    if header_row != 0 and (header := _survey_header(rows, header_row)):
+        return header
+    profile = _profile([row for row in rows if row.line > (header_row or 0)])
     if header_row == 0:
         first = next((row for row in rows if profile.holds_data(row)), rows[0])
         return Header([""] * len(first.cells), 0, first.line, profile)
@@ -60,6 +65,33 @@ def find_header(grid: TextGrid, header_row: int | None) -> Header:
     declared = _DECLARED_MISSING.search(" ".join(cell for row in above for cell in row.filled))
     missing = re.findall(r"-[\d.]*\d", declared[0]) if declared else ()
     return Header(_fitted(names, data, grid), named.line, first_line, profile, tuple(notes), tuple(missing))
+
+
+def _survey_header(rows: Sequence[TextRow], header_row: int | None) -> Header | None:
+    """Qualtrics writes names, questions and then import codes, which show where the answers start."""
+    if len(rows) < 3 or not all(cell.startswith('{"ImportId"') for cell in rows[2].filled):
+        return None
+    if (named := next((row for row in rows[:3] if row.line == (header_row or row.line)), None)) is None:
+        return None
+    notes = [
+        Phrase("sources.subheading", line=row.line, text=quoted(row)) for row in rows[:3] if row is not named
+    ]
+    first_line = rows[3].line if rows[3:] else rows[2].line + 1
+    return Header(
+        list(map(clean_name, named.cells)), named.line, first_line, profile_of(rows[3:]), tuple(notes)
+    )
+
+
+def _profile(rows: Sequence[TextRow]) -> RowProfile:
+    """Of the rows below the headings alone, where the data are so few that the headings outnumber them."""
+    profile = profile_of(rows)
+    start = next(
+        (index for index, row in enumerate(rows[: _MOST_HEADINGS + 1]) if any(map(is_value, row.cells))), 0
+    )
+    if profile.kinds or len(rows) >= 2 * start:
+        return profile
+    below = profile_of(rows[start:])
+    return below if len(below.kinds) > 1 else profile
 
 
 def _given_row(grid: TextGrid, line: int) -> TextRow:
@@ -82,7 +114,9 @@ def _best_row(grid: TextGrid, rows: Sequence[TextRow], profile: RowProfile) -> T
     best = max((profile.coverage(row.cells) for row in candidates), default=0)
     for index, row in enumerate(rows[: start + 1]):
         filled = sum(bool(row.cell(position)) for position in profile.kinds)
-        if filled > best and _counts_off(row, rows[index + 1 : index + 6], profile, is_only_choice=not best):
+        if filled > best and _is_numeric_header(
+            row, rows[index + 1 : index + 6], profile, is_only_choice=not best
+        ):
             return row
     if not best:
         first = next((row for row in rows if profile.holds_data(row)), rows[0])
@@ -94,7 +128,7 @@ def _best_row(grid: TextGrid, rows: Sequence[TextRow], profile: RowProfile) -> T
         )
     blank_lines = [row.line for row in grid.head if not row.filled]
 
-    def merit(row: TextRow) -> tuple[int, ...]:
+    def rank(row: TextRow) -> tuple[int, ...]:
         return (
             not is_units(row, profile) or row is candidates[0],
             profile.coverage(row.cells),
@@ -104,7 +138,7 @@ def _best_row(grid: TextGrid, rows: Sequence[TextRow], profile: RowProfile) -> T
             len(row.filled),
         )
 
-    return max(candidates, key=merit)
+    return max(candidates, key=rank)
 
 
 def _could_name(row: TextRow, profile: RowProfile) -> bool:
@@ -125,7 +159,7 @@ def _first_data(rows: Sequence[TextRow], profile: RowProfile) -> int:
     return next((index for index, row in enumerate(rows) if profile.holds_data(row)), len(rows))
 
 
-def _counts_off(
+def _is_numeric_header(
     row: TextRow, following: Sequence[TextRow], profile: RowProfile, *, is_only_choice: bool
 ) -> bool:
     """Whether this row of numbers is a header: a run of years, or 0, 1, 2 for want of other names."""
@@ -188,6 +222,8 @@ def _names(
         joined = _joined(*pair)
         if profile.coverage(["", *joined[1:]]) > profile.coverage(["", *names[1:]]):
             names = joined
+    if between and between[-1].filled == [between[-1].cell(0)] and _INDEX_NAME.fullmatch(between[-1].cell(0)):
+        names[0] = between[-1].cell(0)
     # A name merged down two rows stands in the upper one.
     for other in (upper, *between[:1]):
         if other and not is_remark(other) and not is_units(other, profile):

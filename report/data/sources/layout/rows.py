@@ -27,6 +27,7 @@ _UNIT = re.compile(
     r"|years?|tonn?e?s|dollars|euros?|thousands?|[mb]illions?)\b.*",
     re.IGNORECASE,
 )
+_SENTENCE = re.compile(r"\S+ \S+ \S+|[\u4e00-\u9fff]{5}")
 _CELLS_JUDGED = 4000
 _VALUES = (CellKind.NUMBER, CellKind.DATE)
 
@@ -62,6 +63,17 @@ def is_remark(row: TextRow) -> bool:
 def is_misprint(cell: str) -> bool:
     """Whether a word, such as `85o.5`, was more likely meant for a number than for a note or a unit."""
     return re.fullmatch(r"[-+<>$]?\d[!-<>-~]*", cell) is not None
+
+
+def annotates_columns(row: TextRow, profile: RowProfile) -> bool:
+    """Whether a row has only remarks where the numbers belong, as notes typed under their columns do."""
+    cells = [row.cell(position) for position in profile.measures if row.cell(position)]
+    if not cells or any(kind(cell) is not CellKind.WORD or is_misprint(cell) for cell in cells):
+        return False
+    label = row.cell(profile.first)
+    if not label and len(row.filled) == len(cells):
+        return True
+    return kind(label) not in _VALUES and all(map(_SENTENCE.search, cells))
 
 
 def profile_of(rows: Sequence[TextRow]) -> RowProfile:

@@ -48,7 +48,7 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> TextGrid:
         separator = find_separator(start, given_separator)
         lines = (separator.regular(line) for block in file.blocks() for line in io.BytesIO(block))
         head = [trimmed_row(*row) for row in islice(_rows(lines, 1, separator, file), HEAD_ROWS)]
-        missing = (NA,) if _has_rs_missing_mark(start, file) else ()
+        missing = (NA,) if _has_unquoted_na(start, file) else ()
     except UnicodeError as error:
         raise file.undecodable(error) from None
     notes: list[Text] = []
@@ -59,7 +59,7 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> TextGrid:
     )
 
 
-def _has_rs_missing_mark(start: bytes, file: TextFile) -> bool:
+def _has_unquoted_na(start: bytes, file: TextFile) -> bool:
     """Where all text is quoted and `NA` never is, it is R's missing value and not Namibia."""
     if not (_QUOTES_ALL_TEXT.match(start) and _BARE_NA.search(start)):
         return False

@@ -8,7 +8,9 @@ from typing import Any
 import polars as pl
 
 from report.data.sources.readers.decoding import TextFile
+from report.data.sources.readers.paging import page_of
 from report.data.sources.values.cells import BATCH_CELLS, TextBatch, TextTable, frames_of
+from report.data.sources.values.pages import Page
 from report.data.sources.values.spool import Spool
 from report.errors import Location, ReportError
 from report.text.phrases import Text
@@ -23,7 +25,8 @@ def json_table(file: TextFile, limit: int | None) -> TextTable:
     names: dict[str, None] = {}
     text = Spool(_MEMORY_BYTES)
     try:
-        for run in _runs(islice(_records(file), limit)):
+        records, page = _records(file)
+        for run in _runs(islice(records, limit)):
             names |= dict.fromkeys(chain.from_iterable(run.values()))
             rows = ((number, list(map(record.get, names))) for number, record in run.items())
             for frame in frames_of(rows, len(names)) if names else ():
@@ -41,7 +44,7 @@ def json_table(file: TextFile, limit: int | None) -> TextTable:
         for frame in text.batches():
             later_keys = {str(position) for position in range(len(names))}.difference(frame.columns)
             cells = frame.with_columns(pl.lit(None, pl.String).alias(key) for key in later_keys)
-            yield TextBatch(file.name, cells, by_line=False)
+            yield TextBatch(file.name, cells, by_line=False, page=page if limit is None else None)
 
     return TextTable(list(names), batches, header=Location(file.name))
 
@@ -57,10 +60,18 @@ def _runs(records: Iterable[dict[str, Any]]) -> Iterator[dict[int, dict[str, Any
     yield run
 
 
-def _records(file: TextFile) -> Iterator[dict[str, Any]]:
+def _records(file: TextFile) -> tuple[Iterator[dict[str, Any]], Page | None]:
     documents = _documents(file)
     first = list(islice(documents, 2))
-    for record in _table_in(first[0], file) if len(first) == 1 else chain(first, documents):
+    if len(first) != 1:
+        return _flattened(chain(first, documents), file), None
+    records = _table_in(first[0], file)
+    is_wrapped = bool(_lists_in(first[0]))
+    return _flattened(records, file), page_of(first[0], len(records)) if is_wrapped else None
+
+
+def _flattened(records: Iterable[Any], file: TextFile) -> Iterator[dict[str, Any]]:
+    for record in records:
         if not isinstance(record, dict):
             raise ReportError(f"`{str(record)[:40]}` is not a record", _SHAPES, Location(file.name))
         yield dict(_flat(record)) if dict in map(type, record.values()) else record
@@ -90,12 +101,30 @@ def _decode(text: str, line: int, file: TextFile) -> Any:
         ) from None
 
 
+def _lists_in(wrapper: Any) -> list[list[Any]]:
+    """The lists of records or rows in a wrapper, or else in the wrappers inside it."""
+    parts = list(wrapper.values()) if isinstance(wrapper, dict) else wrapper
+    if not isinstance(parts, list):
+        return []
+    lists = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict | list)]
+    if lists or not isinstance(wrapper, dict):
+        return lists
+    return [
+        each for part in parts if isinstance(part, dict) and not _is_column(part) for each in _lists_in(part)
+    ]
+
+
+def _is_column(part: dict[str, Any]) -> bool:
+    """As pandas writes one, under the numbers of its rows."""
+    return next(iter(part), "").isdecimal()
+
+
 def _table_in(document: Any, file: TextFile) -> Sequence[Any]:
     """The records of a list, of columns, of rows under a header, or of the one list inside a wrapper."""
     parts = list(document.values()) if isinstance(document, dict) else document
     if not isinstance(parts, list) or not parts:
         return []
-    tables = [part for part in parts if isinstance(part, list) and part and isinstance(part[0], dict | list)]
+    tables = _lists_in(document)
     if isinstance(document, dict) and isinstance(document.get("columns"), list) and "data" in document:
         return _table_in([document["columns"], *document["data"]], file)
     if len(tables) == 1:

@@ -14,6 +14,7 @@ import polars as pl
 
 from report.data.date_layouts import layouts_of
 from report.data.sources.values.numerals import SCALES, Decimal, is_infinite, is_missing_mark, numeral
+from report.data.sources.values.pages import Page
 from report.errors import Location, ReportError
 from report.text.phrases import Text
 
@@ -74,6 +75,7 @@ class TextBatch:
     file: str
     cells: pl.DataFrame
     by_line: bool = True
+    page: Page | None = None
 
     def error(self, cause: str, remedy: str, line: int) -> ReportError:
         if self.by_line:

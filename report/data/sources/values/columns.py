@@ -10,8 +10,9 @@ import polars as pl
 from report.data.dates import as_time, read_dates
 from report.data.sources.values import numerals
 from report.data.sources.values.cells import LINE, NA, TextBatch, shorten
-from report.data.sources.values.numerals import SCALES, Numeral, is_missing_mark, numeral
+from report.data.sources.values.numerals import SCALES, Numeral, is_missing_mark, is_multiplier, numeral
 from report.data.sources.values.plans import CODE, LOOSE_TRUTHS, TRUTHS, ColumnPlan
+from report.data.sources.values.suffixes import Suffixes, suffix_of
 from report.errors import ReportError
 
 _SHAPES = {
@@ -20,6 +21,7 @@ _SHAPES = {
     "length": pl.Int64,
     "factor": pl.Float64,
     "decimal": pl.String,
+    "suffix": pl.String,
 }
 #: Such as -1,5, which is as plain in its own file as -1.5 is in another.
 _WITH_BARE_COMMA = pl.when(pl.first().str.contains("^-?[0-9]+,[0-9]+$")).then(
@@ -47,6 +49,7 @@ class ColumnReader:
     has_decimal_commas: bool = False
     has_thousands: bool = False
     has_na_as_text: bool = False
+    suffixes: Suffixes = field(default_factory=Suffixes)
 
     def read(self, batch: TextBatch, plain: pl.Series | None) -> pl.Series:
         """`plain` holds the cells that are numbers just as they stand, for a column of numbers."""
@@ -56,9 +59,31 @@ class ColumnReader:
             values = self._numbers(batch, cells, plain)
         elif self.plan.type == "text":
             values = self._text(cells)
+            if self.plan.may_be_choices and not self.fault:
+                self._refuse_choices(batch, cells)
         else:
             values = self._dates_or_truths(batch, cells)
         return values.alias(cells.name)
+
+    def finish(self) -> None:
+        """Judges what only the whole column shows."""
+        if self.fault or self.plan.is_given or not (doubt := self.suffixes.doubt()):
+            return
+        example, why, reading = doubt
+        remedy = (
+            f"Correct the cells, or under `dataset` add {self._typed('number')} to read such cells "
+            f"{reading}, or {self._typed('text')}."
+        )
+        self.fault = example.batch.error(f"`{self.name}` holds `{example.cell}`, {why}", remedy, example.line)
+
+    def _refuse_choices(self, batch: TextBatch, cells: pl.Series) -> None:
+        for position in cells.str.contains(",", literal=True).arg_true().head(1):
+            cause = f"`{self.name}` holds `{cells[position]}`, which may be a list of choices or a decimal"
+            remedy = (
+                f"Under `dataset`, add {self._typed('text')} for choices, "
+                f"or {self._typed('number')} for decimals."
+            )
+            self._refuse(batch, position, cause, remedy)
 
     def _text(self, cells: pl.Series) -> pl.Series:
         marked = cells.is_in([*self.missing, "#N/A"])
@@ -70,6 +95,7 @@ class ColumnReader:
     def _numbers(self, batch: TextBatch, cells: pl.Series, values: pl.Series) -> pl.Series:
         if math.isnan(values.sum()):  # Asked first, because `fill_nan` takes as long as parsing does.
             values = values.fill_nan(None)
+        positions = pl.Series(dtype=pl.UInt32)
         if values.null_count() > cells.null_count() or self.plan.decimal != "." or self.missing:
             is_odd = values.is_null() & cells.is_not_null()
             if self.plan.decimal != ".":
@@ -83,11 +109,34 @@ class ColumnReader:
                 bare = cells.to_frame().select(pl.when(is_odd).then(_WITH_BARE_COMMA)).to_series()
                 self.has_decimal_commas |= bool(bare.count())
                 values, is_odd = values.fill_null(bare), is_odd & bare.is_null()
-            if len(positions := is_odd.arg_true()):
-                values = values.scatter(positions, self._written_numbers(batch, cells, positions))
+            positions = is_odd.arg_true()
+        if len(positions) or self.suffixes.examples:
+            self.suffixes.add(values.filter(~is_odd) if len(positions) else values)
+        if self.plan.units:
+            self._check_bare(batch, cells, values)
+        if len(positions):
+            values = values.scatter(positions, self._written_numbers(batch, cells, positions))
         if self.is_whole:
             self._check_whole(cells, values)
         return values
+
+    def _check_bare(self, batch: TextBatch, cells: pl.Series, values: pl.Series) -> None:
+        """350000 beside `1.5 m` may or may not be in millions."""
+        if self._has_multiplier and len(bare := (values != 0).arg_true()):
+            self._refuse(batch, bare[0], *self._other_unit(cells[bare[0]]))
+
+    @property
+    def _has_multiplier(self) -> bool:
+        return len(self.plan.units) == 1 and is_multiplier(min(self.plan.units))
+
+    def _other_unit(self, cell: str) -> tuple[str, str]:
+        unit = min(self.plan.units) if len(self.plan.units) == 1 else "K`, `M` or `B"
+        return f"`{self.name}` holds `{shorten(cell)}`, but its other numbers end in `{unit}`", (
+            f"Write them all in one unit, or add {self._typed('text')} under `dataset`."
+        )
+
+    def _typed(self, column_type: str) -> str:
+        return f"`types: {{{json.dumps(self.name, ensure_ascii=False)}: {column_type}}}`"
 
     def _check_whole(self, cells: pl.Series, values: pl.Series) -> None:
         if not (values.floor() == values).all():
@@ -109,18 +158,26 @@ class ColumnReader:
             number = numeral(shape)
             if is_missing_mark(shape):
                 self.missing_marks[cell] += count
-            elif objection := self._objection(number, cell):
-                self._refuse(batch, position, *objection)
+            elif problem := self._problem(number, cell):
+                self._refuse(batch, position, *problem)
             elif number:
-                known.append((shape, number.start, number.length, *self._accept(number)))
+                self.suffixes.meet(number, cell, batch, position)
+                known.append((shape, number.start, number.length, *self._accept(number), suffix_of(number)))
         read = odd.join(pl.DataFrame(known, _SHAPES, orient="row"), "shape", "left", maintain_order="left")
         digits = pl.col("plain").str.slice(pl.col("start"), pl.col("length"))
-        return read.select(numerals.value(digits, pl.col("decimal")) * pl.col("factor")).to_series()
+        values = read.select(numerals.value(digits, pl.col("decimal")) * pl.col("factor")).to_series()
+        self.suffixes.add(values, read["suffix"])
+        return values
 
-    def _objection(self, number: Numeral | None, cell: str) -> tuple[str, str] | None:
+    def _problem(self, number: Numeral | None, cell: str) -> tuple[str, str] | None:
         """Why this cell cannot be read, and the remedy."""
         holds = f"`{self.name}` holds `{shorten(cell)}`"
-        as_text = f"`types: {{{json.dumps(self.name, ensure_ascii=False)}: text}}`"
+        as_text = self._typed("text")
+        if number and self.plan.units and number.unit not in self.plan.units:
+            # Among units, the b of `1.5 b` is one too, and no status mark.
+            is_marked = number.unit or number.flag or (len(self.plan.units) == 1 and "%" in number.marks)
+            if is_marked or self._has_multiplier:
+                return self._other_unit(cell)
         if number is None or (number.unit and number.unit not in self.plan.units):
             mark = json.dumps(shorten(cell), ensure_ascii=False)
             return f"{holds}, which is not a number", (

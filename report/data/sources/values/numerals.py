@@ -57,10 +57,20 @@ class Numeral:
     currency: str
     marks: tuple[str, ...]
     unit: str
+    flag: str
+    has_trailing_minus: bool
 
     @property
     def reads_two_ways(self) -> bool:
         return len(self.decimals) == 2 and bool(self.punctuation)
+
+
+def is_multiplier(unit: str) -> bool:
+    """Whether a unit, such as `m` or `万元`, may scale its number."""
+    return (
+        re.match(r"(?i:(?:k|m|mm|mn|mln|mio|bn|tn|thousand|[mb]illion)s?\b)|[千万萬亿億]|百[万萬]", unit)
+        is not None
+    )
 
 
 def is_missing_mark(cell: str) -> bool:
@@ -106,6 +116,8 @@ def _numeral(shape: str) -> Numeral | None:
         currency=match["before"] or (match["after"] or "").strip("%"),
         marks=tuple(filter(None, found)),
         unit="" if touching else match["unit"] or "",
+        flag=match["flag"] or touching or "",
+        has_trailing_minus=match["close"] == "-",
     )
 
 

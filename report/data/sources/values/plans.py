@@ -30,6 +30,9 @@ CODE = r"^(?:0[0-9]+|[0-9]{17,}|9[0-9]{15})$"
 _IS_CODE = re.compile(CODE).match
 _PADDED_POINT = re.compile(r"-?[0-9]+\.[0-9]{2}0").fullmatch
 _BARE_INTEGER = re.compile(r"-?[1-9][0-9]{0,2}").fullmatch
+#: The answers to a question with several choices: 1,3 or 2,5,11.
+_CHOICES = r"^[1-9][0-9]?(?:, ?[1-9][0-9]?)*$"
+_MOST_CHOICES = 30
 _SAMPLE = 100
 
 
@@ -46,6 +49,7 @@ class ColumnPlan:
     layout: Layout | str | None = None
     is_given: bool = False
     provisional: bool = False
+    may_be_choices: bool = False
 
 
 @dataclass(frozen=True)
@@ -82,10 +86,24 @@ class CellSample:
         return len(self.numerals) < len(cells) and all(map(layouts_of, cells))
 
     @cached_property
+    def may_be_choices(self) -> bool:
+        return _choice_lists([*self.cells, *self.odd]) is not None
+
+    @cached_property
     def decimal(self) -> Decimal | None:
         """The mark that most of its cells that read one way call for."""
         votes = Counter(each.decimals[0] for each in self.numerals if len(each.decimals) == 1)
         return max(votes, key=lambda mark: (votes[mark], mark == "."), default=None)
+
+
+def _choice_lists(cells: Sequence[str]) -> list[list[int]] | None:
+    """Each distinct cell as a list of small, different numbers, if all read so and some have several."""
+    if not any("," in cell for cell in cells) or not all(re.match(_CHOICES, cell) for cell in cells):
+        return None
+    lists = [list(map(int, cell.split(","))) for cell in set(cells)]
+    return (
+        lists if all(len(set(each)) == len(each) and max(each) <= _MOST_CHOICES for each in lists) else None
+    )
 
 
 def sample_of(cells: pl.Series, missing: Sequence[str]) -> CellSample:
@@ -115,6 +133,8 @@ def _places(count: int) -> pl.Series:
 
 
 def file_decimal(samples: Sequence[CellSample], separator: str) -> Decimal | None:
+    if separator in (",", ""):
+        samples = [sample for sample in samples if not sample.may_be_choices]
     votes = Counter(mark for sample in samples if sample.is_numeric and (mark := sample.decimal))
     usual = "," if separator == ";" else "."
     return max(votes, key=lambda mark: (votes[mark], mark == usual), default=None)
@@ -129,11 +149,14 @@ class ColumnPlanner:
     def plan(self, cells: pl.Series, sample: CellSample, given: ColumnType | None) -> ColumnPlan:
         if given:
             layout = self._layout(cells, sample) or self.date_format if given == "date" else None
-            return ColumnPlan(given, self._decimal(sample), self._units(sample), layout, is_given=True)
+            decimal = "," if sample.may_be_choices else self._decimal(sample)
+            return ColumnPlan(given, decimal, self._units(sample), layout, is_given=True)
         if not sample.cells:
             return ColumnPlan("number", self._decimal(sample), provisional=True)
         if all(cell.lower() in TRUTHS for cell in sample.cells):
             return ColumnPlan("logical")
+        if sample.may_be_choices and (plan := self._choices(cells, sample)):
+            return plan
         if sample.is_numeric:
             is_code = any(map(_IS_CODE, sample.cells)) and not any(
                 each.punctuation for each in sample.numerals
@@ -149,6 +172,27 @@ class ColumnPlanner:
         if 2 * len(quantities) > len(sample.cells) and any(each.punctuation for each in quantities):
             return ColumnPlan("number", self._decimal(sample), self._units(sample))
         return ColumnPlan("text")
+
+    def _choices(self, cells: pl.Series, sample: CellSample) -> ColumnPlan | None:
+        """Text if `1,3` is surely a list, a doubt if it may be one, and None if it is a decimal."""
+        answers = [
+            cell
+            for cell in cells.drop_nulls().unique()
+            if cell not in sample.missing and not is_missing_mark(cell)
+        ]
+        if (lists := _choice_lists(answers)) is None:
+            return None
+        if any(len(each) > 2 for each in lists) or any(" " in cell for cell in answers):
+            return ColumnPlan("text")
+        pairs, alone = (
+            [each for each in lists if len(each) == 2],
+            {each[0] for each in lists if len(each) == 1},
+        )
+        # Where decimal commas are usual, it takes several rising pairs of options that are also chosen alone.
+        is_likely = len(pairs) > 2 and all(low < high and {low, high} <= alone for low, high in pairs)
+        is_unusual = self.decimal != "," and self.separator in (",", "")
+        is_unusual &= bool(alone) or len(pairs) > 2
+        return ColumnPlan("text", may_be_choices=True) if is_likely or is_unusual else None
 
     def _decimal(self, sample: CellSample) -> Decimal | None:
         own = sample.decimal

@@ -12,6 +12,7 @@ from report.data.sources.values.cells import TextBatch, TextTable
 from report.data.sources.values.columns import ColumnReader
 from report.data.sources.values.inferences import inferences
 from report.data.sources.values.names import distinct_names, given_types
+from report.data.sources.values.pages import check_pages
 from report.data.sources.values.plans import ColumnPlan, ColumnPlanner, file_decimal, sample_of
 from report.data.sources.values.spool import Spool
 from report.errors import Location, ReportError
@@ -40,15 +41,17 @@ def typed_source(table: TextTable, spec: DatasetSpec, origin: Origin) -> Source:
             ColumnReader(name, i, plan, spec.missing_marks(name), header_line)
             for i, (name, plan) in enumerate(zip(names, plans, strict=True))
         ]
-        spool = _read(batches, columns, planner)
+        spool = _read(_all_pages(batches, origin.name), columns, planner)
         if not any(column.better_plan for column in columns):
             break
         plans = [column.better_plan or column.plan for column in columns]
         notes = []
         batches = table.batches(notes)
+    for column in columns:
+        column.finish()
     kept = [column for column, own in zip(columns, table.names, strict=True) if own or not column.is_empty]
     return Source(
-        spool.frame().select(_final(column) for column in kept),
+        spool.frame().select(_typed_column(column) for column in kept),
         origin,
         faults={column.name: column.fault for column in kept if column.fault} | faults,
         notes=(*table.notes, *notes, *inferences(kept, table.names)),
@@ -70,6 +73,17 @@ def _first_plans(
     ]
 
 
+def _all_pages(batches: Iterator[TextBatch], name: str) -> Iterator[TextBatch]:
+    """The same batches, checked at their end, since a glob may supply the pages that one file lacks."""
+    pages, rows = {}, 0
+    for batch in batches:
+        rows += batch.cells.height
+        if batch.page:
+            pages[batch.file] = batch.page
+        yield batch
+    check_pages(pages.values(), rows, name)
+
+
 def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner: ColumnPlanner) -> Spool:
     spool = Spool()
     numeric = [str(column.position) for column in columns if column.plan.type == "number"]
@@ -82,7 +96,7 @@ def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner
                 pl.DataFrame([column.read(batch, plain.get(str(column.position))) for column in columns])
             )
             for column in columns:
-                _reconsider(column, batch, planner)
+                _revise_plan(column, batch, planner)
 
         storing = None
         for batch in batches:
@@ -94,7 +108,7 @@ def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner
     return spool
 
 
-def _reconsider(column: ColumnReader, batch: TextBatch, planner: ColumnPlanner) -> None:
+def _revise_plan(column: ColumnReader, batch: TextBatch, planner: ColumnPlanner) -> None:
     if column.has_codes:
         column.better_plan = ColumnPlan("text")
     elif column.plan.provisional and not column.better_plan and not column.is_empty:
@@ -106,7 +120,7 @@ def _reconsider(column: ColumnReader, batch: TextBatch, planner: ColumnPlanner) 
             column.better_plan = plan
 
 
-def _final(column: ColumnReader) -> pl.Expr:
+def _typed_column(column: ColumnReader) -> pl.Expr:
     values = pl.col(str(column.position))
     is_integer = column.plan.type == "number" and column.is_whole and not column.plan.provisional
     return (values.cast(pl.Int64) if is_integer else values).alias(column.name)
