@@ -106,7 +106,11 @@ class PredictAt:
 
 @dataclass(frozen=True)
 class ModelSpec:
-    """`tests` is None when the spec leaves the choice to the default battery."""
+    """One model of a spec. `tests` is None when the spec leaves the choice to the estimator.
+
+    One entry may stand for several models: each is then named `family[variant]`.
+    `other_formulas` follow `formula` in a system of equations.
+    """
 
     name: str
     formula: Written
@@ -120,6 +124,9 @@ class ModelSpec:
     tests: tuple[Step, ...] | None = None
     estimates: Mapping[str, Written] = field(default_factory=dict)
     predict: tuple[PredictAt, ...] = ()
+    other_formulas: tuple[Written, ...] = ()
+    family: str = ""
+    variant: str = ""
 
 
 @dataclass(frozen=True)
