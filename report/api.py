@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from report.building.build import build_one
-from report.building.freshness import stored_results
+from report.building.ownership import stored_results
 from report.building.request import Request, known_format
 from report.errors import Location, Problems, ReportError
 from report.records.results import Results

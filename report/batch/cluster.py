@@ -24,7 +24,7 @@ def connect(address: str) -> Any:
         raise ReportError(f"no Dask scheduler answers at `{address}`", remedy, where) from None
 
 
-class Vigil:
+class ClusterWatcher:
     """Called while no result is arriving. Gives an error once the cluster has long been without workers."""
 
     def __init__(self, client: Any) -> None:

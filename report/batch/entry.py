@@ -1,19 +1,22 @@
 """What a batch keeps of each report: enough for the index, the history and a notice, and no more."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
-from report.building.publish import RESULTS
+from report.building.ownership import RESULTS
 from report.building.request import Built
 from report.errors import ReportError
 from report.records.changes import compare_results
 from report.records.results import Coefficient, Results
 from report.text.phrases import Language, Phrase
 
-#: `unexpected` is built, but with a failed expectation.
-Status: TypeAlias = Literal["built", "unchanged", "unexpected", "failed"]
+#: `unexpected` is built, but with a failed expectation. `gone` is a `for_each` value of a schedule's last run
+#: that has left the data.
+Status: TypeAlias = Literal["built", "unchanged", "unexpected", "failed", "gone"]
 STATUSES: tuple[Status, ...] = get_args(Status)
+MISSING_VALUE = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -27,9 +30,8 @@ class Place:
 
     @property
     def name(self) -> str:
-        return (
-            f"{self.spec}/{'(missing)' if self.value is None else self.value}" if self.split_by else self.spec
-        )
+        value = MISSING_VALUE if self.value is None else self.value
+        return f"{self.spec}/{value}" if self.split_by else self.spec
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ class Entry:
     kept: tuple[Path, ...] = ()
     sources: tuple[Path, ...] = ()
     patterns: tuple[str, ...] = ()
+    checksums: Mapping[str, str | None] = field(default_factory=dict)
     rewritten: bool = False
 
     @property
@@ -91,6 +94,10 @@ def failed(place: Place, error: ReportError) -> Entry:
     return Entry(place, "failed", error)
 
 
+def gone(place: Place) -> Entry:
+    return Entry(place, "gone", changes=(Phrase("batch.gone", column=place.split_by),))
+
+
 def entry_of(place: Place, built: Built) -> Entry:
     results = built.results
     unmet = tuple(each.condition for each in results.expectations if not each.holds)
@@ -113,6 +120,7 @@ def entry_of(place: Place, built: Built) -> Entry:
         built.kept,
         built.sources,
         built.patterns,
+        built.checksums,
         rewritten=not built.skipped,
     )
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
 
-from report.batch.cluster import Vigil, connect
+from report.batch.cluster import ClusterWatcher, connect
 from report.batch.worker import Worker
 from report.errors import ReportError
 
@@ -122,7 +122,9 @@ def _local(jobs: int | None, pool: str, timeout: float) -> Iterator[Workers]:
 def _cluster(address: str, pool: str, timeout: float) -> Iterator[Workers]:
     with connect(address) as client:
         try:
-            yield Workers(client.get_executor(pure=False), partial(_perform, pool, 1, timeout), Vigil(client))
+            yield Workers(
+                client.get_executor(pure=False), partial(_perform, pool, 1, timeout), ClusterWatcher(client)
+            )
         finally:
             with suppress(Exception):  # A worker that cannot be reached has taken its processes with it.
                 client.run(_close_pool, pool, on_error="ignore")

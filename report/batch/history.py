@@ -11,8 +11,10 @@ from typing import Literal, TypeAlias
 from report.batch.entry import Entry
 from report.errors import Location, ReportError
 
-#: A complete run has every report. It is `ok`, or `unexpected` if an expectation failed.
-RunStatus: TypeAlias = Literal["running", "ok", "unexpected", "failed", "interrupted"]
+#: A complete run has every report. It is `ok`, `unexpected` if an expectation failed, or else `gone`
+#: if a `for_each` value has left the data.
+RunStatus: TypeAlias = Literal["running", "ok", "unexpected", "gone", "failed", "interrupted"]
+_COMPLETE = ("ok", "unexpected", "gone")
 _APPLICATION_ID = 0x52505254  # RPRT
 #: Step n takes a history from version n to n + 1. Steps are only ever added.
 _STEPS = (
@@ -50,7 +52,7 @@ class Run:
 
     @property
     def complete(self) -> bool:
-        return self.status in ("ok", "unexpected")
+        return self.status in _COMPLETE
 
 
 @dataclass(frozen=True)
@@ -122,6 +124,16 @@ class History:
         query = "SELECT name, status, error, changes FROM reports WHERE run = ? ORDER BY rowid"
         with self._transaction() as database:
             return [PastReport(*row) for row in database.execute(query, (run.id,))]
+
+    def expected_reports(self, job: str) -> list[str]:
+        """The names of the reports of the last complete run and of any since, less those told as gone."""
+        query = f"""
+            SELECT name, reports.status FROM reports JOIN runs ON run = id WHERE job = :job AND id >= (
+                SELECT coalesce(max(id), 0) FROM runs WHERE job = :job AND status IN {_COMPLETE}
+            ) ORDER BY reports.rowid"""
+        with self._transaction() as database:
+            latest = dict(database.execute(query, {"job": job}).fetchall())
+        return [name for name, status in latest.items() if status != "gone"]
 
     def _select(self, condition: str, *values: object) -> list[Run]:
         with self._transaction() as database:

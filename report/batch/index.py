@@ -30,7 +30,7 @@ def index_renderer() -> Renderer:
 
 
 def write_index(batch: Batch, stem: str, renderer: Renderer) -> None:
-    page = renderer.render(_Page(batch).document(), "index", ["html"]).files[INDEX]
+    page = renderer.render(_IndexPage(batch).document(), "index", ["html"]).files[INDEX]
     publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
 
 
@@ -40,7 +40,7 @@ def withdraw_index(folder: Path, stem: str) -> None:
         publish(folder, stem, {})
 
 
-class _Page:
+class _IndexPage:
     def __init__(self, batch: Batch) -> None:
         self.batch = batch
         self.entries = batch.entries

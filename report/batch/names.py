@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from report.building.ownership import folded
 from report.building.record import digest_of
 from report.errors import Location, ReportError, suggest
 
@@ -75,10 +76,10 @@ def spec_names(specs: Sequence[Path]) -> list[str]:
 def folder_names(names: Sequence[str | None]) -> list[str]:
     """A name is its own folder where that is safe. Otherwise a digest of it keeps it apart and stable."""
     plain = [_plain(MISSING if name is None else name) for name in names]
-    uses = Counter(map(_folded, plain))
+    uses = Counter(map(folded, plain))
     return [
         folder
-        if folder == (MISSING if name is None else name) and uses[_folded(folder)] == 1
+        if folder == (MISSING if name is None else name) and uses[folded(folder)] == 1
         else f"{folder}~{digest_of(name)[:8]}"
         for name, folder in zip(names, plain, strict=True)
     ]
@@ -91,8 +92,3 @@ def _plain(name: str) -> str:
         name = name.encode("ascii", "replace").decode()
     text = _UNSAFE.sub("_", unicodedata.normalize("NFC", name)[:_LONGEST])
     return f"_{text}" if not text or _RESERVED.fullmatch(text) else text
-
-
-def _folded(name: str) -> str:
-    """As a file system that ignores case and accents' encoding sees it."""
-    return unicodedata.normalize("NFKC", name).upper().casefold()

@@ -17,6 +17,12 @@ from report.errors import ReportError
 _REPORTS_LISTED = 20
 _CHANGES_LISTED = 3
 _ATTEMPTS = 2
+#: Chat robots, by the end of their webhook's path: apprise's service, and its attribute for the address.
+_ROBOTS = {
+    r"/robot/send": ("dingtalk", "notify_url"),
+    r"/open-apis/bot/v2/hook/[\w-]+": ("feishu", "notify_url"),  # Lark is the same service.
+    r"/cgi-bin/webhook/send": ("wecombot", "api_url"),
+}
 
 
 def is_wanted(notify: Notify, run: Run, entries: Sequence[Entry]) -> bool:
@@ -72,14 +78,30 @@ def senders(notify: Notify) -> dict[str, Any]:
             cause = f"the environment variable `{variable}` is not set"
             raise ReportError(cause, "Set it to the address that notices go to.", notify.location)
         # A redirected POST becomes a GET without the notice, whose success would pass for delivery.
-        found[variable] = sender = apprise.Apprise(asset=apprise.AppriseAsset(http_redirects=False))
-        if not (sender.add([address]) or sender.add([_as_webhook(address)])):
+        asset = apprise.AppriseAsset(http_redirects=False)
+        found[variable] = sender = apprise.Apprise(asset=asset)
+        if not (
+            sender.add(_as_robot(apprise, asset, address) or [address]) or sender.add([_as_webhook(address)])
+        ):
             raise ReportError(
                 f"the environment variable `{variable}` does not hold an address for notices",
                 "Give a webhook's https address, or mailtos://USER:PASSWORD@HOST?to=ADDRESS for e-mail.",
                 notify.location,
             )
     return found
+
+
+def _as_robot(apprise: Any, asset: Any, address: str) -> Any:
+    """The service for a chat robot's webhook, on any host, since a firm may run its own or a relay.
+
+    These take only their own form of message, and refuse with status 200 and a code that the service reads.
+    """
+    for path, (scheme, attribute) in _ROBOTS.items():
+        if re.fullmatch(rf"https?://[^?#{{}}]+{path}/?(\?[^{{}}]*)?", address):
+            service = apprise.Apprise.instantiate(f"{scheme}://token", asset=asset)
+            setattr(service, attribute, address)
+            return service
+    return None
 
 
 def _as_webhook(address: str) -> str:

@@ -1,28 +1,30 @@
 """One batch, top to bottom: skip what is current, hand the rest to workers, and index them all."""
 
 import queue
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import CancelledError, Future
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from report.batch.entry import Batch, Entry, Place, entry_of, failed
+from report.batch.entry import MISSING_VALUE, Batch, Entry, Place, entry_of, failed, gone
 from report.batch.executors import Workers
 from report.batch.index import index_renderer, withdraw_index, write_index
 from report.batch.names import folder_names, spec_names
 from report.batch.tasks import Split, Task, perform
 from report.building.build import already_built
-from report.building.publish import RESULTS, exclusive
-from report.building.record import WORKROOM, digest_of, file_digest, record_path
+from report.building.ownership import RESULTS
+from report.building.publish import exclusive
+from report.building.record import STATE_FOLDER, digest_of, file_digest, record_path
 from report.building.request import Request
 from report.errors import Location, Problems, ReportError
 
 #: Told of each report as it ends, with the number done and the number known so far.
 Progress: TypeAlias = Callable[[Entry, int, int], None]
 _INDEX_STEM = "index"
-_LOCK = Path(WORKROOM, "batch.lock")
+_LOCK = Path(STATE_FOLDER, "batch.lock")
 
 
 def run_batch(
@@ -31,13 +33,15 @@ def run_batch(
     workers: Workers,
     progress: Progress | None = None,
     earlier: Sequence[Path] = (),
+    expected: Collection[str] = (),
 ) -> Batch:
     """Build each spec into a folder of its own under `out`.
 
-    A report is compared with its like in the first of the `earlier` batches that has it.
+    A report is compared with its like in the first of the `earlier` batches that has it. A `for_each`
+    value is listed as gone if its report's name is among the `expected` and the data lack it.
     """
     names = spec_names([request.spec for request in requests])
-    run = _Run(out, _INDEX_STEM, workers, progress, earlier)
+    run = _BatchRunner(out, _INDEX_STEM, workers, progress, earlier, expected)
     with exclusive(out / _LOCK), index_renderer() as renderer:
         for request, name, folder in zip(requests, names, folder_names(names), strict=True):
             run.add(Task(Place(name, out / folder), request, request.start()))
@@ -54,7 +58,7 @@ def run_batch(
 
 def run_for_each(request: Request, workers: Workers, progress: Progress | None = None) -> Batch:
     """Build one spec's parts straight into its folder. If none can be built, the fault is the spec's."""
-    run = _Run(request.folder, request.spec.stem, workers, progress)
+    run = _BatchRunner(request.folder, request.spec.stem, workers, progress)
     task = Task(Place(request.spec.stem, request.folder), request, request.start())
     with exclusive(request.folder / _LOCK), index_renderer() as renderer:
         run.add(task)
@@ -77,18 +81,24 @@ def _parts_of(task: Task, entries: Sequence[Entry]) -> Batch:
     return Batch(folder, own, tuple(p for p in others if record_path(p, task.request.spec.stem).exists()))
 
 
-class _Run:
+class _BatchRunner:
     """The reports in hand. A task that turns out to have `for_each` adds a task for each part."""
 
     def __init__(
-        self, out: Path, stem: str, workers: Workers, progress: Progress | None, earlier: Sequence[Path] = ()
+        self,
+        out: Path,
+        stem: str,
+        workers: Workers,
+        progress: Progress | None,
+        earlier: Sequence[Path] = (),
+        expected: Collection[str] = (),
     ) -> None:
         self.splits: list[Task] = []
         self._out, self._workers, self._progress, self._earlier = out, workers, progress, earlier
-        self._stem = stem
+        self._stem, self._expected = stem, expected
         self._withdraw_once = cache(withdraw_index)
         self._order: dict[Place, tuple[int, ...]] = {}
-        self._entries: list[Entry] = []
+        self._entries: dict[Place, Entry] = {}
         self._pending: dict[Future[Entry | Split | ReportError], Task] = {}
         self._ended: queue.SimpleQueue[Future[Entry | Split | ReportError]] = queue.SimpleQueue()
         # The parts of a spec share its data, which is hashed once.
@@ -117,18 +127,23 @@ class _Run:
                         self._settle(self._pending.pop(future), error)
             else:
                 self._settle(self._pending.pop(future), _outcome(future))
-        return tuple(sorted(self._entries, key=lambda entry: self._order[entry.place]))
+        for whole in self.splits:
+            self._refuse_mixed_versions(whole)
+        return tuple(self._entries[place] for place in sorted(self._entries, key=self._order.__getitem__))
 
     def _settle(self, task: Task, outcome: Entry | Split | ReportError) -> None:
         if isinstance(outcome, Split):
             self._add_parts(task, outcome)
             return
         entry = failed(task.place, outcome) if isinstance(outcome, ReportError) else outcome
-        self._entries.append(entry)
         if entry.rewritten:
             self._withdraw_once(self._out, self._stem)
             if entry.place.split_by:
                 self._withdraw_once(entry.place.folder.parent, task.request.spec.stem)
+        self._record(entry)
+
+    def _record(self, entry: Entry) -> None:
+        self._entries[entry.place] = entry
         if self._progress:
             self._progress(entry, len(self._entries), len(self._entries) + len(self._pending))
 
@@ -139,6 +154,33 @@ class _Run:
             place = Place(whole.place.spec, whole.place.folder / folder, split.column, value)
             start = replace(whole.start, key=digest_of(whole.start.key, value))
             self.add(replace(whole, place=place, start=start, part=part), self._order[whole.place])
+        self._add_gone(whole.place, split.column)
+
+    def _add_gone(self, whole: Place, column: str) -> None:
+        prefix = f"{whole.spec}/"
+        if not (names := [name for name in self._expected if name.startswith(prefix)]):
+            return
+        present = {place.name for place in self._order}
+        for value in (name.removeprefix(prefix) for name in names if name not in present):
+            known = None if value == MISSING_VALUE else value
+            place = Place(whole.spec, whole.folder / folder_names([known])[0], column, known)
+            self._order[place] = (*self._order[whole], len(self._order))
+            self._record(gone(place))
+
+    def _refuse_mixed_versions(self, whole: Task) -> None:
+        """The main source is read once, but each part reads a joined file for itself."""
+        parts = _parts_of(whole, list(self._entries.values())).entries
+        versions = Counter(
+            source for source, _ in {pair for part in parts for pair in part.checksums.items()}
+        )
+        for part in parts:
+            if changed := next((source for source in part.checksums if versions[source] > 1), None):
+                error = ReportError(
+                    "this file was saved while the reports were being built, so they used different data",
+                    "Build them again.",
+                    Location(changed),
+                )
+                self._record(failed(part.place, error))
 
     def _previous(self, folder: Path) -> Path | None:
         likes = (batch / folder.relative_to(self._out) for batch in self._earlier)

@@ -18,7 +18,7 @@ from report.batch.names import find_specs
 from report.batch.runner import Progress, run_batch
 from report.batch.runs import new_folder, promote, prune, unfinished, where
 from report.building.publish import writing
-from report.building.record import WORKROOM
+from report.building.record import STATE_FOLDER
 from report.building.request import Request
 from report.errors import ReportError
 
@@ -123,12 +123,14 @@ class Scheduler:
     ) -> tuple[Run, Sequence[Entry]]:
         """A retry builds into the same folder, where what has already been built is current."""
         folder = schedule.path.parent / run.folder
+        expected = History(schedule.path).expected_reports(job.name)
         while True:
             entries: Sequence[Entry] = ()
             try:
                 with start_workers(job.resources) as workers:
                     requests = _requests(schedule, job, run)
-                    entries = run_batch(requests, unfinished(folder), workers, self.progress, earlier).entries
+                    batch = run_batch(requests, unfinished(folder), workers, self.progress, earlier, expected)
+                entries = batch.entries
                 if (status := _status(entries)) != "failed":
                     promote(folder)
                 error = ""
@@ -164,7 +166,7 @@ class Scheduler:
 @contextmanager
 def _claim(schedule: Schedule, job: Job) -> Iterator[bool]:
     """Whether this scheduler has the job. The system frees the lock if its holder is killed."""
-    path = schedule.path.parent / WORKROOM / f"{schedule.path.stem}.{job.name}.lock"
+    path = schedule.path.parent / STATE_FOLDER / f"{schedule.path.stem}.{job.name}.lock"
     lock = FileLock(path)
     with suppress(Timeout):
         path.parent.mkdir(exist_ok=True)
@@ -192,9 +194,14 @@ def _requests(schedule: Schedule, job: Job, run: Run) -> list[Request]:
 
 def _status(entries: Sequence[Entry]) -> RunStatus:
     statuses = {entry.status for entry in entries}
-    return "failed" if "failed" in statuses else "unexpected" if "unexpected" in statuses else "ok"
+    worst_first: tuple[RunStatus, ...] = ("failed", "unexpected", "gone")
+    return next((status for status in worst_first if status in statuses), "ok")
 
 
 def _verdict(run: Run) -> str:
-    how = {"ok": "is complete", "unexpected": "is complete, but an expectation failed"}
+    how = {
+        "ok": "is complete",
+        "unexpected": "is complete, but an expectation failed",
+        "gone": "is complete, but a `for_each` value has left the data",
+    }
     return f"run {run.id} {how.get(run.status, 'failed')}"

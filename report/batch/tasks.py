@@ -13,6 +13,7 @@ from report.batch.entry import Entry, Place, entry_of
 from report.building.build import make, read_spec
 from report.building.freshness import Start
 from report.building.request import Request
+from report.data.versions import on_one_version
 from report.errors import Location, ReportError
 
 if TYPE_CHECKING:
@@ -49,7 +50,8 @@ def perform(task: Task) -> Entry | Split:
 
     from report.pipeline.parts import split
 
-    parts = tuple((_text(part.value), pickle.dumps(part)) for part in split(spec))
+    # The rows of an Arrow file stay mapped to it until they are pickled.
+    parts = on_one_version(lambda: tuple((_text(part.value), pickle.dumps(part)) for part in split(spec)))
     return Split(spec.for_each.text, parts)
 
 

@@ -13,8 +13,9 @@ from report.batch.entry import Batch
 from report.batch.executors import Resources, Workers, start_workers
 from report.batch.runner import Progress, run_for_each
 from report.building.build import already_built, make, read_spec, warm_renderer
-from report.building.freshness import changed_since, listing, plugin_modules
+from report.building.freshness import changed_since, plugin_modules
 from report.building.request import Built, Request
+from report.data.versions import FileStamp, file_stamp, listing
 from report.errors import ReportError
 from report.render.renderer import Renderer
 
@@ -37,8 +38,8 @@ class _Watched:
         folders = {path.parent for path in paths} if self.broken else ()
         return paths | {path for folder in folders for path in folder.glob("[!.]*")}
 
-    def state(self) -> dict[Path, tuple[int, int, int] | None]:
-        return {path: _stamp(path) for path in self.paths()}
+    def state(self) -> dict[Path, FileStamp | None]:
+        return {path: file_stamp(path) for path in self.paths()}
 
 
 def watch(request: Request, progress: Progress | None = None) -> Iterator[Built | Batch | ReportError]:
@@ -55,7 +56,7 @@ def watch(request: Request, progress: Progress | None = None) -> Iterator[Built 
                 watched.broken = True
                 watched.files |= {Path(error.location.file)} if error.location else set()
                 # A neighbour's change is no reason to repeat it, but a save of the spec gets an answer.
-                if (fault := f"{error}{_stamp(request.spec)}") != said:
+                if (fault := f"{error}{file_stamp(request.spec)}") != said:
                     said = fault
                     yield error
             else:
@@ -101,11 +102,3 @@ def _await_change(watched: _Watched, started_ns: int) -> None:
         if changed and state == earlier:
             return
         changed = changed or state != earlier
-
-
-def _stamp(path: Path) -> tuple[int, int, int] | None:
-    try:
-        status = path.stat()
-    except (OSError, ValueError):
-        return None
-    return status.st_size, status.st_mtime_ns, status.st_ctime_ns

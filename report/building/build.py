@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from report.building.freshness import Reading, Start, current_record, observe, stored_results
-from report.building.publish import RESULTS, publish
+from report.building.freshness import InputsRead, Start, current_record, observe
+from report.building.ownership import RESULTS, previous_results, stored_results
+from report.building.publish import publish
 from report.building.record import file_digest
 from report.building.request import Built, Request
+from report.data.versions import on_one_version
 
 if TYPE_CHECKING:
     from report.data.dataset import Dataset
@@ -43,9 +45,10 @@ def already_built(
         folder,
         tuple(folder / name for name in record.written),
         skipped=True,
-        previous=stored_results(request.previous) if request.previous else None,
+        previous=previous_results(request.previous, request.spec) if request.previous else None,
         sources=tuple(map(Path, record.inputs.files)),
         patterns=tuple(record.inputs.patterns),
+        checksums=record.inputs.files,
     )
 
 
@@ -73,8 +76,10 @@ def make(
     folder, stem = request.folder, request.spec.stem
     formats = [name for name in request.formats or spec.formats if name != "json"]
     registry = Registry.discover(request.plugins, drop_ins=request.drop_ins)
-    previous = stored_results(request.previous or folder)
-    analysis = analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
+    previous = previous_results(request.previous or folder, request.spec)
+    analysis = on_one_version(
+        lambda: analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
+    )
 
     document = analysis.document
     rendered = renderer.render(document, stem, formats) if document else Rendered({})
@@ -84,26 +89,28 @@ def make(
     reading = _reading(request, analysis, [*plugins, *rendered.inputs])
     # A report that lacks a format has no inputs on record, so the next build tries again.
     inputs = None if rendered.failure else observe(reading, start)
-    kept = publish(folder, stem, files, inputs, reading.files)
+    sources = tuple(map(Path, reading.files))
+    published = publish(folder, stem, files, inputs, sources, request.spec)
     return Built(
         analysis.results,
         folder,
-        tuple(folder / name for name in files),
+        published.files,
         plugins=plugins,
-        kept=kept,
+        kept=published.kept,
         failure=rendered.failure,
         previous=previous,
-        sources=tuple(reading.files),
+        sources=sources,
         patterns=reading.patterns,
+        checksums={o.pattern or str(o.files[0]): o.sha256() for o in analysis.origins if o.files},
     )
 
 
-def _reading(request: Request, analysis: Analysis, others: Sequence[Path]) -> Reading:
+def _reading(request: Request, analysis: Analysis, others: Sequence[Path]) -> InputsRead:
     files: dict[Path, str | None] = dict.fromkeys([request.spec, *others])
     for origin in analysis.origins:
         files |= dict.fromkeys(origin.files, None if origin.pattern else origin.sha256())
-    return Reading(
-        files,
+    return InputsRead(
+        {str(path.absolute()): known or file_digest(path) for path, known in files.items()},
         patterns=tuple(origin.pattern for origin in analysis.origins if origin.pattern),
         run_date=request.run_date.isoformat() if analysis.dated else None,
         live=any(not origin.files for origin in analysis.origins),

@@ -1,6 +1,5 @@
 """Whether a folder already holds what a build would write. Any doubt counts as no."""
 
-import glob
 import os
 import sys
 import time
@@ -9,10 +8,8 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from report.building.publish import RESULTS
 from report.building.record import Inputs, Record, digest_of, file_digest, read_record
-from report.errors import ReportError
-from report.records.results import Results
+from report.data.versions import listing
 from report.version import __version__
 
 _PACKAGE = Path(__file__).parents[1]
@@ -27,13 +24,13 @@ class Start:
 
 
 @dataclass(frozen=True)
-class Reading:
-    """What a build read. `files` has the digests that are already known.
+class InputsRead:
+    """What a build read. `files` maps each absolute path to its SHA-256.
 
     `run_date` is None if it was not used. `live` means a query or an address, which is always read again.
     """
 
-    files: Mapping[Path, str | None]
+    files: Mapping[str, str | None]
     patterns: tuple[str, ...] = ()
     run_date: str | None = None
     live: bool = False
@@ -57,24 +54,15 @@ def current_record(
     return record if current else None
 
 
-def observe(reading: Reading, start: Start) -> Inputs | None:
+def observe(reading: InputsRead, start: Start) -> Inputs | None:
     """What to record of a build's inputs. None if they are live, or if any has changed since the start."""
     if reading.live:
         return None
     listings = {pattern: _listing_digest(pattern) for pattern in reading.patterns}
-    digests = {str(path.absolute()): known or file_digest(path) for path, known in reading.files.items()}
-    watched = [*reading.files, *(path for pattern in listings for path in listing(pattern))]
+    watched = [*map(Path, reading.files), *(path for pattern in listings for path in listing(pattern))]
     if any(changed_since(path, start.time_ns) for path in watched):
         return None
-    return Inputs(start.key, digests, listings, reading.run_date)
-
-
-def stored_results(folder: Path) -> Results | None:
-    """What the folder's results.json holds, or None if it is absent or not ours to read."""
-    try:
-        return Results.from_json((folder / RESULTS).read_text(encoding="utf-8"))
-    except (OSError, ValueError, ReportError):
-        return None
+    return Inputs(start.key, reading.files, listings, reading.run_date)
 
 
 def code_digest(plugin_paths: Iterable[Path]) -> str:
@@ -116,12 +104,6 @@ def _installation() -> str:
     # The names hold the versions, and importlib.metadata takes longer than an unchanged build may.
     libraries = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
     return digest_of(__version__, sorted(own), sorted(libraries))
-
-
-def listing(pattern: str) -> list[Path]:
-    if Path(pattern).is_dir():
-        return sorted(path for path in Path(pattern).rglob("*") if path.is_file())
-    return sorted(map(Path, glob.glob(pattern, recursive=True)))  # noqa: PTH207
 
 
 def _listing_digest(pattern: str) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-WORKROOM = ".report"
+STATE_FOLDER = ".report"
 
 
 @dataclass(frozen=True)
@@ -28,22 +28,24 @@ class Record:
     """`written` and `replaced` map the names of this run's and the last run's files to their SHA-256.
 
     `inputs` is None when nothing can vouch for them, as with a query, so the report is never current.
+    `spec` is the spec's path from the folder, if that is known.
     """
 
     written: Mapping[str, str]
     replaced: Mapping[str, str]
     inputs: Inputs | None
+    spec: str = ""
 
     def to_bytes(self) -> bytes:
         return json.dumps(asdict(self)).encode()
 
 
 def record_path(folder: Path, stem: str) -> Path:
-    return folder / WORKROOM / f"{stem}.json"
+    return folder / STATE_FOLDER / f"{stem}.json"
 
 
 def recorded_stems(folder: Path) -> list[str]:
-    return [path.stem for path in (folder / WORKROOM).glob("*.json")]
+    return [path.stem for path in (folder / STATE_FOLDER).glob("*.json")]
 
 
 def read_record(folder: Path, stem: str) -> Record | None:
@@ -51,7 +53,9 @@ def read_record(folder: Path, stem: str) -> Record | None:
     try:
         stored = json.loads(record_path(folder, stem).read_bytes())
         inputs = stored["inputs"] and Inputs(**stored["inputs"])
-        record = Record(dict(stored["written"]), dict(stored["replaced"]), inputs)
+        record = Record(
+            dict(stored["written"]), dict(stored["replaced"]), inputs, str(stored.get("spec", ""))
+        )
     except (OSError, ValueError, KeyError, TypeError):
         return None
     # These names get deleted, and a record may have come with a downloaded folder.

@@ -60,7 +60,8 @@ class Built:
 
     `plugins` are the drop-in files that ran. `kept` are earlier documents that someone had edited, under
     their new names. `failure` says why a format is missing although the rest were published.
-    `previous` is what the results are to be compared with. `sources` and `patterns` are what was read.
+    `previous` is what the results are to be compared with. `sources` and `patterns` are what was read,
+    and `checksums` has the SHA-256 of each data file or glob as it was then.
     """
 
     results: Results
@@ -73,6 +74,7 @@ class Built:
     previous: Results | None = None
     sources: tuple[Path, ...] = ()
     patterns: tuple[str, ...] = ()
+    checksums: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
     def status(self) -> int:

@@ -23,7 +23,7 @@ def log(news: str, *, is_bad: bool) -> None:
         tell(f"{datetime.now().astimezone():%Y-%m-%d %H:%M:%S %z} {news}", is_bad=is_bad)
 
 
-class Lines:
+class ProgressLines:
     """A line for each report as it ends. An error that many reports share is given in full once."""
 
     def __init__(self, quiet: bool) -> None:
@@ -39,8 +39,8 @@ class Lines:
             first = self._first_with.setdefault(entry.trouble, name)
             why = f"\n{textwrap.indent(entry.trouble, '  ')}" if first == name else f", as {first} did"
             tell(line + why, is_bad=True)
-        elif not self._quiet:
-            tell(line)
+        elif entry.status == "gone" or not self._quiet:
+            tell(line, is_bad=entry.status == "gone")
         tell_kept(entry.kept)
 
 
@@ -48,12 +48,12 @@ class Lines:
 def showing_progress(quiet: bool) -> Iterator[Progress]:
     """A bar on a terminal, with only the failures above it. Elsewhere, plain lines."""
     if quiet or not sys.stderr.isatty():
-        yield Lines(quiet)
+        yield ProgressLines(quiet)
         return
     from rich import progress as bars
     from rich.console import Console
 
-    failures = Lines(quiet=True)
+    failures = ProgressLines(quiet=True)
     columns = ("Building", bars.BarColumn(), bars.MofNCompleteColumn(), bars.TimeRemainingColumn())
     with bars.Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("", total=None)
@@ -80,7 +80,7 @@ def print_batch(batch: Batch, *, quiet: bool) -> None:
 def print_runs(history: History, runs: Sequence[Run]) -> None:
     rows = [_HEADER, *(_row(history, run) for run in runs)]
     tell("\n".join(aligned(rows, "><<<>>>><<")) if runs else "There are no such runs.")
-    if troubled := next((run for run in runs if run.status in ("failed", "unexpected")), None):
+    if troubled := next((run for run in runs if run.status in ("failed", "unexpected", "gone")), None):
         tell(f"\n`--run {troubled.id}` tells what went wrong in that run.")
 
 
@@ -91,7 +91,7 @@ def _row(history: History, run: Run) -> list[str]:
         str(run.id),
         run.job,
         f"{run.started.astimezone():%Y-%m-%d %H:%M %z}",
-        _WORDS("batch.status.unexpected") if run.status == "unexpected" else run.status,
+        _WORDS(f"batch.status.{run.status}") if run.status in ("unexpected", "gone") else run.status,
         f"{(run.finished - run.started).total_seconds():.0f}" if run.finished else "",
         *map(str, counts),
         run.notice,

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import argparse
 import math
-import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import TYPE_CHECKING
 
 from report.cli.options import add_build_options, as_spec, request_from
 from report.cli.parser import Commands
@@ -58,7 +56,7 @@ def _batch(arguments: argparse.Namespace) -> int:
 
     requests = [request_from(arguments, spec) for spec in find_specs(arguments.specs)]
     resources = Resources(arguments.jobs, arguments.cluster, arguments.timeout or DEFAULT_TIMEOUT)
-    with _stoppable(), start_workers(resources) as workers, showing_progress(arguments.quiet) as progress:
+    with start_workers(resources) as workers, showing_progress(arguments.quiet) as progress:
         batch = run_batch(requests, arguments.out or Path("out"), workers, progress)
     print_batch(batch, quiet=arguments.quiet)
     return batch.status
@@ -69,7 +67,7 @@ def run_for_each(request: Request, *, quiet: bool) -> int:
     from report.batch.executors import Resources, start_workers
     from report.cli.batch_display import print_batch, showing_progress
 
-    with _stoppable(), start_workers(Resources()) as workers, showing_progress(quiet) as progress:
+    with start_workers(Resources()) as workers, showing_progress(quiet) as progress:
         batch = runner.run_for_each(request, workers, progress)
     print_batch(batch, quiet=quiet)
     return batch.status
@@ -78,20 +76,19 @@ def run_for_each(request: Request, *, quiet: bool) -> int:
 def run_watch(request: Request, show: Callable[[Built], None], *, quiet: bool) -> int:
     from report.batch.entry import Batch
     from report.batch.watch import watch
-    from report.cli.batch_display import Lines, print_batch
+    from report.cli.batch_display import ProgressLines, print_batch
     from report.cli.summary import tell
 
     try:
-        with _stoppable():
-            for outcome in watch(request, Lines(quiet)):
-                if isinstance(outcome, ReportError):
-                    tell(outcome, is_bad=True)
-                elif isinstance(outcome, Batch):
-                    print_batch(outcome, quiet=quiet)
-                else:
-                    show(outcome)
-                if not quiet:
-                    tell("Watching for changes. Press Ctrl-C to stop.")
+        for outcome in watch(request, ProgressLines(quiet)):
+            if isinstance(outcome, ReportError):
+                tell(outcome, is_bad=True)
+            elif isinstance(outcome, Batch):
+                print_batch(outcome, quiet=quiet)
+            else:
+                show(outcome)
+            if not quiet:
+                tell("Watching for changes. Press Ctrl-C to stop.")
     except KeyboardInterrupt:
         pass
     return 0
@@ -102,7 +99,7 @@ def _schedule(arguments: argparse.Namespace) -> int:
     from report.batch.jobs import load_schedule
     from report.batch.notices import senders
     from report.batch.scheduler import Scheduler
-    from report.cli.batch_display import Lines, log
+    from report.cli.batch_display import ProgressLines, log
 
     schedule = _only(load_schedule(as_spec(arguments.file)), arguments.job)
     # What would spoil every run is refused now, while someone is watching.
@@ -115,14 +112,13 @@ def _schedule(arguments: argparse.Namespace) -> int:
         if is_bad or not arguments.quiet:
             log(news, is_bad=is_bad)
 
-    scheduler = Scheduler(say, Lines(arguments.quiet))
-    with _stoppable():
-        if arguments.once or arguments.force:
-            return scheduler.once(schedule, force=arguments.force)
-        try:
-            scheduler.forever(schedule, lambda edited: _only(edited, arguments.job))
-        except KeyboardInterrupt:
-            say("stopped", False)
+    scheduler = Scheduler(say, ProgressLines(arguments.quiet))
+    if arguments.once or arguments.force:
+        return scheduler.once(schedule, force=arguments.force)
+    try:
+        scheduler.forever(schedule, lambda edited: _only(edited, arguments.job))
+    except KeyboardInterrupt:
+        say("stopped", False)
     return 0
 
 
@@ -151,21 +147,6 @@ def _history(arguments: argparse.Namespace) -> int:
         remedy = "Leave out `--run` to list them."
         raise ReportError(f"there is no run {arguments.number}", remedy, Location("--run"))
     return 0
-
-
-@contextmanager
-def _stoppable() -> Iterator[None]:
-    """SIGTERM unwinds as Ctrl-C does: the workers are ended, and a run is recorded as interrupted."""
-
-    def stop(*_: object) -> NoReturn:
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A second one must not cut the tidying short.
-        raise KeyboardInterrupt
-
-    earlier = signal.signal(signal.SIGTERM, stop)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, earlier)
 
 
 def _count(text: str) -> int:

@@ -2,8 +2,10 @@
 
 import io
 import os
+import signal
 import sys
 from collections.abc import Sequence
+from typing import NoReturn
 
 from report.cli import authoring, batches, building
 from report.cli.parser import Parser
@@ -40,6 +42,7 @@ def make_parser() -> Parser:
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process is the command's own, not that of a program that calls it.
         _leave_ascii_behind()
+        _stop_on_signals()
         start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -76,6 +79,20 @@ def _leave_ascii_behind() -> None:
     if sys.getfilesystemencoding() == "ascii" and not sys.flags.utf8_mode:
         command = [sys.executable, "-X", "utf8", *sys.orig_argv[1:]]
         os.execve(sys.executable, command, os.environ | {"PYTHONUTF8": "1"})
+
+
+def _stop_on_signals() -> None:
+    """SIGTERM and SIGHUP unwind as Ctrl-C does: workers end, temporary files go, and the history is told."""
+    known = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    numbers = [number for number in known if signal.getsignal(number) != signal.SIG_IGN]  # As under nohup.
+
+    def stop(*_: object) -> NoReturn:
+        for number in numbers:
+            signal.signal(number, signal.SIG_IGN)  # A second one must not cut the tidying short.
+        raise KeyboardInterrupt
+
+    for number in numbers:
+        signal.signal(number, stop)
 
 
 def _run(arguments: Sequence[str]) -> int:

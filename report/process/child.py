@@ -18,6 +18,7 @@ from typing import IO, TypeVar
 
 from report.errors import ReportError
 from report.process.startup import start_quickly
+from report.process.temporary import PREFIX_VARIABLE, new_prefix, remove_folders
 
 _T = TypeVar("_T")
 _GRACE_SECONDS = 1
@@ -36,12 +37,18 @@ class Child:
 
     def __init__(self, environment: Mapping[str, str] | None = None, *, quiet: bool = False) -> None:
         search_path = os.pathsep.join(filter(None, sys.path))
+        self._prefix = new_prefix()
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", f"import {__name__} as child; child.serve()"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL if quiet else None,
-            env={**os.environ, **(environment or {}), "PYTHONPATH": search_path},
+            env={
+                **os.environ,
+                **(environment or {}),
+                "PYTHONPATH": search_path,
+                PREFIX_VARIABLE: self._prefix,
+            },
         )
         assert self._process.stdin and self._process.stdout
         self._requests, self._answers = self._process.stdin, self._process.stdout
@@ -76,9 +83,10 @@ class Child:
         """Safe from any thread."""
         self._process.kill()
         self._process.wait()
+        remove_folders(self._prefix)
 
     def close(self) -> None:
-        """Gives it a moment to leave by itself, and so to remove its temporary files."""
+        """Gives it a moment to leave by itself."""
         with suppress(OSError):
             self._requests.close()
         with suppress(subprocess.TimeoutExpired):

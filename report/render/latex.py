@@ -1,5 +1,6 @@
 """The report as a XeLaTeX article, with each table and figure in a file of its own."""
 
+import hashlib
 import re
 from collections.abc import Mapping, Sequence
 
@@ -38,6 +39,8 @@ _PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,gr
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
 _CHINESE_FONTS = {"SC": ("Songti SC", "SimSun"), "TC": ("Songti TC", "PMingLiU")}
 _BEYOND_LATIN = re.compile("[\u0250-\u1dff]")
+#: A file that the article reads. In a user's text the closing brace would have a backslash before it.
+_PART = re.compile(r"(?<=\{)(?:tables|figures)/[^{}\\]+(?=\})")
 _BLOCKS = {
     "paragraph_close": "\n\n",
     "heading_open": r"\textbf{",
@@ -55,6 +58,19 @@ def latex_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dic
     article = _Article(outline, drawings)
     source = article.source()
     return {f"{stem}.tex": source.encode()} | article.files
+
+
+def in_subfolders(files: Mapping[str, bytes], stem: str) -> dict[str, bytes]:
+    """A report's files, with `tables/ID.tex` as `tables/STEM/ID.tex`, and likewise its figures."""
+    subfolder = re.sub(r"[^\w-]+", "-", stem)
+    if subfolder != stem:  # TeX cannot read every character in a path, and two stems must stay distinct.
+        subfolder += "-" + hashlib.sha256(ascii(stem).encode()).hexdigest()[:6]
+    moved = {name: name.replace("/", f"/{_file_stem(subfolder)}/") for name in files}
+
+    def repointed(source: bytes) -> bytes:
+        return _PART.sub(lambda found: moved.get(found[0], found[0]), source.decode()).encode()
+
+    return {moved[name]: repointed(text) if name.endswith(".tex") else text for name, text in files.items()}
 
 
 def _file_stem(anchor: str) -> str:

@@ -102,7 +102,7 @@ def test_a_batch_that_is_stopped_leaves_no_old_index_beside_new_results(project,
     batch("regions.yaml")
     project.regions({"east": 2})
     with monkeypatch.context() as patch:
-        patch.setattr("report.cli.batch_display.Lines.__call__", interrupt)
+        patch.setattr("report.cli.batch_display.ProgressLines.__call__", interrupt)
         assert batch("regions.yaml") == 130
     assert [*Path("out").rglob("index.html"), *Path("out").rglob("estimates.csv")] == []
     assert batch("regions.yaml") == 0

@@ -239,6 +239,7 @@ def webhook(monkeypatch):
             self.send_response(server.status)
             self.send_header("Location", "/sign-in")
             self.end_headers()
+            self.wfile.write(json.dumps(server.reply).encode())
 
         def do_GET(self):
             self.send_response(200)
@@ -248,7 +249,7 @@ def webhook(monkeypatch):
             pass
 
     with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.posts, server.status = [], 200
+        server.posts, server.status, server.reply = [], 200, {}
         threading.Thread(target=server.serve_forever, args=(0.01,)).start()
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setenv("HOOK", f"http://127.0.0.1:{server.server_port}/hook/hunter2?key=hunter2")
@@ -281,6 +282,73 @@ def test_a_webhook_is_called_at_its_address_as_given(webhook, monkeypatch, targe
     monkeypatch.setenv("HOOK", f"http://127.0.0.1:{webhook.server_port}{target}")
     assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == []
     assert webhook.posts[0][0] == target
+
+
+@pytest.mark.parametrize(
+    ("target", "text_key", "code_key"),
+    [
+        ("/robot/send?access_token=abc", "text", "errcode"),
+        ("/open-apis/bot/v2/hook/ab-12", "content", "code"),
+        ("/cgi-bin/webhook/send?debug=1&key=ab-12", "text", "errcode"),
+    ],
+    ids=["DingTalk", "Feishu", "WeCom"],
+)
+def test_a_chat_robot_gets_its_own_form_and_its_refusal_is_not_delivery(
+    project, inline, webhook, monkeypatch, target, text_key, code_key
+):
+    """The forms and the replies are those of each service's plugin in Apprise 2.5.1."""
+    monkeypatch.setenv("HOOK", f"http://127.0.0.1:{webhook.server_port}{target}")
+    project.spec("a")
+    schedule(project, "notify: {url_env: HOOK, on: always}")
+    webhook.reply = {code_key: 0}
+    assert once(0) == 0
+    ((path, message),) = webhook.posts
+    assert path == target
+    assert "all built" in str(message[text_key])
+    webhook.reply = {code_key: 310000}
+    assert once(7) == 1
+    assert [run.notice for run in History(FILE).runs()] == ["undelivered", "sent"]
+
+
+def test_a_value_that_leaves_the_data_is_told_once_everywhere(project, inline, webhook, capsys):
+    project.regions({"north": 1, "南/西": 2, "": 3})
+    shutil.copy("regions.yaml", "a.yaml")
+    schedule(project, "notify: HOOK", "keep: 1")
+    assert once(0) == 0
+    Path("regions.csv").unlink()
+    assert once(7) == 1
+    project.regions({"north": 1})
+    assert once(14) == 1
+    assert latest() == "2027-01-18_0600"
+    assert "is no longer in the data" in (RUNS / latest() / "index.html").read_text("utf-8")
+    assert once(21) == 0
+    assert statuses() == ["ok", "failed", "gone", "ok"]
+    _, (_, notice) = webhook.posts
+    assert "a/南/西: This value of region was in the last run" in notice["message"]
+    assert "a/(missing): This value" in notice["message"]
+    assert main(["history", str(FILE), "--run", "3"]) == 0
+    assert "a/南/西: value left the data" in capsys.readouterr().out
+
+
+def test_parts_that_read_two_versions_of_a_joined_file_are_no_complete_run(project, inline, monkeypatch):
+    from report.batch import tasks
+
+    project.regions({"north": 1, "south": 2}, more="transforms: [join: {dataset: more.csv, by: [x]}]")
+    shutil.copy("regions.yaml", "a.yaml")
+    project.write("more.csv", "x,z\n" + project.rows(1))
+    schedule(project, "retries: 1")
+    make = tasks.make
+
+    def make_and_save(*arguments):
+        built = make(*arguments)
+        project.write("more.csv", "x,z\n" + project.rows(2))
+        return built
+
+    monkeypatch.setattr(tasks, "make", make_and_save)
+    assert once(sleep=lambda _: None) == 0
+    assert History(FILE).runs()[0].attempts == 2
+    stored = [json.loads(path.read_bytes()) for path in (RUNS / latest()).glob("a/*/results.json")]
+    assert stored[0]["provenance"]["data"] == stored[1]["provenance"]["data"]
 
 
 def test_a_redirect_is_not_taken_for_delivery(webhook):

@@ -174,12 +174,11 @@ def test_an_edited_plugin_is_run_again(asked):
     assert [path.name for path in built.plugins] == ["mine.py"]
 
 
-def test_data_saved_during_a_build_are_not_recorded_as_current(asked):
-    write("s.yaml", SPEC.replace("[]", "[mine]"))
-    write(
-        "plugins/mine.py", PLUGIN.format(body=f"__import__('pathlib').Path('d.csv').write_text({REVISED!r})")
-    )
-    build_one(asked)
+def test_data_saved_while_the_documents_are_made_are_not_recorded_as_current(asked, monkeypatch):
+    to_json = report.Results.to_json
+    with monkeypatch.context() as patch:
+        patch.setattr(report.Results, "to_json", lambda results: write("d.csv", REVISED) or to_json(results))
+        assert slope(build_one(asked).results) == pytest.approx(0.8)
     assert slope(build_one(asked).results) == pytest.approx(1.8)
 
 

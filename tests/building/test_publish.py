@@ -72,7 +72,9 @@ def test_an_output_that_has_become_the_data_is_neither_replaced_nor_removed(tmp_
 
 
 def test_a_minimal_results_file_is_replaced(tmp_path):
-    (tmp_path / "results.json").write_text('{"format": 1, "models": {}}')
+    (tmp_path / "results.json").write_text(
+        '{"format": 1, "title": "", "dataset": {"rows": 0, "columns": {}}, "models": {}}'
+    )
     publish(tmp_path, "r", run("new"))
     assert visible(tmp_path) == run("new")
 
@@ -80,7 +82,9 @@ def test_a_minimal_results_file_is_replaced(tmp_path):
 def test_each_edited_document_is_kept_under_a_new_name(tmp_path):
     publish(tmp_path, "r", run("first", ["r.docx", "results.json"]))
     (tmp_path / "r.docx").write_text("an afternoon's work")
-    assert publish(tmp_path, "r", run("second", ["r.docx", "results.json"])) == (tmp_path / "r.edited.docx",)
+    assert publish(tmp_path, "r", run("second", ["r.docx", "results.json"])).kept == (
+        tmp_path / "r.edited.docx",
+    )
     (tmp_path / "r.docx").write_text("an evening's work")
     publish(tmp_path, "r", run("third", ["results.json"]))
     kept = {"r.edited.docx": b"an afternoon's work", "r.edited-2.docx": b"an evening's work"}
@@ -164,7 +168,7 @@ def test_two_builds_killed_at_random_moments_leave_one_run_and_the_next_recovers
             build.kill()
             build.communicate()
         assert len(runs_in(tmp_path)) == 1
-        assert publish(tmp_path, "r", run("recovered")) == ()
+        assert publish(tmp_path, "r", run("recovered")).kept == ()
         assert visible(tmp_path) == run("recovered")
 
 

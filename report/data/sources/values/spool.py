@@ -7,13 +7,9 @@ from tempfile import TemporaryDirectory
 import polars as pl
 
 from report.errors import ReportError
+from report.process.temporary import temporary_folder as temporary_folder
 
 MEMORY_BYTES = 96 << 20
-
-
-def temporary_folder() -> "TemporaryDirectory[str]":
-    """Removed once nothing refers to it, or at exit."""
-    return TemporaryDirectory(prefix="report-", ignore_cleanup_errors=True)
 
 
 class Spool:
