@@ -8,6 +8,7 @@ from typing import Any
 
 from report.errors import ReportError
 from report.records.document import Chart
+from report.render.chart_axes import mend_axes
 from report.render.theme import chart_config
 from report.text.phrases import Language
 
@@ -18,6 +19,7 @@ _ZONELESS_TIME = re.compile(r'("\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(?:\.\d+)?)"')
 _NOT_IN_XML = re.compile(r"\\+u00[01][0-9a-f]|\\[bf]|[\ud800-\udfff\ufffe\uffff]|(\\.)")
 _GEOMETRY = ("d", "transform", "x", "y", "x2", "y2", "width", "height")
 _LONG_FRACTION = re.compile(r"(\.\d\d)\d+(?![\de])")
+_DATE_LABEL = re.compile(r"[^…]*\d[^…]*|[A-Z][a-z]{2,8}")
 _UNUSED = ("class", "role", "aria-roledescription", "aria-hidden", "aria-label", "pointer-events", "version")
 
 
@@ -32,6 +34,9 @@ def specify(chart: Chart, language: Language) -> str:
         item for item in own.get("view", {}).items() if item not in [*_ALTAIR_DEFAULT_VIEW.items()]
     )
     spec["config"] = _merged(chart_config(language), own)
+    # Vega-Lite would label each mark with all of its fields, and that label becomes hover text.
+    spec["config"]["aria"] = False
+    mend_axes(spec)
     temporal = False
     for part in _parts(spec):
         if "url" in part:
@@ -142,7 +147,7 @@ def _simplify(node: ET.Element) -> None:
             children.extend(child)
         elif not _is_blank(child):
             children.append(child)
-    node[:] = children
+    node[:] = _without_repeats(children) if "role-axis-label" in node.get("class", "") else children
     is_frame = node.get("class") in ("background", "foreground")
     if is_frame and "stroke" not in node.attrib and "fill" not in node.attrib:
         node.set("display", "none")
@@ -160,6 +165,20 @@ def _simplify(node: ET.Element) -> None:
                 node.set(f"{paint}-opacity", f"{opacity * float(node.get(f'{paint}-opacity', 1)):.3g}")
 
 
+def _without_repeats(labels: list[ET.Element]) -> list[ET.Element]:
+    """Ticks may be closer than a date's format can tell. The first tick of each period keeps the label."""
+    texts = [label.text or "" for label in labels]
+    return [
+        label
+        for label, text, before in zip(labels, texts, ["", *texts], strict=False)
+        if text != before or not _DATE_LABEL.fullmatch(text)
+    ]
+
+
 def _is_blank(node: ET.Element) -> bool:
-    hidden_label = node.tag == "text" and node.get("fill-opacity") == "0"
-    return hidden_label or node.get("display") == "none" or (node.tag in ("g", "defs") and len(node) == 0)
+    """A mark that cannot be seen would still give its place away, so it stays only to be hovered over."""
+    paints = [paint for paint in ("fill", "stroke") if node.get(paint, "none") != "none"]
+    is_clear = bool(paints) and all(node.get(f"{paint}-opacity") == "0" for paint in paints)
+    if node.tag == "text":
+        return is_clear or not (node.text or len(node))
+    return node.get("display") == "none" or (len(node) == 0 and (is_clear or node.tag in ("g", "defs")))

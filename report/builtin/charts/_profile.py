@@ -11,8 +11,8 @@ import polars as pl
 import report
 from report.builtin._inverses import can_undo, undone
 from report.builtin._models import named_effects
-from report.builtin.charts._drawing import DAY, as_number
-from report.builtin.charts._folds import beside
+from report.builtin.charts._ties import Bend, Steps, tie_of
+from report.kits import charts
 
 Scale = Literal["data", "model"]
 #: A logged variable whose values span this ratio is a heap in one corner on its own scale.
@@ -43,17 +43,39 @@ class Profile:
     @property
     def is_adjusted(self) -> bool:
         """Whether anything besides x moves the fit."""
-        return len(self.inputs.variables) > 1 or bool(named_effects(self.model.sample))
+        return len(self.inputs.variables) > 1 + len(self.ties) or bool(named_effects(self.model.sample))
+
+    @cached_property
+    def ties(self) -> dict[int, Steps | Bend]:
+        """The other inputs that x settles, by place. They move with it."""
+        x, others = self.inputs.variables[self.place], self.inputs.variables.items()
+        found = {
+            at: tie_of(self._factors.get(at, each), x, self.model.sample)
+            for at, each in others
+            if at != self.place
+        }
+        return {at: tie for at, tie in found.items() if tie}
+
+    @property
+    def jumps(self) -> report.Array:
+        """A row for each jump of the curve: the last x before it, and the first x after it."""
+        steps = [each for each in self.ties.values() if isinstance(each, Steps)]
+        pairs = {pair for each in steps for pair in zip(each.ends[:-1], each.starts[1:], strict=True)}
+        return np.array(sorted(pairs)).reshape(-1, 2)
 
     @cached_property
     def _summary(self) -> tuple[float, ...]:
         """The range of x, then the mean of each input that is not a factor."""
         variables = self.inputs.variables
-        exprs = [as_number(self.x), as_number(self.x)]
+        exprs = [charts.as_number(self.x), charts.as_number(self.x)]
         for place, expr in enumerate(self.inputs.columns):
             is_factor = place in self._factors
             exprs.append(
-                pl.lit(0.0) if is_factor else as_number(variables[place]) if place in variables else expr
+                pl.lit(0.0)
+                if is_factor
+                else charts.as_number(variables[place])
+                if place in variables
+                else expr
             )
         frame = self.model.sample.select(*(expr.alias(f"#{at}") for at, expr in enumerate(exprs)))
         means = pl.exclude("#0", "#1").mean()
@@ -84,15 +106,18 @@ class Profile:
             if at in self._factors
             else self._summary[2 + at]
             for at, variable in self.inputs.variables.items()
-            if at != self.place
+            if at != self.place and at not in self.ties
         }
 
     def design(self, x: report.Array) -> tuple[report.Array, report.Array]:
         """The values of x at which the model is defined, and its X there."""
         columns = [x if at == self.place else np.float64(mean) for at, mean in enumerate(self._summary[2:])]
         for at, variable in self.inputs.variables.items():
-            columns[at] = columns[at] / DAY if variable.type == "date" else columns[at]
-        own = x / DAY if self.x.type == "date" else x
+            columns[at] = columns[at] / charts.DAY if variable.type == "date" else columns[at]
+        tied = {at: tie.at(x) for at, tie in self.ties.items()}
+        for at in tied.keys() - self._factors.keys():
+            columns[at] = tied[at].cast(pl.Float64).to_numpy()
+        own = x / charts.DAY if self.x.type == "date" else x
         numbers = {
             each: np.broadcast_to(
                 own if each is self.direct else function.value(np.empty(0), columns), len(x)
@@ -102,13 +127,17 @@ class Profile:
         }
         defined = np.all([np.isfinite(each) for each in numbers.values()], axis=0)
         values = {
-            each: pl.Series(days[defined] * DAY).cast(pl.Int64).cast(pl.Datetime("ms"))
+            each: pl.Series(days[defined] * charts.DAY).cast(pl.Int64).cast(pl.Datetime("ms"))
             if each.type == "date"
             else pl.Series(days[defined])
             for each, days in numbers.items()
         }
         for predictor, level in self._commonest.items():
             values[predictor] = pl.repeat(level.value, int(defined.sum()), eager=True)
+        for at in tied.keys() & self._factors.keys():
+            for predictor in (each for each in self.inputs.reads if each.is_factor):
+                if at in self.inputs.reads[predictor]:
+                    values[predictor] = tied[at].filter(defined)
         return x[defined], self.model.design(values)
 
     def curve(self, x: report.Array) -> dict[str, report.Array]:
@@ -118,7 +147,7 @@ class Profile:
 
     def observations(self) -> Iterator[tuple[report.FittedBlock, report.Array, report.Array]]:
         """Each block with its x and y. With other variables, y is the curve plus the row's residual."""
-        for block, x in beside(self.model, as_number(self.x)):
+        for block, x in charts.beside(self.model, charts.as_number(self.x)):
             y = block.y
             if self.is_adjusted:
                 defined, X = self.design(x)
@@ -134,7 +163,11 @@ class Profile:
         if scale == "data":
             return replace(self, operations=outcome if can_undo(outcome) and not self.model.fit.link else ())
         only, *others = self.readers
-        is_alone = not others and self.inputs.reads[only] & self.inputs.variables.keys() == {self.place}
+        is_alone = (
+            not others
+            and not self.ties
+            and self.inputs.reads[only] & self.inputs.variables.keys() == {self.place}
+        )
         return replace(self, direct=only if is_alone else None)
 
     @property

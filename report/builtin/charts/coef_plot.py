@@ -1,11 +1,13 @@
 from collections.abc import Sequence
 
+import altair as alt
+
 import report
 from report.builtin._labels import percent
 from report.builtin._models import outcomes_differ
 from report.builtin._notes import covariance_note, model_headings
 from report.builtin._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
-from report.builtin.charts._drawing import MOST_COLOURS, Axis, Spec, figure, layer, legend, rule, view
+from report.kits import charts
 
 #: More intervals than this do not fit on a page.
 _MOST_LINES = 60
@@ -13,6 +15,7 @@ _MOST_FIGURES = 12
 
 
 @report.output
+@charts.unvalidated
 def coef_plot(
     words: report.Words,
     *,
@@ -20,11 +23,14 @@ def coef_plot(
     keep: list[str] | None = None,
     drop: list[str] | None = None,
     rename: dict[str, str] | None = None,
+    hover: bool = False,
 ) -> list[report.Chart]:
     """Coefficients with their confidence intervals, for one model or several.
 
     The intercept and the models' `estimates` are shown only if `keep` names them. `keep`, `drop` and `rename`
     work as in `compare`. With more than eight models, each term gets a figure that lists the models.
+
+    `hover: true` shows each estimate and its interval under the pointer.
 
     Example:
         coef_plot: {models: [simple, full], keep: [education]}
@@ -39,24 +45,28 @@ def coef_plot(
     notes += covariance_note(models, names, words)
     links = {model.fit.link and model.fit.link.name for model in models}
     notes += [words("charts.coef.outcomes")] if outcomes_differ(models) or len(links) > 1 else []
-    is_crowded = len(models) > MOST_COLOURS
+    is_crowded = len(models) > charts.MOST_COLOURS
     shown = rows[: _MOST_FIGURES if is_crowded else _MOST_LINES // len(models)]
     notes += reference_note(shown, words)
     if len(shown) < len(rows):
         notes.append(words("charts.some_terms", shown=len(shown), total=len(rows)))
     if is_crowded:
-        return [_by_term(row, names, notes, words) for row in shown]
+        return [_by_term(row, names, notes, words, hover=hover) for row in shown]
     notes += [words("charts.coef.units")] if len(shown) > 1 else []
     lines = [(row.label, names[place], each) for row in shown for place, each in row.estimates.items()]
     title = words("charts.coef.title")
-    drawn = _intervals(lines, names if len(models) > 1 else [], words)
-    return [figure([drawn], title, _description(lines, words), notes)]
+    drawn = _intervals(lines, names if len(models) > 1 else [], words, hover=hover)
+    return [charts.figure([drawn], title, _description(lines, words), notes)]
 
 
-def _by_term(row: TermRow, names: Sequence[str], notes: Sequence[str], words: report.Words) -> report.Chart:
+def _by_term(
+    row: TermRow, names: Sequence[str], notes: Sequence[str], words: report.Words, *, hover: bool
+) -> report.Chart:
     lines = [(names[place], "", each) for place, each in row.estimates.items()]
     title = words("charts.coef.of", term=row.label)
-    return figure([_intervals(lines, [], words)], title, _description(lines, words), notes)
+    return charts.figure(
+        [_intervals(lines, [], words, hover=hover)], title, _description(lines, words), notes
+    )
 
 
 def _description(lines: Sequence[tuple[str, str, report.Coefficient]], words: report.Words) -> str:
@@ -67,43 +77,45 @@ def _description(lines: Sequence[tuple[str, str, report.Coefficient]], words: re
 
 
 def _intervals(
-    lines: Sequence[tuple[str, str, report.Coefficient]], series: Sequence[str], words: report.Words
-) -> Spec:
+    lines: Sequence[tuple[str, str, report.Coefficient]],
+    series: Sequence[str],
+    words: report.Words,
+    *,
+    hover: bool,
+) -> alt.LayerChart:
     """`lines` are a row's label, its series and its estimate. `series` is empty where there is only one."""
     labels, names, estimates = zip(*lines, strict=True)
-    shared: dict[str, Sequence[object]] = {"y": labels}
-    channels: dict[str, Spec] = {}
-    if series:
-        shared |= {"color": names, "yOffset": names}
-        channels = {
-            "color": legend(series),
-            "yOffset": {"type": "nominal", "scale": {"domain": list(series)}},
-        }
-        channels["shape"] = legend(series)
     told = [
         words("charts.coef.hover", term=label, value=_said(each)) + (f" ({name})" if series else "")
         for label, name, each in lines
     ]
-    ends = {"x": [each.conf_low for each in estimates], "x2": [each.conf_high for each in estimates]}
-    dots = {
-        "x": [each.estimate for each in estimates],
-        "description": told,
-        **({"shape": names} if series else {}),
-    }
-    layers = [
-        layer({"type": "point", "opacity": 1, "size": 44}, shared | dots, **channels),
-        layer({"type": "rule", "strokeWidth": 1.5, "color": "#0072B2"}, shared | ends, **channels),
-        rule(x=0),
-    ]
-    order = list(dict.fromkeys(labels))
-    y: Spec = {
-        "type": "nominal",
-        "scale": {"domain": order},
-        "axis": {"title": None, "ticks": False, "domain": False, "grid": bool(series), "tickBand": "extent"},
-    }
-    y["axis"] |= {"labelOverlap": len(order) > _MOST_LINES}
+    rows = charts.data(
+        label=labels,
+        series=names,
+        estimate=[each.estimate for each in estimates],
+        low=[each.conf_low for each in estimates],
+        high=[each.conf_high for each in estimates],
+    )
+    order, x = list(dict.fromkeys(labels)), charts.Axis(words("tables.estimate"))
+    guide = alt.Axis(
+        title=None,
+        ticks=False,
+        domain=False,
+        grid=bool(series),
+        tickBand="extent",
+        labelOverlap=len(order) > _MOST_LINES,
+    )
+    base = alt.Chart(rows).encode(alt.Y("label:N", scale=alt.Scale(domain=order), axis=guide))
+    if series:
+        offset = alt.YOffset("series:N", scale=alt.Scale(domain=list(series)))
+        base = base.encode(offset, alt.Color("series:N", **charts.legend(series)))
+    dots = base.mark_point(opacity=1, size=44).encode(x.x("estimate"))
+    if series:
+        dots = dots.encode(alt.Shape("series:N", **charts.legend(series)))
+    intervals = base.mark_rule(strokeWidth=1.5, color=charts.BLUE).encode(x.x("low"), x2="high")
     height = min(760, max(50, len(order) * (12 + 11 * max(1, len(series)))))
-    return view(layers, Axis(words("tables.estimate")), y, width=360, height=height)
+    layers = [charts.with_hover(dots, told if hover else None), intervals, charts.rule(x=0)]
+    return charts.panel(layers, width=360, height=height)
 
 
 def _said(estimate: report.Coefficient) -> str:

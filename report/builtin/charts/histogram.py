@@ -2,6 +2,7 @@ import math
 from dataclasses import replace
 from typing import Annotated
 
+import altair as alt
 import numpy as np
 import polars as pl
 from pydantic import Field
@@ -16,12 +17,13 @@ from report.builtin._columns import (
     some_columns_note,
 )
 from report.builtin._labels import labelled
-from report.builtin.charts._drawing import MOST_PANELS, Axis, Spec, axis_of, figure, layer, panel_size, view
+from report.kits import charts
 
 _SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 40
 
 
 @report.output
+@charts.unvalidated
 def histogram(
     data: report.Dataset,
     results: report.Results,
@@ -30,11 +32,14 @@ def histogram(
     columns: list[report.ColumnName] | None = None,
     by: report.ColumnName | None = None,
     bins: Annotated[int, Field(ge=1, le=200)] | None = None,
+    hover: bool = False,
 ) -> list[report.Chart]:
     """The distribution of each column: a histogram of numbers, or a bar for each level of a factor.
 
     Without `columns`, it takes the first six numbers that the report uses. With `by`, each column gets a
     figure with a panel for each group. `bins` is a guide, since the edges are always round numbers.
+
+    `hover: true` shows each bar's count under the pointer.
 
     Example:
         histogram: {columns: [wage], by: gender}
@@ -45,48 +50,63 @@ def histogram(
         raise report.NotApplicable(
             f"`{dated.name}` holds dates", "Derive a number from it, such as its year."
         )
-    if (count := len(groups.names) if by else len(variables)) > MOST_PANELS:
-        raise report.NotApplicable(f"it draws at most {MOST_PANELS} panels, not {count}", "Ask for fewer.")
-    charts = []
+    if (count := len(groups.names) if by else len(variables)) > charts.MOST_PANELS:
+        raise report.NotApplicable(
+            f"it draws at most {charts.MOST_PANELS} panels, not {count}", "Ask for fewer."
+        )
+    figures = []
     for shown in [[each] for each in variables] if by else [variables]:
         notes = some_columns_note(len(variables), len(found), words)
-        views = [
-            drawn | panel_size(count) | ({"title": name} if by else {})
+        panels = [
+            charts.panel([bars], name if by else None, **charts.panel_size(count))
             for each in shown
-            for drawn, name in zip(_views(each, groups, bins, data, words, notes), groups.names, strict=True)
+            for bars, name in zip(
+                _bars(each, groups, bins, data, words, notes, hover=hover), groups.names, strict=True
+            )
         ]
         title = groups.titled(words("charts.histogram.title", of=[each.label for each in shown]), words)
-        alt = words("charts.histogram.alt", title=title)
-        charts.append(figure(views, title, alt, notes + groups.notes, shared=("x", "y") if by else ()))
-    return charts
+        description = words("charts.histogram.alt", title=title)
+        figures.append(
+            charts.figure(panels, title, description, notes + groups.notes, shared=("x", "y") if by else ())
+        )
+    return figures
 
 
-def _views(
+def _bars(
     variable: report.Variable,
     groups: Grouping,
     bins: int | None,
     data: report.Dataset,
     words: report.Words,
     notes: list[str],
-) -> list[Spec]:
+    *,
+    hover: bool,
+) -> list[alt.Chart]:
     if not variable.is_factor:
-        return _histograms(variable, groups, bins, data, words)
+        return _histograms(variable, groups, bins, data, words, hover=hover)
     levels, total = commonest_levels(variable, data, _MOST_LEVELS)
     if total > len(levels):
         notes.append(words("charts.histogram.some_levels", of=variable.label, shown=len(levels), total=total))
     names = [level.name for level in levels]
     place = group_number(variable, list(levels))
-    y = {"type": "nominal", "scale": {"domain": names}, "axis": {"title": labelled(variable, words)}}
-    x, views = Axis(words("tables.describe.count"), zero=True), []
+    y = alt.Y("y:N", scale=alt.Scale(domain=names), axis=alt.Axis(title=labelled(variable, words)))
+    x, layers = charts.Axis(words("tables.describe.count"), kind="count", zero=True), []
     for counts in _counts(place, len(names), groups, data):
         told = [f"{name}: {count:,}" for name, count in zip(names, counts.tolist(), strict=True)]
-        views.append(view([layer({"type": "bar"}, {"x": counts, "y": names, "description": told})], x, y))
-    return views
+        bars = alt.Chart(charts.data(x=counts, y=names)).mark_bar().encode(x.x(), y)
+        layers.append(charts.with_hover(bars, told if hover else None))
+    return layers
 
 
 def _histograms(
-    variable: report.Variable, groups: Grouping, bins: int | None, data: report.Dataset, words: report.Words
-) -> list[Spec]:
+    variable: report.Variable,
+    groups: Grouping,
+    bins: int | None,
+    data: report.Dataset,
+    words: report.Words,
+    *,
+    hover: bool,
+) -> list[alt.Chart]:
     values = variable.expr.cast(pl.Float64)
     known = data.frame.select(value=values).filter(pl.col("value").is_finite())
     value = pl.col("value")
@@ -102,21 +122,16 @@ def _histograms(
     count = math.floor((high - start) / width + 1e-9) + 1
     place = ((values - start) / width + 1e-9).floor().clip(0, count - 1)
     edges = start + width * np.arange(count + 1)
-    x = replace(axis_of(variable, data, low, high, words), domain=(float(edges[0]), float(edges[-1])))
+    x = replace(charts.axis_of(variable, data, low, high, words), domain=(float(edges[0]), float(edges[-1])))
     x = replace(x, kind="whole") if is_discrete else x
-    y, views = Axis(words("tables.describe.count"), kind="count", zero=True), []
+    y, layers = charts.Axis(words("tables.describe.count"), kind="count", zero=True), []
     for counts in _counts(pl.when(values.is_finite()).then(place), count, groups, data):
         used = np.flatnonzero(counts)
         told = [_told(edges[at], edges[at + 1], counts[at], words, is_discrete=is_discrete) for at in used]
-        bars = {
-            "x": edges[used],
-            "x2": edges[used + 1],
-            "y": counts[used],
-            "y2": 0 * used,
-            "description": told,
-        }
-        views.append(view([layer({"type": "rect", "xOffset": 0.25, "x2Offset": -0.25}, bars)], x, y))
-    return views
+        rows = charts.data(x=edges[used], x2=edges[used + 1], y=counts[used], y2=0 * used)
+        bars = alt.Chart(rows).mark_rect(xOffset=0.25, x2Offset=-0.25).encode(x.x(), y.y(), x2="x2", y2="y2")
+        layers.append(charts.with_hover(bars, told if hover else None))
+    return layers
 
 
 def _round_width(least: float, *, is_whole: bool) -> float:

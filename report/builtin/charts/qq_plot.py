@@ -4,25 +4,26 @@ from scipy import special
 import report
 from report.builtin._influence import influences
 from report.builtin._labels import percent, row_names
-from report.builtin.charts._cloud import points, thinning_note
-from report.builtin.charts._drawing import GREY, Axis, figure, layer, view
-from report.builtin.charts._folds import SORTED_ROWS, thinned
+from report.kits import charts
 
 _MOST_POINTS = 400
 
 
 @report.output
-def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
+@charts.unvalidated
+def qq_plot(words: report.Words, *, model: report.Model, hover: bool = False) -> report.Chart:
     """The standardized residuals against the quantiles of the normal distribution.
 
     The band is where each point would lie, at the report's confidence, if the errors were normal.
     Beyond 100,000 rows it uses a seeded sample.
 
+    `hover: true` shows each point's name and values under the pointer.
+
     Example:
         qq_plot: keynes
     """
     blocks = ((each.standardized, each.positions) for each in influences(model))
-    residuals, positions = thinned(blocks, model.sample.n, SORTED_ROWS)
+    residuals, positions = charts.thinned(blocks, model.sample.n, charts.SORTED_ROWS)
     n, order = len(residuals), np.argsort(residuals)
     ranks = _ranks_shown(n)
     offset = 3 / 8 if n <= 10 else 1 / 2  # As R's ppoints.
@@ -30,20 +31,24 @@ def qq_plot(words: report.Words, *, model: report.Model) -> report.Chart:
     # The k-th of n uniform draws is Beta(k, n + 1 − k).
     tail = (1 - model.confidence) / 2
     low, high = (special.ndtri(special.betaincinv(ranks, n + 1 - ranks, share)) for share in (tail, 1 - tail))
-    x, y = Axis(words("charts.qq.normal")), Axis(words("charts.standardized"))
-    names = row_names(model.sample, positions[order[ranks - 1]], words)
+    x, y = charts.Axis(words("charts.qq.normal")), charts.Axis(words("charts.standardized"))
+    told = None
+    if hover:
+        names = row_names(model.sample, positions[order[ranks - 1]], words)
+        told = charts.hover_texts(normal, sample, x, y, words, names)
     layers = [
-        layer({"type": "area", "color": GREY, "opacity": 0.14}, {"x": normal, "y": low, "y2": high}),
-        layer(
-            {"type": "line", "color": GREY, "strokeWidth": 1}, {"x": normal[[0, -1]], "y": normal[[0, -1]]}
-        ),
-        points(normal, sample, x, y, names, words),
+        charts.band(normal, low, high, x, y),
+        charts.line(normal[[0, -1]], normal[[0, -1]], x, y, color=charts.GREY, strokeWidth=1),
+        charts.points(normal, sample, x, y, hover=told),
     ]
-    notes = [words("charts.qq.note", level=percent(model.confidence)), *thinning_note(model.sample.n, words)]
+    notes = [
+        words("charts.qq.note", level=percent(model.confidence)),
+        *charts.thinning_note(model.sample.n, words),
+    ]
     notes += [words("charts.qq.some_points")] if len(ranks) < n else []
     outside = int(((sample < low) | (sample > high)).sum())
-    alt = words("charts.qq.alt", outside=outside, count=len(ranks))
-    return figure([view(layers, x, y)], words("charts.qq.title"), alt, notes)
+    description = words("charts.qq.alt", outside=outside, count=len(ranks))
+    return charts.figure([charts.panel(layers)], words("charts.qq.title"), description, notes)
 
 
 def _ranks_shown(n: int) -> np.ndarray:

@@ -1,33 +1,25 @@
 from collections.abc import Iterator
 
+import altair as alt
 import numpy as np
 
 import report
 from report.builtin._labels import percent, with_unit
 from report.builtin._models import has_probability_link, require_residuals, weights_of
-from report.builtin.charts._cloud import Cloud, thinning_note
-from report.builtin.charts._drawing import (
-    GREY,
-    Axis,
-    as_number,
-    axis_of,
-    figure,
-    fitted_axis,
-    hover_texts,
-    layer,
-    rule,
-    time_of,
-    view,
-)
-from report.builtin.charts._folds import SORTED_ROWS, beside, binned_means, thinned
+from report.kits import charts
 
 
 @report.output
-def residual_plot(words: report.Words, *, model: report.Model, against: str = "fitted") -> report.Chart:
+@charts.unvalidated
+def residual_plot(
+    words: report.Words, *, model: report.Model, against: str = "fitted", hover: bool = False
+) -> report.Chart:
     """The residuals against the fitted values, to show a missed curve or a changing spread.
 
     `against` may instead be `time`, a column or an expression. Weighted residuals are multiplied by the
     root of their weights. For logit, probit and Poisson they are averaged in bins.
+
+    `hover: true` shows each point's name and values under the pointer.
 
     Example:
         residual_plot: {model: keynes, against: time}
@@ -35,8 +27,8 @@ def residual_plot(words: report.Words, *, model: report.Model, against: str = "f
     require_residuals(model)
     variable = _variable(against, model.sample.data)
     if model.fit.link:
-        return _binned(model, variable, words)
-    cloud, outcome = Cloud(), model.sample.outcome
+        return _binned(model, variable, words, hover=hover)
+    cloud, outcome = charts.Cloud(), model.sample.outcome
     for block, across in _blocks(model, variable):
         residuals = block.source.weighted(block.residuals)
         if variable:
@@ -46,14 +38,15 @@ def residual_plot(words: report.Words, *, model: report.Model, against: str = "f
             cloud.add(across, residuals)
     _require_rows(cloud.count, against)
     name = words("charts.residual.weighted" if model.sample.weights else "charts.residual.axis")
-    y = Axis(with_unit(name, "" if model.sample.weights else outcome.unit, words), name)
-    x, trend = _axis(model, variable, cloud.bounds[0][0], cloud.bounds[1][0], words), cloud.trend()
+    y = charts.Axis(with_unit(name, "" if model.sample.weights else outcome.unit, words), name)
+    x = _axis(model, variable, cloud.bounds[0][0], cloud.bounds[1][0], words)
+    trend = cloud.trend(x, y)
     over_time = variable is not None and variable.name == model.sample.data.time
     notes = [words("charts.residual.over_time" if over_time else "charts.residual.note")]
     notes += [words("charts.trend")] * len(trend) + cloud.notes(words) + _missing(model, cloud.count, words)
     low, high = (report.format_number(float(end[1])) for end in cloud.bounds)
-    return figure(
-        [view([cloud.marks(x, y, model.sample, words), rule(y=0), *trend], x, y)],
+    return charts.figure(
+        [charts.panel([cloud.marks(x, y, words, model.sample, hover=hover), charts.rule(y=0), *trend])],
         _title("title", model, variable, words),
         words("charts.residual.alt", count=cloud.count, x=x.name, low=low, high=high),
         notes,
@@ -64,7 +57,7 @@ def _variable(against: str, data: report.Dataset) -> report.Variable | None:
     if against == "fitted":
         return None
     if against == data.time or (against == "time" and (data.time or not data.find(against))):
-        return time_of(data)
+        return charts.time_of(data)
     variable = data.variable(against)
     if variable.type == "text":
         raise report.NotApplicable(f"`{against}` holds text", "Name a column of numbers or dates.")
@@ -75,7 +68,9 @@ def _blocks(
     model: report.Model, variable: report.Variable | None
 ) -> Iterator[tuple[report.FittedBlock, report.Array]]:
     return (
-        beside(model, as_number(variable)) if variable else ((each, each.fitted) for each in model.blocks())
+        charts.beside(model, charts.as_number(variable))
+        if variable
+        else ((each, each.fitted) for each in model.blocks())
     )
 
 
@@ -97,44 +92,50 @@ def _title(key: str, model: report.Model, variable: report.Variable | None, word
 
 def _axis(
     model: report.Model, variable: report.Variable | None, low: float, high: float, words: report.Words
-) -> Axis:
+) -> charts.Axis:
     if variable:
-        return axis_of(variable, model.sample.data, low, high, words)
-    return fitted_axis(model, words)
+        return charts.axis_of(variable, model.sample.data, low, high, words)
+    return charts.fitted_axis(model, words)
 
 
-def _binned(model: report.Model, variable: report.Variable | None, words: report.Words) -> report.Chart:
+def _binned(
+    model: report.Model, variable: report.Variable | None, words: report.Words, *, hover: bool
+) -> report.Chart:
     """Gelman and Hill's binned residuals: a discrete outcome's own residuals only trace its few values."""
     blocks = (
         (across, block.residuals, weights_of(block.source), block.fitted)
         for block, across in _blocks(model, variable)
     )
-    rows = thinned(blocks, model.sample.n, SORTED_ROWS)
+    rows = charts.thinned(blocks, model.sample.n, charts.SORTED_ROWS)
     rows = rows[:, np.isfinite(rows[0])]
     _require_rows(rows.shape[1], variable.name if variable else "")
     across, residuals, weights, fitted = rows
-    bins = binned_means(across, residuals, weights)
+    bins = charts.binned_means(across, residuals, weights)
     errors = bins.std_error
     if has_probability_link(model):
         # A bin of all ones or all zeros has no spread of its own, but the model says what it should be.
         errors = np.fmax(
-            errors, np.sqrt(binned_means(across, fitted * (1 - fitted), weights).y / bins.counts)
+            errors, np.sqrt(charts.binned_means(across, fitted * (1 - fitted), weights).y / bins.counts)
         )
-    x, y = _axis(model, variable, rows[0].min(), rows[0].max(), words), Axis(words("charts.residual.mean"))
+    x, y = (
+        _axis(model, variable, rows[0].min(), rows[0].max(), words),
+        charts.Axis(words("charts.residual.mean")),
+    )
     reach = model.inference.critical_value * errors
-    told = hover_texts(bins.x, bins.y, x, y, words)
+    told = charts.hover_texts(bins.x, bins.y, x, y, words) if hover else None
+    base = alt.Chart(charts.data(x=bins.x, y=bins.y, low=bins.y - reach, high=bins.y + reach))
     layers = [
-        layer({"type": "rule", "color": GREY}, {"x": bins.x, "y": bins.y - reach, "y2": bins.y + reach}),
-        rule(y=0),
-        layer({"type": "point", "opacity": 1}, {"x": bins.x, "y": bins.y, "description": told}),
+        base.mark_rule(color=charts.GREY).encode(x.x(), y.y("low"), y2="high"),
+        charts.rule(y=0),
+        charts.with_hover(base.mark_point(opacity=1).encode(x.x(), y.y()), told),
     ]
     outside = int((np.abs(bins.y) > reach).sum())
-    return figure(
-        [view(layers, x, y)],
+    return charts.figure(
+        [charts.panel(layers)],
         _title("binned_title", model, variable, words),
         words("charts.residual.binned_alt", bins=len(bins.x), x=x.name, outside=outside),
         [
             words("charts.residual.binned", level=percent(model.confidence)),
-            *thinning_note(model.sample.n, words),
+            *charts.thinning_note(model.sample.n, words),
         ],
     )

@@ -1,28 +1,14 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import altair as alt
 import numpy as np
 import polars as pl
 
 import report
 from report.builtin._columns import Grouping, grouping, numeric_columns, some_columns_note
 from report.builtin._labels import capitalized, labelled, period_ends
-from report.builtin.charts._cloud import points
-from report.builtin.charts._drawing import (
-    MOST_COLOURS,
-    MOST_PANELS,
-    Axis,
-    Spec,
-    as_number,
-    axis_of,
-    figure,
-    layer,
-    legend,
-    panel_size,
-    time_of,
-    unlisted,
-    view,
-)
+from report.kits import charts
 
 _SHOWN_UNASKED, _MOST_STACKED = 4, 6
 _MOST_PERIODS, _MOST_DOTS, _MOST_HOVERS = 600, 30, 450
@@ -42,6 +28,7 @@ class _Series:
 
 
 @report.output
+@charts.unvalidated
 def series_plot(
     data: report.Dataset,
     results: report.Results,
@@ -49,6 +36,7 @@ def series_plot(
     *,
     columns: list[report.ColumnName] | None = None,
     by: report.ColumnName | None = None,
+    hover: bool = False,
 ) -> list[report.Chart]:
     """Columns over time. Those of one unit and a like size share an axis; others get a panel each.
 
@@ -56,53 +44,64 @@ def series_plot(
     group; more than eight get a panel each. A panel of up to eight units is drawn by unit. Where a period
     has several rows, the line is their mean.
 
+    `hover: true` shows each period's value under the pointer.
+
     Example:
         series_plot: [income, consumption]
     """
-    time = time_of(data)
+    time = charts.time_of(data)
     found = numeric_columns(columns, data, results, [by or ""])
     variables = found if columns else found[:_SHOWN_UNASKED]
-    if by is None and data.unit and _distinct(pl.col(data.unit), data) <= MOST_COLOURS:
+    if by is None and data.unit and _distinct(pl.col(data.unit), data) <= charts.MOST_COLOURS:
         by = data.unit
     groups = grouping(by, data, words)
-    if len(groups.names) > MOST_PANELS:
+    if len(groups.names) > charts.MOST_PANELS:
         raise report.NotApplicable(
-            f"it draws at most {MOST_PANELS} groups, and `{by}` has {len(groups.names)}",
+            f"it draws at most {charts.MOST_PANELS} groups, and `{by}` has {len(groups.names)}",
             "Choose some with `filter`, or leave out `by` for their mean.",
         )
     series, notes = _series(variables, time, groups, data, words)
     notes += some_columns_note(len(variables), len(found), words)
     times = np.concatenate([each.x for each in series[0]])
-    x = axis_of(time, data, np.nanmin(times), np.nanmax(times), words)
+    x = charts.axis_of(time, data, np.nanmin(times), np.nanmax(times), words)
 
     span = words("tables.to").join(period_ends(data.frame, data))
 
-    def chart(views: Sequence[Spec], shown: Sequence[report.Variable], across: int) -> report.Chart:
+    def chart(views: Sequence[alt.LayerChart], shown: Sequence[report.Variable], across: int) -> report.Chart:
         title = groups.titled(words("charts.series.title", of=[each.label for each in shown]), words)
-        alt = words("charts.series.alt", title=title, span=span)
-        return figure(views, title, alt, notes, columns=across, shared=["x", "y"] if across > 1 else ["x"])
+        description = words("charts.series.alt", title=title, span=span)
+        return charts.figure(
+            views, title, description, notes, columns=across, shared=["x", "y"] if across > 1 else ["x"]
+        )
 
-    if len(groups.names) > MOST_COLOURS:
-        return [
-            chart([_group_view(each, x, _axis(variable, words), words) for each in own], [variable], 3)
-            for variable, own in zip(variables, series, strict=True)
-        ]
+    if len(groups.names) > charts.MOST_COLOURS:
+        size, figures = charts.panel_size(charts.MOST_PANELS), []
+        for variable, own in zip(variables, series, strict=True):
+            y = _axis(variable, words)
+            views = [
+                charts.panel(_layers([each], x, y, words, hover=hover), each.name, **size) for each in own
+            ]
+            figures.append(chart(views, [variable], 3))
+        return figures
     panels = _panels(variables, series, groups, words)
-    charts = []
+    figures = []
     for start in range(0, len(panels), _MOST_STACKED):
         stacked = panels[start : start + _MOST_STACKED]
         size = {"height": 170 if len(stacked) == 2 else 110} if len(stacked) > 1 else {}
-        views = [_view(lines, x, axis, words) | size for _, lines, axis in stacked]
-        charts.append(chart(views, [variable for shown, _, _ in stacked for variable in shown], 1))
-    return charts
+        views = [
+            charts.panel(_layers(lines, x, axis, words, hover=hover), None, **size)
+            for _, lines, axis in stacked
+        ]
+        figures.append(chart(views, [variable for shown, _, _ in stacked for variable in shown], 1))
+    return figures
 
 
 def _distinct(expr: pl.Expr, data: report.Dataset) -> int:
     return int(data.frame.select(expr.n_unique()).collect().item())
 
 
-def _axis(variable: report.Variable, words: report.Words) -> Axis:
-    return Axis(labelled(variable, words), words.text(variable.label))
+def _axis(variable: report.Variable, words: report.Words) -> charts.Axis:
+    return charts.Axis(labelled(variable, words), words.text(variable.label))
 
 
 def _series(
@@ -114,7 +113,9 @@ def _series(
 ) -> tuple[list[list[_Series]], list[str]]:
     """For each variable, a series for each group."""
     values = [each.expr.cast(pl.Float64).alias(str(place)) for place, each in enumerate(variables)]
-    rows = data.frame.select(*values, x=as_number(time), group=groups.number).drop_nulls(["x", "group"])
+    rows = data.frame.select(*values, x=charts.as_number(time), group=groups.number).drop_nulls(
+        ["x", "group"]
+    )
     periods, most = _distinct(time.expr, data), _MOST_PERIODS * 3 // max(3, len(groups.names))
     run = -(-periods // most)
     rows = rows.with_columns(run=(pl.col("x").rank("dense") - 1) // run)
@@ -146,12 +147,12 @@ def _panels(
     series: Sequence[list[_Series]],
     groups: Grouping,
     words: report.Words,
-) -> list[tuple[Sequence[report.Variable], list[_Series], Axis]]:
-    if not groups.by and 1 < len(variables) <= MOST_COLOURS and _are_comparable(variables, series):
+) -> list[tuple[Sequence[report.Variable], list[_Series], charts.Axis]]:
+    if not groups.by and 1 < len(variables) <= charts.MOST_COLOURS and _are_comparable(variables, series):
         unit = variables[0].unit
         lines = [own[0] for own in series]
         title = capitalized(unit) or words.join(line.name for line in lines[:3] if len(lines) <= 3)
-        return [(variables, lines, Axis(title, words("tables.tests.value")))]
+        return [(variables, lines, charts.Axis(title, words("tables.tests.value")))]
     return [([each], own, _axis(each, words)) for each, own in zip(variables, series, strict=True)]
 
 
@@ -163,35 +164,26 @@ def _are_comparable(variables: Sequence[report.Variable], series: Sequence[list[
     return are_named_apart and bool(np.ptp(np.concatenate(known)) <= _COMPARABLE * min(map(np.ptp, known)))
 
 
-def _group_view(line: _Series, x: Axis, y: Axis, words: report.Words) -> Spec:
-    return _view([line], x, y, words) | panel_size(MOST_PANELS) | {"title": line.name}
-
-
-def _view(lines: Sequence[_Series], x: Axis, y: Axis, words: report.Words) -> Spec:
+def _layers(
+    lines: Sequence[_Series], x: charts.Axis, y: charts.Axis, words: report.Words, *, hover: bool
+) -> list[alt.Chart]:
     across, up, low, high = (
         np.concatenate([getattr(s, key) for s in lines]) for key in ("x", "y", "low", "high")
     )
     names = np.repeat([each.name for each in lines], [len(each.x) for each in lines]).tolist()
-    colours = legend([each.name for each in lines]) if len(lines) > 1 else {}
-    coloured: Spec = {"color": names} if colours else {}
-    fills = unlisted([each.name for each in lines])
-    layers = [layer({"type": "line"}, {"x": across, "y": up, **coloured}, color=colours)]
+    order = [each.name for each in lines]
+    colours = [alt.Color("series:N", **charts.legend(order))] if len(lines) > 1 else []
+    fills = [alt.Fill("series:N", **charts.no_legend(order))] if colours else []
+    base = alt.Chart(charts.data(x=across, y=up, low=low, high=high, series=names))
+    layers = [base.mark_line().encode(x.x(), y.y(), *colours)]
     if (high > low).any():
-        band = {"x": across, "y": low, "y2": high, **({"fill": names} if colours else {})}
-        layers.insert(0, layer({"type": "area", "opacity": 0.18}, band, fill=fills))
-    if len(across) <= _MOST_HOVERS:
+        layers.insert(0, base.mark_area(opacity=0.18).encode(x.x(), y.y("low"), *fills, y2="high"))
+    is_short = max(len(each.x) for each in lines) <= _MOST_DOTS
+    # On a long series the dots are there only to be hovered over.
+    if len(across) <= _MOST_HOVERS and (is_short or hover):
         known = np.flatnonzero(np.isfinite(up))
-        shown = [names[at] for at in known]
-        dots = points(
-            across[known],
-            up[known],
-            x,
-            y,
-            shown if colours else None,
-            words,
-            (shown, fills) if colours else None,
-        )
-        # On a long series the dots are there only to be hovered over.
-        dots["mark"] |= {"size": 22, "opacity": 1 if max(len(each.x) for each in lines) <= _MOST_DOTS else 0}
-        layers.append(dots)
-    return view(layers, x, y)
+        across, up, shown = across[known], up[known], [names[at] for at in known]
+        told = charts.hover_texts(across, up, x, y, words, shown if colours else []) if hover else None
+        dots = charts.points(across, up, x, y, hover=told, series=shown, size=22, opacity=int(is_short))
+        layers.append(dots.encode(*fills))
+    return layers

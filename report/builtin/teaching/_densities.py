@@ -4,11 +4,12 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import altair as alt
 import numpy as np
 from scipy import special
 
 import report
-from report.builtin.charts._drawing import ACCENT, Axis, Spec, hover_texts, layer, legend, view
+from report.kits import charts
 
 _POINTS = 121
 #: The share of each tail that is left off a chart.
@@ -64,34 +65,42 @@ def _binned(values: report.Array, law: Law, bins: int) -> tuple[report.Array, re
     return edges, counts / (len(values) * np.diff(edges))
 
 
-def _curve(law: Law, edges: report.Array) -> dict[str, report.Array]:
+def _curve(law: Law, edges: report.Array) -> tuple[report.Array, report.Array]:
     """From the middle of the first bin, as some densities are infinite at zero."""
     x = np.linspace(edges[:2].mean(), edges[-1], _POINTS)
-    return {"x": x, "y": np.exp(law.log_density(x))}
+    return x, np.exp(law.log_density(x))
 
 
-def _density_axis(words: report.Words) -> Axis:
-    return Axis(words("simulation.density"), zero=True)
+def _density_axis(words: report.Words) -> charts.Axis:
+    return charts.Axis(words("simulation.density"), zero=True)
 
 
-def histogram(values: report.Array, law: Law, title: str, words: report.Words, bins: int = 40) -> Spec:
+@charts.unvalidated
+def histogram(
+    values: report.Array, law: Law, title: str, words: report.Words, bins: int = 40, panels: int = 1
+) -> alt.LayerChart:
     edges, heights = _binned(values, law, bins)
-    x, y = Axis(title, domain=(float(edges[0]), float(edges[-1]))), _density_axis(words)
-    told = hover_texts((edges[:-1] + edges[1:]) / 2, heights, x, y, words)
-    bars = {"x": edges[:-1], "x2": edges[1:], "y": heights, "y2": 0 * heights, "description": told}
-    mark = {"type": "rect", "opacity": 0.55, "stroke": "white", "strokeWidth": 0.5}
-    return view([layer(mark, bars), layer({"type": "line", "color": ACCENT}, _curve(law, edges))], x, y)
+    x, y = charts.Axis(title, domain=(float(edges[0]), float(edges[-1]))), _density_axis(words)
+    rows = charts.data(x=edges[:-1], x2=edges[1:], y=heights, y2=0 * heights)
+    bars = alt.Chart(rows).mark_rect(opacity=0.55, stroke="white", strokeWidth=0.5)
+    layers = [bars.encode(x.x(), y.y(), x2="x2", y2="y2"), charts.line(*_curve(law, edges), x, y)]
+    return charts.panel(layers, None, **charts.panel_size(panels))
 
 
-def overlaid(series: Mapping[str, tuple[report.Array, Law]], title: str, words: report.Words) -> Spec:
-    layers, colours = [], legend(list(series))
+@charts.unvalidated
+def overlaid(
+    series: Mapping[str, tuple[report.Array, Law]], title: str, words: report.Words
+) -> alt.LayerChart:
+    channels = (
+        charts.Axis(title).x(),
+        _density_axis(words).y(),
+        alt.Color("series:N", **charts.legend(list(series))),
+    )
+    layers = []
     for name, (values, law) in series.items():
         edges, heights = _binned(values, law, 30)
-        steps = {"x": edges, "y": np.append(heights, heights[-1]), "color": [name] * len(edges)}
-        layers.append(
-            layer({"type": "line", "interpolate": "step-after", "strokeWidth": 1}, steps, color=colours)
-        )
-        layers.append(
-            layer({"type": "line"}, {**_curve(law, edges), "color": [name] * _POINTS}, color=colours)
-        )
-    return view(layers, Axis(title), _density_axis(words))
+        steps = charts.data(x=edges, y=np.append(heights, heights[-1]), series=[name] * len(edges))
+        layers.append(alt.Chart(steps).mark_line(interpolate="step-after", strokeWidth=1).encode(*channels))
+        x, y = _curve(law, edges)
+        layers.append(alt.Chart(charts.data(x=x, y=y, series=[name] * _POINTS)).mark_line().encode(*channels))
+    return charts.panel(layers)

@@ -5,15 +5,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import altair as alt
 import numpy as np
 from scipy import special
 
 import report
 from report.builtin._labels import percent
-from report.builtin.charts import _drawing
 from report.builtin.prose._sentences import figure, paragraph
 from report.builtin.teaching._densities import Law, chi_squared, fisher, histogram, normal, overlaid, student
 from report.builtin.teaching._experiment import Draws, Experiment
+from report.kits import charts
 
 _ROWS_SHOWN = 10
 
@@ -45,9 +46,10 @@ class Study:
     def label(self, key: str, **values: object) -> report.Markdown:
         return self.words.markdown(f"simulation.{key}", **values)
 
-    def chart(self, part: str, *views: _drawing.Spec) -> report.Chart:
+    @charts.unvalidated
+    def chart(self, part: str, *views: alt.LayerChart) -> report.Chart:
         title = self.words(f"simulation.{part}.chart")
-        return _drawing.figure(views, title, title, columns=len(views))
+        return charts.figure(views, title, title, columns=len(views))
 
     def say(self, *keys: str, **values: object) -> report.Prose:
         return report.Prose(
@@ -175,9 +177,9 @@ def laws(study: Study) -> Iterator[report.Element]:
         study.label("laws.title"),
         spanners=[("", 1), (study.label("laws.critical"), 2), (study.label("laws.rejected"), 2)],
     )
-    size = _drawing.panel_size(_drawing.MOST_PANELS)
     yield study.chart(
-        "laws", *(histogram(values, law, law.name, words, 25) | size for _, values, law in statistics)
+        "laws",
+        *(histogram(values, law, law.name, words, 25, charts.MOST_PANELS) for _, values, law in statistics),
     )
 
 

@@ -34,10 +34,16 @@ def chart(charts):
 
 
 def layers(chart, mark):
-    """The rows of each layer of this mark."""
+    """What each layer of this mark shows, with a column for each channel."""
     spec = chart.chart.to_dict(validate=False)
-    every = [layer for view in spec.get("concat") or spec["layer"] for layer in view["layer"]]
-    return [pl.DataFrame(json.loads(e["data"]["values"])) for e in every if e["mark"]["type"] == mark]
+    found = []
+    for panel in spec.get("concat") or [spec]:
+        for layer in panel["layer"]:
+            if mark in (layer["mark"], isinstance(layer["mark"], dict) and layer["mark"]["type"]):
+                source = layer.get("data") or panel.get("data") or spec["data"]
+                rows = pl.DataFrame(json.loads(spec["datasets"][source["name"]]))
+                found.append(rows.select(**{name: each["field"] for name, each in layer["encoding"].items()}))
+    return found
 
 
 def texts(chart):
@@ -48,8 +54,9 @@ def near(column):
     return approx(np.asarray(column), rel=1e-7, abs=1e-9)
 
 
-def test_every_chart_is_valid_vega_lite_and_has_alternative_and_hover_text(charts):
-    found = charts("""
+@pytest.mark.parametrize("hover", [False, True])
+def test_every_chart_is_valid_with_alternative_text_and_hovers_only_if_asked(charts, hover):
+    spec = """
         dataset: {path: DATA/investment.csv, time: year, unit: firm}
         transforms: [filter: year < 1940, derive: {large: value > 500}]
         models:
@@ -58,22 +65,26 @@ def test_every_chart_is_valid_vega_lite_and_has_alternative_and_hover_text(chart
           c: {formula: I(invest > 50) ~ capital, estimator: logit, tests: []}
         outputs:
           - fit_plot: {models: [b, c], bands: both}
-          - residual_plot: c
-          - qq_plot: a
-          - scale_location_plot: a
-          - leverage_plot: a
-          - acf_plot: a
-          - coef_plot: [a, b]
-          - partial_plot: a
+          - residual_plot: {model: c}
+          - residual_plot: {model: a}
+          - qq_plot: {model: a}
+          - scale_location_plot: {model: a}
+          - leverage_plot: {model: a}
+          - acf_plot: {model: a}
+          - coef_plot: {models: [a, b]}
+          - partial_plot: {model: a}
           - series_plot: {columns: [invest], by: large}
           - scatter_plot: {columns: [invest, value], by: large, line: true}
-          - histogram: [invest, large]
-    """)
-    assert len(found) == 12
+          - histogram: {columns: [invest, large]}
+    """
+    found = charts(re.sub(r"(- \w+: {)(?=model|columns)", r"\1hover: true, ", spec) if hover else spec)
+    assert len(found) == 13
     for each in found:
         each.chart.to_dict(validate=True)
         assert each.description
-        assert "<title>" in draw(specify(each, "en"), each.title)
+        svg = draw(specify(each, "en"), each.title)
+        assert ("<title>" in svg) == hover
+        assert "aria-" not in svg
 
 
 def test_both_bands_are_statsmodels_intervals_on_the_datas_scale(chart):
@@ -136,7 +147,7 @@ def test_weighted_residuals_are_drawn_weighted(chart, tiny_blocks):
 
 def test_the_quantile_plot_is_rs(chart):
     # qnorm(ppoints(10))[1], and range(rstandard(lm(consumption ~ income)))
-    [points] = layers(chart("formula: consumption ~ income", "qq_plot", CONSUMPTION), "point")
+    [points] = layers(chart("formula: consumption ~ income", "qq_plot: {hover: true}", CONSUMPTION), "point")
     assert (points["x"][0], points["y"][0], points["y"][-1]) == approx(
         (-1.5466352714, -1.45527425268, 1.4985660701)
     )

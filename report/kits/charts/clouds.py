@@ -1,24 +1,32 @@
 """A scatter of any size: points while they are few, and shaded cells beyond that."""
 
-from collections.abc import Sequence
+from typing import Any
 
+import altair as alt
 import numpy as np
 
 import report
 from report.builtin._labels import row_names
-from report.builtin.charts._drawing import ACCENT, LARGE_PANELS, Axis, Spec, hover_texts, layer
-from report.builtin.charts._folds import SORTED_ROWS, Grid, local_line
+from report.kits.charts.axes import Axis
+from report.kits.charts.figures import LARGE_PANELS
+from report.kits.charts.marks import data, hover_texts, line, points, with_hover
+from report.kits.charts.summaries import SORTED_ROWS, Grid, local_line
 
+#: More points than this make a page slow, and hide one another.
 MOST_POINTS = 1500
 _FEWEST_FOR_TREND, _FEWEST_DISTINCT, _TREND_POINTS = 30, 8, 40
 
 
 def points_allowed(panels: int) -> int:
+    """The most points in each of this many panels."""
     return min(MOST_POINTS, 2 * MOST_POINTS // panels)
 
 
 class Cloud:
-    """`panels` is the number of clouds in the figure, which share its allowance of marks."""
+    """A scatter that is filled a block at a time, and whose size does not grow with the rows.
+
+    `panels` is the number of clouds in the figure, which share its allowance of marks.
+    """
 
     def __init__(self, panels: int = 1) -> None:
         self._limit = points_allowed(panels)
@@ -46,58 +54,59 @@ class Cloud:
             return self._grid.low, self._grid.high
         return self._points[:2].min(axis=1), self._points[:2].max(axis=1)
 
-    def marks(self, x: Axis, y: Axis, sample: report.Sample | None, words: report.Words) -> Spec:
+    def marks(
+        self,
+        x: Axis,
+        y: Axis,
+        words: report.Words,
+        sample: report.Sample | None = None,
+        *,
+        hover: bool = False,
+        **style: Any,
+    ) -> alt.Chart:
+        """The points, in the `style` of `mark_point`, or else the cells. Hover text names `sample`'s rows."""
         if self._grid:
-            return _cells(self._grid, words)
+            return _cells(self._grid, x, y, words, hover=hover)
         across, up, positions = self._points
-        names = row_names(sample, positions, words) if sample else None
-        return points(across, up, x, y, names, words)
+        names = row_names(sample, positions, words) if sample and hover else []
+        told = hover_texts(across, up, x, y, words, names) if hover else None
+        return points(across, up, x, y, hover=told, **style)
 
-    def trend(self) -> list[Spec]:
+    def trend(self, across: Axis, up: Axis) -> list[alt.Chart]:
         """A smooth line through the cloud, if there is enough of it to follow."""
         x, y, counts = self._grid.column_means() if self._grid else (*self._points[:2], np.ones(self.count))
         if self.count < _FEWEST_FOR_TREND or len(np.unique(x.astype(np.float32))) < _FEWEST_DISTINCT:
             return []
         at = np.linspace(x.min(), x.max(), _TREND_POINTS)
-        return [layer({"type": "line", "color": ACCENT}, {"x": at, "y": local_line(x, y, counts, at)})]
+        return [line(at, local_line(x, y, counts, at), across, up)]
 
     def notes(self, words: report.Words) -> list[str]:
+        """What to say under the figure, if the points became cells."""
         return [words("charts.binned", count=self.count)] if self._grid else []
 
 
-def points(
-    across: report.Array,
-    up: report.Array,
-    x: Axis,
-    y: Axis,
-    names: Sequence[str] | None,
-    words: report.Words,
-    series: tuple[Sequence[str], Spec] | None = None,
-) -> Spec:
-    """`series` is each point's series, and the definition of their colours."""
-    told, count = hover_texts(across, up, x, y, words), len(across)
-    if names:
-        told = [words("model.group", label=name, group=text) for name, text in zip(names, told, strict=True)]
-    size, opacity = (42, 0.9) if count <= 60 else (24, 0.6) if count <= 300 else (16, 0.45)
-    mark = {"type": "point", "size": size, "opacity": opacity}
-    columns = {"x": across, "y": up, "description": told}
-    return layer(mark, columns | {"fill": series[0]}, fill=series[1]) if series else layer(mark, columns)
-
-
 def thinning_note(n: int, words: report.Words, size: int = SORTED_ROWS) -> list[str]:
+    """What to say under the figure, if only `size` of n rows are drawn."""
     return [words("charts.thinned", shown=size, total=n)] if n > size else []
 
 
-def _cells(grid: Grid, words: report.Words) -> Spec:
-    x, y, (counts, _, _) = grid.occupied()
-    told = [words("charts.rows", count=count) for count in counts.astype(int).tolist()]
-    columns = {"x": x, "x2": x + grid.width[0], "y": y, "y2": y + grid.width[1], "fill": counts}
+def _cells(grid: Grid, x: Axis, y: Axis, words: report.Words, *, hover: bool) -> alt.Chart:
+    left, bottom, (counts, _, _) = grid.occupied()
     decades = [10**power for power in range(int(np.log10(counts.max())) + 1)]
-    guide = {"title": words("tables.sample.rows"), "orient": "right", "values": decades[::-1], "format": ",d"}
-    shades = {
-        "type": "quantitative",
-        "scale": {"type": "log", "domainMin": 1, "range": ["#d5e5f1", "#0b4f7c"]},
-        "legend": guide
-        | {"type": "symbol", "symbolType": "square", "symbolSize": 160, "symbolStrokeWidth": 0},
-    }
-    return layer({"type": "rect"}, columns | {"description": told}, fill=shades)
+    shades = alt.Fill(
+        "rows:Q",
+        scale=alt.Scale(type="log", domainMin=1, range=["#d5e5f1", "#0b4f7c"]),
+        legend=alt.Legend(
+            title=words("tables.sample.rows"),
+            orient="right",
+            values=decades[::-1],
+            format=",d",
+            type="symbol",
+            symbolType="square",
+            symbolSize=160,
+            symbolStrokeWidth=0,
+        ),
+    )
+    cells = data(x=left, x2=left + grid.width[0], y=bottom, y2=bottom + grid.width[1], rows=counts)
+    told = [words("charts.rows", count=int(count)) for count in counts] if hover else None
+    return with_hover(alt.Chart(cells).mark_rect().encode(x.x(), y.y(), shades, x2="x2", y2="y2"), told)

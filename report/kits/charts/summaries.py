@@ -86,6 +86,7 @@ def thinned(blocks: Iterable[Sequence[report.Array]], n: int, size: int) -> repo
 
 
 def batches(frame: pl.LazyFrame) -> Iterator[list[report.Array]]:
+    """A frame's columns as arrays, some rows at a time."""
     for batch in frame.collect_batches(chunk_size=_BATCH):
         yield [column.to_numpy() for column in batch]
 
@@ -123,6 +124,8 @@ def local_line(x: report.Array, y: report.Array, counts: report.Array, at: repor
 
 @dataclass(frozen=True)
 class BinnedMeans:
+    """For each bin: the means of x and y, the standard error of the mean of y, and the rows."""
+
     x: report.Array
     y: report.Array
     std_error: report.Array

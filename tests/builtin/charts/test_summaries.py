@@ -3,7 +3,7 @@ import pytest
 from pytest import approx
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
-from report.builtin.charts._folds import Grid, binned_means, local_line, thinned
+from report.kits.charts.summaries import Grid, binned_means, local_line, thinned
 
 
 def filled(x, y, pieces):
