@@ -218,7 +218,8 @@ def _observations(
 
 def _bin_means(profile: Profile, words: report.Words) -> tuple[report.Array, report.Array, list[str]]:
     blocks = ((x, y, weights_of(block.source)) for block, x, y in profile.observations())
-    bins = charts.binned_means(*charts.thinned(blocks, profile.model.sample.n, charts.SORTED_ROWS))
+    across, up, weights = charts.thinned(blocks, profile.model.sample.n, charts.SORTED_ROWS)
+    bins = charts.binned_means(across, up, weights, profile.jumps[:, 0].tolist())
     return bins.x, bins.y, [words("charts.rows", count=int(count)) for count in bins.counts]
 
 

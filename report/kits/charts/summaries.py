@@ -132,10 +132,16 @@ class BinnedMeans:
     counts: report.Array
 
 
-def binned_means(x: report.Array, y: report.Array, weights: report.Array) -> BinnedMeans:
-    """In about √n bins of equal count, at most 30. Equal values of x stay together."""
+def binned_means(
+    x: report.Array, y: report.Array, weights: report.Array, cuts: Sequence[float] = ()
+) -> BinnedMeans:
+    """In about √n bins of equal count, at most 30. Equal values of x stay together.
+
+    A bin ends at each of `cuts`, so that none mixes the two sides of a jump.
+    """
     count = min(30, max(2, math.isqrt(len(x))))
     edges = np.quantile(x, np.linspace(0, 1, count + 1)[1:-1], method="lower")
+    edges = np.union1d(np.delete(edges, [np.abs(edges - cut).argmin() for cut in cuts]), cuts)
     bins = np.unique(np.searchsorted(edges, x), return_inverse=True)[1]
     sizes, totals = np.bincount(bins).astype(float), np.bincount(bins, weights)
     mean_x, mean_y = (np.bincount(bins, weights * values) / totals for values in (x, y))

@@ -42,3 +42,10 @@ def test_a_bin_keeps_equal_values_together_and_has_its_means_error():
     bins = binned_means(x, y, np.ones(100))
     assert bins.counts.tolist() == [30, 70]
     assert (bins.y[0], bins.std_error[0]) == approx((y[:30].mean(), y[:30].std(ddof=1) / 30**0.5))
+
+
+def test_no_bin_mixes_the_two_sides_of_a_cut():
+    x = np.arange(100.0)
+    bins = binned_means(x, (x > 43).astype(float), np.ones(100), cuts=[43])
+    assert set(bins.y) == {0, 1}
+    assert len(bins.x) == 10
