@@ -22,6 +22,7 @@ _LARGEST_POWER = 1e6
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
 RAISED, _LEVEL = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"
 LOWERED = str.maketrans(RAISED, _LEVEL)
+RAISED_RUN = re.compile(f"([{RAISED}]+)")
 _POWER = re.compile(f" × 10([{RAISED}]+)")
 _TEX_NUMBER = str.maketrans(
     {MINUS: "-", ",": "{,}", "%": r"\%", "∞": r"\infty ", MISSING: rf"\text{{{MISSING}}}"}

@@ -1,11 +1,10 @@
 """A table as HTML, ruled as the booktabs package rules it."""
 
-import re
 from collections.abc import Sequence
 from html import escape
 
 from report.records.document import Cell
-from report.records.formatting import LOWERED, MINUS, RAISED, format_cell
+from report.records.formatting import RAISED_RUN, format_cell
 from report.render.assets import Assets
 from report.render.html_text import inline_html
 from report.render.table_layout import (
@@ -18,8 +17,6 @@ from report.render.table_layout import (
     text_width,
 )
 from report.text.markdown import CJK
-
-_POWER = re.compile(f"[{RAISED}]+")
 
 
 def table_html(layout: TableLayout, assets: Assets, points: float) -> str:
@@ -49,7 +46,7 @@ def table_html(layout: TableLayout, assets: Assets, points: float) -> str:
 def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
     """Labelled figures, in two columns."""
     pairs = [
-        f'<th scope="row">{inline_html(label, assets)}</th><td>{_number(CellText(format_cell(cell)))}</td>'
+        f'<th scope="row">{inline_html(label, assets)}</th><td>{_with_powers(format_cell(cell))}</td>'
         for label, cell in foot
     ]
     half = -(-len(pairs) // 2)
@@ -71,7 +68,7 @@ def _row(layout: TableLayout, index: int, assets: Assets) -> str:
                 f'<th scope="row"{span}{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
             )
         elif entry.numeric:
-            cells.append(f'<td class="number">{_number(entry)}</td>')
+            cells.append(_number_cell(entry))
         else:
             cells.append(f"<td{_class(column, entry.text)}>{inline_html(entry.text, assets)}</td>")
     opening = f'<tr class="{" ".join(kinds)}">' if kinds else "<tr>"
@@ -95,12 +92,15 @@ def _class(column: ColumnLayout, text: str) -> str:
     return f' class="{" ".join(kinds)}"' if kinds and text else ""
 
 
-def _number(entry: CellText) -> str:
-    before, after = (
-        f'<span class="pad">{escape(pad)}</span>' if pad else "" for pad in (entry.before, entry.after)
-    )
-    # Few text faces have all the raised digits, and those taken from another face do not match.
-    return _POWER.sub(
-        lambda power: f"<sup>{power[0].translate(LOWERED).replace('-', MINUS)}</sup>",
-        before + escape(entry.text) + after,
-    )
+def _number_cell(entry: CellText) -> str:
+    """The padding is in attributes, which the style sheet sets unseen, so the cell's text is its value."""
+    level, raised = RAISED_RUN.sub("", entry.after), "".join(RAISED_RUN.findall(entry.after))
+    pads = {"before": entry.before, "after": level}
+    attributes = "".join(f' data-{side}="{escape(pad)}"' for side, pad in pads.items() if pad)
+    power_pad = raised and f'<span class="power" data-after="{raised}"></span>'
+    return f'<td class="number"{attributes}>{_with_powers(entry.text)}{power_pad}</td>'
+
+
+def _with_powers(text: str) -> str:
+    """The digits stay raised characters: in a <sup>, 10⁴ would be copied and read as 104."""
+    return RAISED_RUN.sub(r'<span class="power">\1</span>', escape(text))

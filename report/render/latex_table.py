@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from report.records.formatting import RAISED_RUN
 from report.render.latex_text import escaped
 from report.render.outline import Inline, NumberedTable, foot_line, notes_inline
 from report.render.table_layout import FONT_POINTS, GUTTER, CellText, TableLayout, panels
@@ -91,4 +92,15 @@ def _body(part: TableLayout, text: Text) -> list[str]:
 
 def _number(entry: CellText) -> str:
     before, after = (pad and rf"\phantom{{{escaped(pad)}}}" for pad in (entry.before, entry.after))
-    return rf"\mbox{{{before}{escaped(entry.text)}{after}}}"
+    parts = enumerate(RAISED_RUN.split(entry.text))
+    text = "".join(_power(part) if place % 2 else escaped(part) for place, part in parts)
+    return rf"\mbox{{{before}{text}{after}}}"
+
+
+def _power(raised: str) -> str:
+    """Marked with its text for xelatex's PDF, from which 10⁴ would otherwise be copied as 104."""
+    opening, closing = (
+        rf"\ifdefined\XeTeXversion\special{{pdf:code {code}}}\fi"
+        for code in (f"/Span<</ActualText<feff{raised.encode('utf-16-be').hex()}>>>BDC", "EMC")
+    )
+    return f"{opening}{escaped(raised)}{closing}{{}}"
