@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from report.cli.parser import shell_word
 from report.errors import Location, ReportError
+from report.records.formats import FORMAT_NAMES
 
 if TYPE_CHECKING:
     from report.building.request import Request
@@ -50,7 +51,7 @@ def add_build_options(parser: argparse.ArgumentParser) -> None:
         metavar="LIST",
         type=_formats,
         action="extend",
-        help="any of html,pdf,docx,tex,xlsx,json; results.json is always written",
+        help=f"any of {','.join(FORMAT_NAMES)}; results.json is always written",
     )
     add_set_option(parser)
     add_plugin_options(parser)

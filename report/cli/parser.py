@@ -7,10 +7,11 @@ from pathlib import PurePath
 from typing import TYPE_CHECKING, Any, NoReturn, TypeAlias
 
 from report.errors import Location, ReportError, suggest
+from report.records.formats import FORMAT_ALIASES, FORMAT_NAMES
 
 SPEC_SUFFIXES = (".yaml", ".yml")
 _SYNONYMS = {"run": "build", "render": "build", "knit": "build", "new": "init", "validate": "check"}
-_FORMATS = ("html", "pdf", "docx", "tex", "xlsx", "json", "word", "excel", "latex")
+_FORMATS = (*FORMAT_NAMES, *FORMAT_ALIASES)
 _OPTION_SYNONYMS = {
     "o": "--out",
     "f": "--format",

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
@@ -20,7 +21,7 @@ _WIDEST_COLUMN = 60
 _FIRST_ROW = 2
 
 
-def workbook(outline: Outline) -> bytes:
+def excel_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
     book = xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True})
     book.set_properties({"title": _text(outline.document.title), "author": outline.document.author})
     style = cache(lambda **properties: book.add_format(properties))
@@ -30,7 +31,7 @@ def workbook(outline: Outline) -> bytes:
     if not outline.tables:
         book.add_worksheet().write_string(0, 0, _text(outline.document.title))
     book.close()
-    return buffer.getvalue()
+    return {f"{stem}.xlsx": buffer.getvalue()}
 
 
 def _sheet_name(block: NumberedTable) -> str:

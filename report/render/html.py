@@ -33,8 +33,8 @@ _NARROW_TABLE = 0.5
 _UNBROKEN_LINES = 16
 
 
-def web_page(outline: Outline, drawings: Mapping[str, str]) -> str:
-    return with_shared_glyphs(_HtmlPage(outline, drawings, paged=False).html())
+def html_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
+    return {f"{stem}.html": with_shared_glyphs(_HtmlPage(outline, drawings, paged=False).html()).encode()}
 
 
 def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[str, float]) -> str:

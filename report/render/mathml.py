@@ -5,7 +5,7 @@ import re
 import xml.etree.ElementTree as ET
 from functools import cache, lru_cache
 
-from latex2mathml import commands
+from latex2mathml import commands, exceptions
 from latex2mathml.converter import convert_to_element
 from latex2mathml.symbols_parser import convert_symbol
 
@@ -66,7 +66,7 @@ def to_mathml(tex: str) -> ET.Element:
     except Exception as error:  # The converter's own exceptions share no base class.
         reason = re.sub(r"(?<=.)([A-Z])", r" \1", type(error).__name__.removesuffix("Error")).lower()
         raise bad_maths(
-            tex, reason if "latex2mathml" in type(error).__module__ else "it is incomplete"
+            tex, reason if type(error) in vars(exceptions).values() else "it is incomplete"
         ) from error
     root.attrib.clear()
     for node in root.iter():

@@ -31,7 +31,9 @@ class PangoMissing(ReportError):
     """The system library that WeasyPrint sets text with is not installed."""
 
 
-def typeset(outline: Outline, drawings: Mapping[str, str], run: Callable[..., Any]) -> bytes:
+def pdf_files(
+    outline: Outline, drawings: Mapping[str, str], stem: str, run: Callable[..., Any]
+) -> dict[str, bytes]:
     """The PDF. `run` calls a function where WeasyPrint is loaded.
 
     Tables are fitted by estimate. One that the real fonts make too wide is fitted again, more tightly.
@@ -42,7 +44,7 @@ def typeset(outline: Outline, drawings: Mapping[str, str], run: Callable[..., An
     for _ in range(_ATTEMPTS):
         result: bytes | dict[str, float] = run(lay_out, print_page(outline, drawings, squeeze))
         if isinstance(result, bytes):
-            return result
+            return {f"{stem}.pdf": result}
         squeeze |= {anchor: 0.9 * share * squeeze.get(anchor, 1) for anchor, share in result.items()}
     name = next(block.label or block.anchor for block in outline.tables if block.anchor in result)
     raise ReportError(

@@ -41,8 +41,8 @@ _INDENT, _LOGO_HEIGHT = 18, 42
 _LONGEST_PROPERTY = 255
 
 
-def word_file(outline: Outline, drawings: Mapping[str, str]) -> bytes:
-    return _WordWriter(outline, drawings).write()
+def word_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
+    return {f"{stem}.docx": _WordWriter(outline, drawings).write()}
 
 
 class _WordWriter:

@@ -5,14 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from report.errors import Location
+from report.records.formats import FORMAT_ALIASES, FORMAT_NAMES
 from report.records.results import Scalar
 from report.spec.tree import Node
 from report.text.phrases import Language
 
-Format: TypeAlias = Literal["html", "pdf", "docx", "tex", "xlsx", "json"]
+if TYPE_CHECKING:
+    Format: TypeAlias = str
+else:
+    Format = Literal[FORMAT_NAMES]
 Frequency: TypeAlias = Literal["yearly", "quarterly", "monthly", "weekly", "daily"]
 ColumnType: TypeAlias = Literal["number", "text", "date", "logical"]
 Param: TypeAlias = Scalar | tuple[Scalar, ...]
@@ -24,7 +28,7 @@ RUN_DATE = "run_date"
 def format_named(word: str) -> str:
     """Our name for a format that is written as `PDF`, `.docx` or `Word`."""
     name = word.strip(" .").lower()
-    return {"word": "docx", "excel": "xlsx", "latex": "tex"}.get(name, name)
+    return FORMAT_ALIASES.get(name, name)
 
 
 def is_same_name(written: str, column: str) -> bool:

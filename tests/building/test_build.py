@@ -205,13 +205,13 @@ def test_without_pango_the_rest_is_published_and_no_old_pdf_stays(asked, monkeyp
     from report.render import pdf
 
     write("s.yaml", SPEC + "outputs: [text: '{{ m.coef.x }}']\n")
-    monkeypatch.setattr(pdf, "typeset", lambda *_: b"%PDF")
+    monkeypatch.setattr(pdf, "pdf_files", lambda *_, run: {"s.pdf": b"%PDF"})
     report.build("s.yaml")
 
-    def missing(*_):
+    def missing(*_, run):
         raise pdf.PangoMissing("Pango is not installed")
 
-    monkeypatch.setattr(pdf, "typeset", missing)
+    monkeypatch.setattr(pdf, "pdf_files", missing)
     write("d.csv", REVISED)
     for _ in range(2):
         with pytest.raises(report.ReportError, match="Pango"):
