@@ -7,13 +7,14 @@ import sqlite3
 import subprocess
 import tempfile
 from contextlib import closing
-from datetime import date
-from pathlib import Path
+from datetime import UTC, date, datetime
+from pathlib import Path, PureWindowsPath
 
 import psycopg
 import pytest
 
 from report.data.sources import read_source
+from report.data.sources.readers.sqlite import read_only_uri
 from report.errors import ReportError
 from report.spec.model import DatasetSpec
 
@@ -134,11 +135,125 @@ def test_a_query_cannot_write(select, query):
     assert select("select count(*) as n from sales").frame.collect().item() == 2
 
 
-def test_sqlite_cannot_write_another_file(tmp_path):
-    sqlite3.connect(tmp_path / "a.db").close()
-    with pytest.raises(ReportError):
-        read_source(DatasetSpec(query=f"attach '{tmp_path}/b.db' as b", database="a.db", folder=tmp_path), {})
-    assert not (tmp_path / "b.db").exists()
+sqlite_only = pytest.mark.parametrize("select", ["sqlite"], indirect=True)
+postgres_only = pytest.mark.parametrize("select", ["postgres"], indirect=True)
+
+
+def rows(source):
+    return source.frame.collect().rows()
+
+
+@sqlite_only
+@pytest.mark.parametrize(
+    "query",
+    [
+        "attach 'OTHER' as b",
+        "attach (select 'OTHER') as b",
+        "vacuum into 'OTHER'",
+        "vacuum into (select 'OTHER')",
+        "pragma journal_mode = wal",
+        "create temp table t as select 1",
+        "with t as (select 1) insert into sales (code) select * from t returning *",
+        "update sales set code = (select value from json_each('[1]')) returning *",
+    ],
+)
+def test_sqlite_writes_to_no_file(select, tmp_path, query):
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    with pytest.raises(ReportError, match="one SELECT"):
+        select(query.replace("OTHER", str(tmp_path / "b.db")))
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@sqlite_only
+def test_sqlite_reads_virtual_tables(select, tmp_path):
+    with closing(sqlite3.connect(tmp_path / "my #1.db")) as connection:
+        connection.executescript("create virtual table t using fts5(line); insert into t values ('a b')")
+    assert rows(select("select value from json_each($p)", p="[3, 4]")) == [(3,), (4,)]
+    assert rows(select("select line from t where t match 'b'")) == [("a b",)]
+    assert rows(select("select count(*) from pragma_table_info('sales')")) == [(4,)]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="elsewhere //tmp/a.db is a local file, and stands for a share")
+@sqlite_only
+def test_sqlite_opens_a_network_path(select, tmp_path):
+    shared = PureWindowsPath(f"/{tmp_path}/my #1.db")
+    assert shared.drive.startswith("\\\\")
+    with closing(sqlite3.connect(read_only_uri(shared), uri=True)) as connection:
+        assert connection.execute("select count(*) from sales").fetchall() == [(2,)]
+
+
+@sqlite_only
+def test_sqlite_refuses_to_take_a_date_for_its_year(select):
+    with pytest.raises(ReportError, match=r"date\(\$day, '-7 days'\)"):
+        select("select * from sales where day > $day - 7", day="2020-03-01")
+    query = "select code from sales where day > date($day, '-7 days') and julianday($day) - 1 > 0"
+    assert rows(select(query, day="2020-03-01")) == [("010",)]
+
+
+def test_codes_that_are_one_number_stay_apart(select):
+    query = "select '1.1' as code, 1.1 as x union all select '1.10', 1.10 order by 1"
+    assert rows(select(query)) == [("1.1", 1.1), ("1.10", 1.1)]
+
+
+@sqlite_only
+def test_sqlite_numbers_imported_as_text_are_numbers(select):
+    assert rows(select("select '1.50' as x union all select '2.25'")) == [(1.5,), (2.25,)]
+
+
+@postgres_only
+def test_postgres_text_stays_text_unless_it_is_dates_or_types_asks(select):
+    query = "select '12'::varchar(5) as a, '2.5'::char(4) as b, '2020-01-31'::text as c, '7'::text as d"
+    source = read_source(DatasetSpec(query=query, database_env="SALES_DATABASE", types={"D": "number"}), {})
+    assert rows(source) == [("12", "2.5", date(2020, 1, 31), 7)]
+
+
+@postgres_only
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("select code from sales where day > $day - 7", "010"),
+        ("select code from sales where day > $day - interval '1 week' and day < $day", "010"),
+        ("select date_trunc('year', $day)::date", date(2020, 1, 1)),
+        ("select extract(month from $day)", 3),
+        ("select code from sales where day::text > left($day, 4) || '-02' and day < $day", "010"),
+        ("select date_trunc($unit, day)::date from sales group by date_trunc($unit, day)", date(2020, 1, 1)),
+        ("select day::text < $day from sales group by day::text < $day", True),
+        ("select day < $day - $n from sales group by day < $day - $n", False),
+        ("select $n * $n", 40_000),
+    ],
+)
+def test_postgres_takes_a_param_wherever_its_value_could_be_typed(select, query, expected):
+    assert rows(select(query, day="2020-03-01", unit="year", n=200)) == [(expected,)]
+
+
+@postgres_only
+def test_a_misspelt_column_is_named_whatever_the_params(select):
+    with pytest.raises(ReportError, match="amuont"):
+        select("select * from sales where region > $day and amuont > 1", day="2020-03-01")
+
+
+@postgres_only
+def test_the_servers_way_of_writing_values_does_not_matter(select, monkeypatch):
+    settings = "-c datestyle=SQL,DMY -c intervalstyle=iso_8601 -c extra_float_digits=-3 -c timezone=UTC"
+    query = "select '2020-02-01 03:00Z'::timestamptz as a, interval '1 day' as b, 1 / 3::float8 as c"
+    plain = rows(select(query))
+    monkeypatch.setenv("PGOPTIONS", settings)
+    ((moment, _, third),) = rows(select(query))
+    assert (moment.replace(tzinfo=UTC), third) == (datetime(2020, 2, 1, 3, tzinfo=UTC), 1 / 3)
+    assert rows(select(query))[0][1] == plain[0][1]
+    assert rows(select("select '01/02/2020'::date")) == [(date(2020, 2, 1),)]
+
+
+def test_a_sql_ascii_database_gives_text(postgres, monkeypatch):
+    with psycopg.connect(postgres, autocommit=True) as connection:
+        connection.execute("create database old encoding 'SQL_ASCII' template template0")
+    monkeypatch.setenv("SALES_DATABASE", postgres.removesuffix("postgres") + "old")
+    assert rows(on_postgres("select 'south' as a, $p as 地区", p="华南")) == [("south", "华南")]
+    in_gbk = f"select convert_from('\\x{'华南'.encode('gbk').hex()}', 'SQL_ASCII')"
+    with pytest.raises(ReportError, match="encoding: gbk"):
+        on_postgres(in_gbk)
+    source = read_source(DatasetSpec(query=in_gbk, database_env="SALES_DATABASE", encoding="gbk"), {})
+    assert rows(source) == [("华南",)]
 
 
 def test_postgres_cannot_write_through_a_function(postgres, monkeypatch):
