@@ -1,5 +1,6 @@
 """Chooses the reader for a dataset. Those for rarer formats are imported only when needed."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -36,6 +37,12 @@ def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
                 return query_source(spec, params)
             if is_address:
                 return _from_address(spec)
+            if scheme := re.match(r"\s*([\w+:]{2,})://", spec.path or ""):
+                raise ReportError(
+                    f"`dataset` takes a file or an http(s) address, not a `{scheme[1]}` address",
+                    "For PostgreSQL, keep the address in an environment variable, and give `query` and "
+                    "`database_env: VARIABLE`. For SQLite, give `query` and `database: FILE`.",
+                )
             origin, root = find_files(spec.path or "", spec.folder)
             return _from_files(origin.files, root, spec, origin)
         except OSError as error:
@@ -46,8 +53,9 @@ def _from_address(spec: DatasetSpec) -> Source:
     from report.data.sources.download import download
 
     folder = temporary_folder()
-    file, name = download(spec.path or "", Path(folder.name))
-    source = _from_files([file], None, spec, Origin(name, digest([file])))
+    got = download(spec.path or "", Path(folder.name))
+    spec = replace(spec, encoding=spec.encoding or got.encoding)
+    source = _from_files([got.file], None, spec, Origin(got.name, digest([got.file])))
     return replace(source, keep_alive=(source.keep_alive, folder))
 
 

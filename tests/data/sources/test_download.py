@@ -1,12 +1,17 @@
 """Addresses, against a real server on loopback."""
 
 import base64
+import gzip
 import io
+import ssl
+import subprocess
 import threading
+from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import polars as pl
+import pyreadstat
 import pytest
 
 import report
@@ -104,3 +109,141 @@ def test_a_file_past_the_limit_is_refused(host, monkeypatch):
     monkeypatch.setattr(download, "MAX_BYTES", 5)
     with pytest.raises(ReportError, match="larger than the limit"):
         fetch(host, "a.csv")
+
+
+class Scripted(BaseHTTPRequestHandler):
+    def do_GET(self):
+        self.server.asked.append(self.headers)
+        status, headers, body = self.server.replies.pop(0)
+        self.send_response(status)
+        for name, value in {"Content-Length": len(body), **headers}.items():
+            self.send_header(name, value)
+        self.end_headers()
+        self.wfile.write(body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@contextmanager
+def serving(*replies, tls=None):
+    """A server that gives these replies in turn, each a status, headers and a body."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("no_proxy", "127.0.0.1")
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.replies, server.asked, server.host = list(replies), [], f"127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+
+
+def rows(address, **keys):
+    return read_source(DatasetSpec(path=address, **keys), {}).frame.collect().rows()
+
+
+@pytest.mark.parametrize(
+    ("path", "redirect", "disposition"),
+    [
+        ("get?id=1", "", 'attachment; filename="../my data.DTA"'),
+        ("get.txt", "", "attachment; filename*=UTF-8''%E6%94%B6%E5%85%A5.dta"),
+        ("get", "/files/a.dta?signed=1", ""),
+        ("a.dta", "/blobs/123", "attachment"),
+    ],
+)
+def test_the_format_is_told_by_the_name_that_the_server_gives(tmp_path, path, redirect, disposition):
+    pyreadstat.write_dta(pl.read_csv(CSV), tmp_path / "a.dta")
+    file = (200, {"Content-Disposition": disposition}, (tmp_path / "a.dta").read_bytes())
+    with serving(*[(302, {"Location": redirect}, b"")] * bool(redirect), file) as server:
+        assert rows(f"http://{server.host}/{path}") == [(1, 2), (3, 4)]
+
+
+@pytest.mark.parametrize(
+    ("word", "encoding", "charset"),
+    [
+        ("Москва", "cp1251", "windows-1251"),
+        ("東京", "shift_jis", '"Shift_JIS"'),
+        ("朱镕基", "gbk", "GB2312"),
+        ("Köln €", "cp1252", "ISO-8859-1"),
+        # A server's default, which the file does not follow.
+        ("Köln", "utf-8", "ISO-8859-1"),
+        ("北京市海淀区", "gbk", "ISO-8859-1"),
+        ("北京市海淀区", "gbk", "utf-8"),
+        ("Köln", "utf-8-sig", "windows-1251"),
+        ("Köln", "utf-8", "binary"),
+        ("Köln", "utf-8", "base64"),
+    ],
+)
+def test_text_is_read_in_its_charset(word, encoding, charset):
+    body = f"city,y\n{word},1\n".encode(encoding)
+    with serving((200, {"Content-Type": f"text/csv; charset={charset}"}, body)) as server:
+        assert rows(f"http://{server.host}/a.csv") == [(word, 1)]
+
+
+def test_the_specs_encoding_wins_and_compression_is_undone():
+    headers = {"Content-Type": "text/csv; charset=koi8-r", "Content-Encoding": "gzip"}
+    with serving((200, headers, gzip.compress("city,y\nМосква,1\n".encode("cp1251")))) as server:
+        assert rows(f"http://{server.host}/a.csv", encoding="cp1251") == [("Москва", 1)]
+
+
+def test_a_password_and_cookies_follow_a_redirect_and_the_password_stays_with_its_server(
+    tmp_path, monkeypatch
+):
+    (tmp_path / "netrc").write_text("default login someone password else")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    with serving((200, {}, CSV), (200, {}, CSV)) as other:
+        here = (302, {"Location": "/b", "Set-Cookie": "session=1"}, b"")
+        with serving(here, (302, {"Location": f"http://{other.host}/c"}, b"")) as server:
+            assert rows(f"http://me:%E5%AF%86%40@{server.host}/a") == [(1, 2), (3, 4)]
+        rows(f"http://{other.host}/d")
+    password = "Basic " + base64.b64encode("me:密@".encode()).decode()
+    assert [each["Authorization"] for each in server.asked + other.asked] == [password, password, None, None]
+    assert [each["Cookie"] for each in server.asked] == [None, "session=1"]
+
+
+def test_a_busy_server_is_asked_again_when_it_says(monkeypatch):
+    waits = []
+    monkeypatch.setattr("urllib3.util.retry.time.sleep", waits.append)
+    with serving((429, {"Retry-After": 7}, b""), (503, {"Retry-After": 2}, b""), (200, {}, CSV)) as server:
+        assert rows(f"http://{server.host}/a.csv") == [(1, 2), (3, 4)]
+    assert waits == [7, 2]
+
+
+@pytest.mark.parametrize(
+    ("replies", "words"),
+    [
+        ([(429, {"Retry-After": 3600}, b"")], "429 Too Many Requests\nTry again later"),
+        ([(503, {"Retry-After": 0}, b"")] * 4, "503 Service Unavailable"),
+        ([(302, {"Location": f"/a?token={SECRET}"}, b"")] * 31, "redirects without end"),
+        ([(302, {"Location": f"file:///{SECRET}.csv"}, b"")], "could not be fetched"),
+    ],
+)
+def test_a_server_that_never_gives_the_file_is_given_up(replies, words):
+    with serving(*replies) as server, pytest.raises(ReportError, match=words) as caught:
+        fetch(server.host, "a.csv")
+    assert (server.replies, SECRET in str(caught.value)) == ([], False)
+
+
+def test_a_certificate_must_be_one_that_the_system_trusts(program, tmp_path, monkeypatch):
+    key, certificate = tmp_path / "key.pem", tmp_path / "certificate.pem"
+    request = [
+        "req",
+        "-x509",
+        "-newkey",
+        "rsa:2048",
+        "-nodes",
+        "-subj",
+        "/CN=test",
+        "-addext",
+        "subjectAltName=IP:127.0.0.1",
+    ]
+    subprocess.run([program("openssl"), *request, "-keyout", key, "-out", certificate], check=True)
+    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    tls.load_cert_chain(certificate, key)
+    with serving((200, {}, CSV), tls=tls) as server:
+        with pytest.raises(ReportError, match="certificate that cannot be verified"):
+            rows(f"https://{server.host}/a.csv")
+        monkeypatch.setenv("SSL_CERT_FILE", str(certificate))
+        assert rows(f"https://{server.host}/a.csv") == [(1, 2), (3, 4)]
