@@ -6,26 +6,34 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from report.text.phrases import Text
+from report.text.secrets import line_without_secrets, without_secrets
 
 _NAMES_LISTED = 30
 
 
 @dataclass(frozen=True)
 class Location:
-    """A line of a file, counted from 1, and what is written there."""
+    """A line of a file, counted from 1, and what is written there, less any password or token."""
 
     file: str
     line: int | None = None
     text: str = ""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "text", line_without_secrets(self.text))
 
     def __str__(self) -> str:
         return self.file if self.line is None else f"{self.file}:{self.line}"
 
 
 class ReportError(Exception):
-    """A fault that the user can mend. The command prints it and exits with status 2."""
+    """A fault that the user can mend. The command prints it and exits with status 2.
+
+    It is also logged, stored and sent, so it never holds the secrets of an address that it quotes.
+    """
 
     def __init__(self, cause: str, remedy: str = "", location: Location | None = None) -> None:
+        cause, remedy = without_secrets(cause), without_secrets(remedy)
         super().__init__(cause, remedy)
         self.cause = cause
         self.remedy = remedy
