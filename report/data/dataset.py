@@ -40,9 +40,10 @@ class Dataset(BaseDataset):
             name: Column(
                 label=source.labels.get(name, ""),
                 value_labels=source.value_labels.get(name, {}),
+                first_levels=tuple(dtype.categories) if isinstance(dtype, pl.Enum) else (),
                 fault=source.faults.get(name),
             )
-            for name in source.frame.collect_schema()
+            for name, dtype in source.frame.collect_schema().items()
         }
         data = Dataset(source.frame, columns, spec, params, (source.origin,), source.notes)
         for name in spec.missing_by_column:

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from report import Operation, Words
@@ -68,3 +69,11 @@ def test_streamed_data_know_the_rows_and_types_that_polars_finds_after_each_deri
     data = findings(spec, DATA).data
     frame = data.frame.collect()
     assert (data.rows, list(data.schema.items())) == (frame.height, list(frame.schema.items()))
+
+
+def test_a_sources_own_order_of_levels_is_kept(results):
+    """As in R, the first level of the factor is the one left out."""
+    levels = ["low", "mid", "high"]
+    data = {"g": pl.Series(levels * 3, dtype=pl.Enum(levels)), "y": [1.0, 2, 4, 2, 3, 7, 1, 4, 5]}
+    model = results("models: {m: y ~ g}", data).models["m"]
+    assert [each.term for each in model.coefficients] == ["(Intercept)", "gmid", "ghigh"]
