@@ -21,6 +21,10 @@ from report.modeling.sample import Sample
 TOLERANCE = 1e-13
 MAX_ITERATIONS = 20_000
 _PATIENCE = 50
+#: Below this, a residual that has stopped falling is the rounding in the totals.
+_ROUNDING = 1e-10
+#: So is a residual of which a direct solve would remove less than this share.
+_REMOVABLE = 1e-4
 _SWEPT_ROWS = 4096
 _UNLINKED = 1e-6
 _MAX_FACTOR_WORK = 2e10
@@ -136,26 +140,74 @@ def _cross_table(effects: Sequence[Groups], sizes: Sequence[Array], weights: Arr
 
 
 def _conjugate_gradients(table: Any, totals: Array, squares: Array) -> Array:
-    """Solve for every column at once. The table is singular, but the equations are consistent."""
+    """Solve for every column at once.
+
+    The table is singular, so the equations are consistent only up to rounding, and no step can remove that
+    part of the residual. There the iterates stall or diverge, so each column keeps its best one.
+    """
     diagonal = table.diagonal()[:, None]
-    precondition: Callable[[Array], Array] = lambda residual: residual / diagonal  # noqa: E731
     solution, residual = np.zeros_like(totals), totals
     direction, previous = np.zeros_like(totals), np.ones(totals.shape[1])
+    best = np.zeros_like(totals)
+    least, deadline = np.full((2, totals.shape[1]), np.inf)
     for iteration in range(MAX_ITERATIONS):
+        step = residual / diagonal
         # What one more round of demeaning would still remove from each column.
-        active = np.einsum("ij,ij->j", residual, residual / diagonal) > TOLERANCE**2 * squares
+        left = _dot(residual, step)
+        if (better := (left < least / 2) & (left <= _ROUNDING**2 * squares)).any():
+            np.copyto(best, solution, where=better)
+            least[better] = left[better]
+            # The slower the descent so far, the longer a pause that it is allowed.
+            deadline[better] = 1.25 * iteration + 10
+        active = (left > TOLERANCE**2 * squares) & (iteration < deadline)
         if not active.any():
-            return solution
-        if iteration == _PATIENCE and (direct := _factored(table)):
-            precondition, direction = direct, np.zeros_like(totals)
-        step = precondition(residual)
-        current = np.where(active, np.einsum("ij,ij->j", residual, step), 1)
+            return np.where(left < least, solution, best)
+        if iteration == _PATIENCE and (solve := _factored(table)):
+            return _conjugate_residuals(table, solve, totals, squares, np.where(left < least, solution, best))
+        current = np.where(active, left, 1)
         direction = step + direction * (active * current / previous)
         image = table @ direction
-        length = active * current / np.where(active, np.einsum("ij,ij->j", direction, image), 1)
+        length = active * current / np.where(active, _dot(direction, image), 1)
         solution += direction * length
         residual, previous = residual - image * length, current
-    raise ReportError(
+    raise _not_converged()
+
+
+def _conjugate_residuals(
+    table: Any, solve: Callable[[Array], Array], totals: Array, squares: Array, solution: Array
+) -> Array:
+    """Finish `solution` with a factor of the table.
+
+    The factor magnifies rounding in the directions that change no fitted value, which would derail conjugate
+    gradients. Here every step is measured after the table has been applied, so those directions drop out.
+    """
+    diagonal = table.diagonal()[:, None]
+    residual = totals - table @ solution
+    direction, previous = np.zeros_like(totals), np.ones(totals.shape[1])
+    for _ in range(_PATIENCE, MAX_ITERATIONS):
+        step, scaled = solve(residual), residual / diagonal
+        left, removable = _dot(residual, scaled), _dot(table @ step, scaled)
+        is_rounding = (removable <= _REMOVABLE * left) & (left <= _ROUNDING**2 * squares)
+        # Along a chain of groups a small residual hides a far larger error, and these steps are few.
+        active = (left > (1e-4 * TOLERANCE) ** 2 * squares) & ~is_rounding
+        if not active.any():
+            return solution
+        current = np.where(active, removable, 1)
+        direction = step + direction * (active * current / previous)
+        image = table @ direction
+        length = active * current / np.where(active, _dot(image, image / diagonal), 1)
+        solution += direction * length
+        residual, previous = residual - image * length, current
+    raise _not_converged()
+
+
+def _dot(first: Array, second: Array) -> Array:
+    """Column by column."""
+    return np.asarray(np.einsum("ij,ij->j", first, second))
+
+
+def _not_converged() -> ReportError:
+    return ReportError(
         f"the fixed effects did not converge in {MAX_ITERATIONS:,} iterations",
         "Their groups are barely connected: keep the largest connected set, or absorb fewer effects.",
     )

@@ -3,8 +3,11 @@
 import numpy as np
 import pytest
 from pytest import approx
+from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from report import ReportError
+from report.modeling.effects import _conjugate_gradients
 
 rng = np.random.RandomState(0)
 N = 240
@@ -117,6 +120,41 @@ def test_badly_connected_effects_converge_in_few_iterations(one_model, monkeypat
     assert model.coef == approx([2], rel=1e-9)
     assert model.is_perfect
     assert [term.name for term in model.dropped_terms] == ["level"]
+
+
+def linked_groups(shape, random, units=250):
+    """Three effects' dummies, with the first two linked in this shape."""
+    first = np.repeat(np.arange(units), 4)
+    second = first + np.tile([0, 0, 1, 1], units)
+    second = {
+        "chain": second,
+        "ring": second % units,
+        "pieces": second + first // 80,
+        "band": abs(first + random.randint(-2, 3, len(first))) // 2,
+        "random": random.randint(0, 25, len(first)),
+    }[shape]
+    effects = (first, second, random.randint(0, 10, len(first)))
+    return np.hstack([codes[:, None] == np.unique(codes) for codes in effects]).astype(float)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("shape", ["chain", "ring", "pieces", "band", "random"])
+def test_effects_equal_a_direct_solve_whatever_the_rounding(monkeypatch, shape, seed):
+    """Against LAPACK on the dummies. Totals over very many rows can be wrong in their twelfth digit."""
+    monkeypatch.setattr("report.modeling.effects.MAX_ITERATIONS", 100)
+    random = np.random.RandomState(seed)
+    dummies = linked_groups(shape, random)
+    dummies *= np.exp(seed % 2 * random.normal(size=(len(dummies), 1)))
+    noise = random.normal(size=len(dummies))
+    columns = np.column_stack([noise, dummies @ random.normal(size=dummies.shape[1]).cumsum(), 0 * noise])
+    with threadpool_limits(1):
+        fitted = dummies @ np.linalg.lstsq(dummies, columns, rcond=1e-10)[0]
+    table, squares = sparse.csr_array(dummies.T @ dummies), np.square(columns).sum(axis=0)
+    for rounding in (0, 1e-12, 1e-11):
+        totals = dummies.T @ columns
+        totals[:250] *= 1 + rounding
+        errors = dummies @ _conjugate_gradients(table, totals, squares) - fitted
+        assert (np.linalg.norm(errors, axis=0) <= 1e-9 * np.sqrt(squares)).all()
 
 
 def test_failing_to_converge_is_an_error(one_model, monkeypatch):
