@@ -11,14 +11,12 @@ from report.data.source import Origin, Source
 from report.data.sources.files import digest, find_files, unreadable
 from report.data.sources.formats import Format, format_of
 from report.data.sources.layout.body import table_of
-from report.data.sources.readers.columnar import scan_columnar
 from report.data.sources.readers.decoding import open_text
 from report.data.sources.readers.delimited import delimited_grid
 from report.data.sources.readers.records import json_table
 from report.data.sources.values.cells import LINE, NA, TextBatch, TextTable
 from report.data.sources.values.spool import temporary_folder
 from report.data.sources.values.table import typed_source
-from report.data.sources.values.typed import conformed_source
 from report.errors import ReportError, located
 from report.spec.model import DatasetSpec, Param
 from report.text.phrases import Phrase, Text
@@ -62,30 +60,46 @@ def _from_address(spec: DatasetSpec) -> Source:
 def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, origin: Origin) -> Source:
     found = format_of(files[0])
     if found is Format.COLUMNAR:
-        return conformed_source(scan_columnar(files, origin.name, root), spec, origin)
-    if found is Format.STATISTICAL:
-        from report.data.sources.readers.statistical import statistical_source
+        from report.data.sources.readers.columnar import columnar_source
 
+        return columnar_source(files, root, spec, origin)
+    if found in (Format.STATISTICAL, Format.R, Format.GRETL):
         if len(files) > 1:
             raise ReportError(
                 f"`{origin.name}` matches {len(files)} files, whose labels could differ",
-                "Name one Stata, SPSS or SAS file.",
+                "Name one Stata, SPSS, SAS, R or gretl file.",
             )
-        return statistical_source(files[0], spec, origin)
+        return _from_labelled_file(files[0], found, spec, origin)
     names = [
         file.relative_to(root).as_posix() if root else spec.path if origin.files else origin.name
         for file in files
     ]
-    tables = [_table(file, str(name), spec) for file, name in zip(files, names, strict=True)]
-    return typed_source(tables[0] if len(tables) == 1 else _stacked(tables), spec, origin)
+    faults: dict[str, ReportError] = {}
+    tables = [_table(file, str(name), spec, faults) for file, name in zip(files, names, strict=True)]
+    source = typed_source(tables[0] if len(tables) == 1 else _stacked(tables), spec, origin)
+    return replace(source, faults={**source.faults, **faults})
 
 
-def _table(file: Path, name: str, spec: DatasetSpec) -> TextTable:
+def _from_labelled_file(file: Path, found: Format, spec: DatasetSpec, origin: Origin) -> Source:
+    if found is Format.R:
+        from report.data.sources.readers.r_data import r_source
+
+        return r_source(file, spec, origin)
+    if found is Format.GRETL:
+        from report.data.sources.readers.gretl import gretl_source
+
+        return gretl_source(file, spec, origin)
+    from report.data.sources.readers.statistical import statistical_source
+
+    return statistical_source(file, spec, origin)
+
+
+def _table(file: Path, name: str, spec: DatasetSpec, faults: dict[str, ReportError]) -> TextTable:
     found = format_of(file)
     if found is Format.WORKBOOK:
-        from report.data.sources.readers.workbook import workbook_grid
+        from report.data.sources.readers.workbook import workbook_table
 
-        return table_of(workbook_grid(file, name, spec.sheet), spec)
+        return workbook_table(file, name, spec, faults)
     if spec.sheet is not None:
         raise ReportError(f"`sheet` is set, but `{name}` is not a workbook", "Remove `sheet`.")
     text = open_text(file, name, spec.encoding)

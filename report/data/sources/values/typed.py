@@ -35,11 +35,36 @@ def conformed_source(frame: pl.LazyFrame, spec: DatasetSpec, origin: Origin) -> 
     return _retyped(source, types, spec) if types else source
 
 
+def widened(column: pl.Expr) -> pl.Expr:
+    """Single precision as the decimal that was typed: 0.2, where a cast gives 0.20000000298.
+
+    From 2²⁴ every value is a whole number, and is kept exactly.
+    """
+    shortest = column.cast(pl.String).cast(pl.Float64)
+    return pl.when(column.abs() < 2**24).then(shortest).otherwise(column.cast(pl.Float64))
+
+
+def with_index(frame: pl.DataFrame, index: Mapping[str, pl.Series]) -> tuple[pl.DataFrame, list[Text]]:
+    """Puts first the times, units or row names that a file keeps apart from its columns, and says so."""
+    taken = {name.casefold() for name in frame.columns}
+    columns = []
+    notes: list[Text] = []
+    for role, values in index.items():
+        name = role
+        while name in taken:
+            name += "_index"
+        columns.append(values.alias(name))
+        notes.append(Phrase(f"typed.{role if role in ('time', 'unit') else 'row_names'}", column=name))
+    return pl.DataFrame([*columns, *frame]), notes
+
+
 def _conformed(column: pl.Expr, dtype: pl.DataType, missing: tuple[str, ...]) -> pl.Expr | None:
     if dtype.is_nested() or dtype in (pl.Binary, pl.Object):
         return None
     if dtype.is_numeric() or dtype == pl.Null:
-        if not dtype.is_integer():
+        if dtype == pl.Float32:
+            column = widened(column).fill_nan(None)
+        elif not dtype.is_integer():
             column = column.cast(pl.Float64).fill_nan(None)
         elif dtype not in (pl.UInt64, pl.Int128, pl.UInt128):
             column = column.cast(pl.Int64)  # A square would overflow a narrow integer.
@@ -47,9 +72,9 @@ def _conformed(column: pl.Expr, dtype: pl.DataType, missing: tuple[str, ...]) ->
         return pl.when(~column.cast(pl.Float64).is_in(marks)).then(column) if marks else column
     if dtype == pl.Duration:
         return column.dt.total_seconds(fractional=True)
-    if dtype == pl.Enum and missing:
-        return pl.when(~column.cast(pl.String).is_in(missing)).then(column)
-    if dtype in (pl.Boolean, pl.Date, pl.Datetime, pl.Enum):
+    if dtype == pl.Enum:
+        return pl.when(~column.cast(pl.String).is_in(["", *missing])).then(column)
+    if dtype in (pl.Boolean, pl.Date, pl.Datetime):
         return column
     return column.cast(pl.String).replace(list({"", *missing}), None)
 
