@@ -1,7 +1,7 @@
 """One version of each data file for a whole piece of work.
 
 Parquet and Arrow files are scanned again on every pass, and a file is hashed apart from being parsed.
-Copying them first would double the cost of large data, so the work is checked afterwards and done again.
+Copying them all first would double the cost of large data, so the work is checked afterwards and done again.
 """
 
 import glob
@@ -18,6 +18,8 @@ _T = TypeVar("_T")
 #: The seconds to wait before each attempt, so that whoever is saving can finish.
 PAUSES = (0.0, 0.2, 2.0)
 _SECOND_NS = 10**9
+#: How much of a build's Arrow files may be held in memory.
+_HELD_BYTES = 256 << 20
 
 
 class FileStamp(NamedTuple):
@@ -48,6 +50,7 @@ def listing(pattern: str) -> list[Path]:
 class _FirstSeen:
     stamps: dict[Path, FileStamp | None] = field(default_factory=dict)
     listings: dict[str, list[Path]] = field(default_factory=dict)
+    held_bytes: int = 0
 
     def changed(self) -> Path | None:
         """A file that has since been saved, added or removed."""
@@ -68,6 +71,15 @@ def about_to_read(files: Sequence[Path], pattern: str | None = None) -> None:
         seen.listings.setdefault(pattern, listing(pattern))
     stamps = [seen.stamps.setdefault(file, file_stamp(file)) for file in files]
     time.sleep(max(map(_rest_of_tick, filter(None, stamps)), default=0))
+
+
+def bytes_if_small(path: Path) -> bytes | Path:
+    """For an Arrow file. polars maps one into memory, and dies of SIGBUS if it is then rewritten in place."""
+    seen, size = _SEEN.get(), path.stat().st_size
+    if seen is None or seen.held_bytes + size > _HELD_BYTES:
+        return path
+    seen.held_bytes += size
+    return path.read_bytes()
 
 
 def _rest_of_tick(stamp: FileStamp) -> float:
