@@ -1,5 +1,6 @@
 import hashlib
 import os
+import sys
 from pathlib import Path
 
 import polars as pl
@@ -7,6 +8,8 @@ import pytest
 
 import report
 from report.data import versions
+from report.data.dataset import Dataset
+from report.spec.load import load_spec
 
 MODEL = "models: {m: {formula: y ~ x, tests: [saves]}}\n"
 #: Calls back between the passes over the data.
@@ -111,3 +114,14 @@ def test_an_error_from_a_half_saved_file_brings_another_attempt(build):
 
     write("d.parquet", 1)
     assert slope(build("d.parquet", save)) == pytest.approx(4)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists what a process has mapped")
+def test_a_small_arrow_file_is_not_mapped_so_rewriting_it_cannot_crash_the_build(tmp_path):
+    path = tmp_path / "d.arrow"
+    pl.DataFrame({"x": range(300_000)}).write_ipc(path, compression="uncompressed")
+    (tmp_path / "s.yaml").write_text("dataset: d.arrow\n")
+    spec = load_spec(tmp_path / "s.yaml")
+    rows = versions.on_one_version(lambda: Dataset.load(spec.dataset, {}).frame.collect())
+    assert rows.height == 300_000
+    assert str(path) not in Path("/proc/self/maps").read_text()

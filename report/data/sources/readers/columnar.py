@@ -20,6 +20,7 @@ from report.data.source import Origin, Source
 from report.data.sources.values.calendars import pandas_period
 from report.data.sources.values.spool import temporary_folder
 from report.data.sources.values.typed import conformed_source, widened
+from report.data.versions import bytes_if_small
 from report.errors import Location, ReportError
 from report.spec.model import DatasetSpec
 
@@ -67,9 +68,10 @@ class _ColumnarFile:
             frame = self._copied()
         elif self.is_stream:
             frame = pl.read_ipc_stream(self.path).lazy()
+        elif self.is_parquet:
+            frame = pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
         else:
-            scan = pl.scan_parquet if self.is_parquet else pl.scan_ipc
-            frame = scan(self.path, glob=False, hive_partitioning=False)
+            frame = pl.scan_ipc(bytes_if_small(self.path), glob=False, hive_partitioning=False)
         types = enumerate(frame.collect_schema().items())
         return frame.select(_plain(frame, pl.nth(i), dtype).alias(name) for i, (name, dtype) in types)
 
