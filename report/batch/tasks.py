@@ -50,7 +50,6 @@ def perform(task: Task) -> Entry | Split:
 
     from report.pipeline.parts import split
 
-    # The rows of a large Arrow file stay mapped to it until they are pickled.
     parts = on_one_version(lambda: tuple((_text(part.value), pickle.dumps(part)) for part in split(spec)))
     return Split(spec.for_each.text, parts)
 

@@ -74,7 +74,7 @@ def about_to_read(files: Sequence[Path], pattern: str | None = None) -> None:
 
 
 def bytes_if_small(path: Path) -> bytes | Path:
-    """For an Arrow file. polars maps one into memory, and dies of SIGBUS if it is then rewritten in place."""
+    """For an Arrow file. polars maps one to scan it, and dies of SIGBUS if it is cut short meanwhile."""
     seen, size = _SEEN.get(), path.stat().st_size
     if seen is None or seen.held_bytes + size > _HELD_BYTES:
         return path

@@ -1,6 +1,5 @@
 import hashlib
 import os
-import sys
 from pathlib import Path
 
 import polars as pl
@@ -8,7 +7,7 @@ import pytest
 
 import report
 from report.data import versions
-from report.data.dataset import Dataset
+from report.data.sources import read_source
 from report.spec.load import load_spec
 
 MODEL = "models: {m: {formula: y ~ x, tests: [saves]}}\n"
@@ -116,12 +115,11 @@ def test_an_error_from_a_half_saved_file_brings_another_attempt(build):
     assert slope(build("d.parquet", save)) == pytest.approx(4)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="only Linux lists what a process has mapped")
-def test_a_small_arrow_file_is_not_mapped_so_rewriting_it_cannot_crash_the_build(tmp_path):
-    path = tmp_path / "d.arrow"
-    pl.DataFrame({"x": range(300_000)}).write_ipc(path, compression="uncompressed")
+def test_scans_of_a_small_arrow_file_do_not_go_back_to_the_disk(tmp_path):
+    """A scan that did would crash the process if the file were cut short meanwhile."""
+    write(tmp_path / "d.arrow", 1)
     (tmp_path / "s.yaml").write_text("dataset: d.arrow\n")
     spec = load_spec(tmp_path / "s.yaml")
-    rows = versions.on_one_version(lambda: Dataset.load(spec.dataset, {}).frame.collect())
-    assert rows.height == 300_000
-    assert str(path) not in Path("/proc/self/maps").read_text()
+    source = versions.on_one_version(lambda: read_source(spec.dataset, {}))
+    (tmp_path / "d.arrow").write_bytes(b"")
+    assert source.frame.collect()["y"].to_list() == [1, 3, 2, 5, 4]
