@@ -23,6 +23,11 @@ def test_single_precision_is_the_decimal_that_was_typed(table, saved):
     assert table(name=saved("b", x=[0.1 + 0.2])) == {"x": [0.2, 1e-7, None, 0.1 + 0.2]}
 
 
+def test_a_missing_mark_matches_single_precision(table, saved):
+    name = saved(x=np.float32([-99.99, 1.5]))
+    assert table(name=name, missing_by_column={"x": ("-99.99",)}) == {"x": [None, 1.5]}
+
+
 @pytest.mark.parametrize("ordered", [True, False])
 def test_categories_keep_their_order_across_files(read, saved, ordered):
     saved("a", size=pd.Categorical(["large", None], ["small", "large"], ordered))
@@ -69,3 +74,11 @@ def test_times_at_any_offset_keep_their_clock(table, saved, zone, capfd):
     read = table(name=saved(t=pd.date_range("2020-01-01", periods=1, tz=zone), kind=pd.Categorical(["a"])))
     assert (read["t"][0].replace(tzinfo=None), read["kind"]) == (datetime(2020, 1, 1), ["a"])
     assert capfd.readouterr().err == ""
+
+
+def test_the_first_category_is_a_models_reference(one_model, tmp_path):
+    size = pd.Categorical(["large", "small", "medium"] * 2, ["small", "medium", "large"])
+    pd.DataFrame({"size": size, "y": [5, 1, 2, 7, 3, 4]}).to_parquet(tmp_path / "a.parquet")
+    model = one_model(str(tmp_path / "a.parquet"), "y ~ size")
+    estimates = {row.term: row.estimate for row in model.coefficients}
+    assert estimates == pytest.approx({"(Intercept)": 2, "sizemedium": 1, "sizelarge": 4})

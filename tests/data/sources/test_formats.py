@@ -103,12 +103,17 @@ def test_the_old_excel_format(table, tmp_path):
     assert table(name="a.xls") == EXPECTED
 
 
-def test_an_opendocument_sheet(table, tmp_path):
+@pytest.mark.parametrize("has_stray_space", [False, True])
+def test_an_opendocument_sheet(table, tmp_path, has_stray_space):
     word = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
     number = '<table:table-cell office:value-type="float" office:value="{}"/>'
     cells = {str: word, int: number, float: number, type(None): "<table:table-cell/>"}
     rows = ("".join(cells[type(cell)].format(cell) for cell in row) for row in ROWS)
     sheet = "".join(f"<table:table-row>{row}</table:table-row>" for row in rows)
+    if has_stray_space:
+        gap = '<table:table-row table:number-rows-repeated="9000"><table:table-cell/></table:table-row>'
+        space = '<table:table-cell table:number-columns-repeated="16383"/>' + word.format("<text:s/>")
+        sheet += f"{gap}<table:table-row>{space}</table:table-row>"
     with zipfile.ZipFile(tmp_path / "a.ods", "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
         book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")

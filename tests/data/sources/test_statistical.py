@@ -148,6 +148,14 @@ def test_old_stata_text_is_decoded_as_a_text_file_is(read, tmp_path, version, en
         assert source.labels["place"].startswith("a" + label)
 
 
+def test_a_new_stata_file_with_untranslated_text_needs_its_encoding(read, table, tmp_path):
+    pyreadstat.write_dta(pl.DataFrame({"place": ["QQQQ"]}), tmp_path / "a.dta", version=14)
+    content = (tmp_path / "a.dta").read_bytes().replace(b"QQQQ", "北京".encode("gbk"))
+    with pytest.raises(ReportError, match="encoding: gbk"):
+        read(content, "a.dta")
+    assert table(name="a.dta", encoding="gbk") == {"place": ["北京"]}
+
+
 def test_an_encoding_that_does_not_fit_is_refused(read, tmp_path):
     pd.DataFrame({"place": ["Zürich"]}).to_stata(tmp_path / "a.dta", version=114)
     with pytest.raises(ReportError, match="not UTF-8 text"):

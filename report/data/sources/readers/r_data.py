@@ -207,7 +207,8 @@ def _columns(value: _RValue, name: str) -> list[tuple[str, pl.Series, _RValue]]:
         columns: dict[str, tuple[str, pl.Series, _RValue]] = {}
         for position, (inner, member) in enumerate(value.members, 1):
             inner = inner or f"V{position}"
-            nested = [(inner, pl.Series([[]] * rows, dtype=pl.List(pl.Null)), member)]
+            # A list stands in as an empty column of lists, which is left out with a note.
+            nested = [(inner, pl.Series(dtype=pl.List(pl.Int8)).clear(rows), member)]
             for own, series, part in _columns(member, inner) if member.is_vector else nested:
                 own = own if own == inner else f"{inner}.{own}" if len(member.stored) > rows else inner
                 own = f"{own}.{position}" if own in columns else own

@@ -38,6 +38,10 @@ _CELL = re.compile(rb"<((?:\w+:)?)c\b([^>]*?)(?:/>|>(.*?)</\1c>)", re.DOTALL)
 _REFERENCE = re.compile(rb' r="([A-Z]+)(\d+)"')
 _FORMULA = re.compile(rb"<(?:\w+:)?f\b[^>]*?(?:/>|>([^<]*)</(?:\w+:)?f>)\s*(?:<(?:\w+:)?v\b[^>/]*>([^<]*))?")
 _SUMMARY = re.compile(rb"(?:SUM|AVERAGE|SUBTOTAL)\((?:\d+,)?\$?([A-Z]+)\$?\d+:\$?\1\$?(\d+)\)", re.IGNORECASE)
+_ODS_SPACES = re.compile(
+    rb'<table:table-cell( [^>]*value-type="string"[^>/]*)>'
+    rb"<text:p>(?:\s|<text:s\b[^>]*/>)+</text:p></table:table-cell>"
+)
 #: A sheet is closed up if its rectangle has this many more cells than four times those that are filled.
 _SPARE_CELLS = 50_000
 #: The empty rows or columns that are left of a wider gap.
@@ -56,17 +60,18 @@ class _MendedSheet:
 
 def open_xlsx(content: bytes) -> SheetReader:
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        book = _opened(content)
     except PasswordError:
         raise LockedWorkbook from None
-    except CalamineError as error:
+    except (CalamineError, BadZipFile, zlib.error) as error:
         raise UnreadableWorkbook(error) from None
 
     def cells(name: str) -> SheetCells:
         try:
             with ZipFile(io.BytesIO(content)) as archive:
                 part = _part_of(archive, name)
-                if part and (mended := _mended(archive.read(part), b"fullCalcOnLoad" in archive.read(_BOOK))):
+                awaits = part and re.search(rb'fullCalcOnLoad="(?:1|true)"', archive.read(_BOOK))
+                if part and (mended := _mended(archive.read(part), bool(awaits))):
                     return _cells(_with_part(archive, part, mended.xml), name, mended)
             return _cells(book, name, _MendedSheet(b""))
         except (CalamineError, BadZipFile, zlib.error, ElementTree.ParseError, KeyError) as error:
@@ -78,6 +83,20 @@ def open_xlsx(content: bytes) -> SheetReader:
         if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
     ]
     return SheetReader(book.sheet_names, visible, cells)
+
+
+def _opened(content: bytes) -> CalamineWorkbook:
+    """An .ods is parsed whole on opening, so its cells that hold only spaces are emptied first."""
+    with ZipFile(io.BytesIO(content)) as archive:
+        if "content.xml" in archive.namelist():
+            xml, count = _ODS_SPACES.subn(_emptied, archive.read("content.xml"))
+            if count:
+                return _with_part(archive, "content.xml", xml)
+    return CalamineWorkbook.from_filelike(io.BytesIO(content))
+
+
+def _emptied(cell: re.Match[bytes]) -> bytes:
+    return b"<table:table-cell%s/>" % b"".join(re.findall(rb' table:number-columns-repeated="\d+"', cell[1]))
 
 
 def _cells(book: CalamineWorkbook, name: str, mended: _MendedSheet) -> SheetCells:
