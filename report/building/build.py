@@ -86,7 +86,7 @@ def make(
     files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
 
     plugins = tuple(dict.fromkeys(path for plugin in registry.used for path in plugin.files))
-    reading = _reading(request, analysis, [*plugins, *rendered.inputs])
+    reading = _reading(request, analysis, [*spec.extended, *plugins, *rendered.inputs])
     # A report that lacks a format has no inputs on record, so the next build tries again.
     inputs = None if rendered.failure else observe(reading, start)
     sources = tuple(map(Path, reading.files))

@@ -1,7 +1,7 @@
 """The syntax tree of formulas and expressions, and its text as R would print it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -76,6 +76,23 @@ def children(node: Node) -> tuple[Node, ...]:
     return ()
 
 
+def with_children(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node with `change` applied to each of its children."""
+    match node:
+        case Group(inner):
+            return Group(change(inner))
+        case Unary(operator, operand):
+            return Unary(operator, change(operand))
+        case Member(owner, key):
+            return Member(change(owner), key)
+        case Binary(operator, left, right):
+            return Binary(operator, change(left), change(right))
+        case Call(function, arguments, keywords):
+            named = tuple((key, change(value)) for key, value in keywords)
+            return Call(function, tuple(map(change, arguments)), named)
+    return node
+
+
 def walk(node: Node) -> Iterator[Node]:
     """Every node, left to right. A loop, as a formula's sum can be deeper than Python's stack."""
     pending = [node]
@@ -108,10 +125,16 @@ def value_text(value: object) -> str:
     return "NA" if value is None else str(value)
 
 
+def _in_quotes(text: str) -> str:
+    """There are no escapes, so text goes in the first kind of quotes that it does not hold."""
+    opener, closer = next((pair for pair in (('"', '"'), ("'", "'")) if pair[1] not in text), ("“", "”"))
+    return opener + text + closer
+
+
 def text_of(node: Node) -> str:
     match node:
         case Constant(value):
-            return f'"{value}"' if isinstance(value, str) else value_text(value)
+            return _in_quotes(value) if isinstance(value, str) else value_text(value)
         case Name(name):
             return quoted(name)
         case Param(name):

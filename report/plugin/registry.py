@@ -121,7 +121,7 @@ class Registry:
 
         with located(step.location):
             plugin = self.find(kind, step.name)
-            return bind(plugin, self.function(plugin), step, folder)
+            return bind(plugin, self.function(plugin), step, step.folder or folder)
 
     def function(self, plugin: Plugin) -> Callable[..., object]:
         """Runs the plugin's file, once."""

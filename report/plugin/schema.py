@@ -17,6 +17,8 @@ from report.spec.validation import adapter
 
 _TEXT = {"type": "string"}
 _NULL = {"type": "null"}
+_PARAM = {"type": "string", "pattern": r"^\$.", "description": "The value of a param."}
+_WHEN = {"when": {"type": ["string", "boolean"], "description": "Show it only if this condition holds."}}
 
 
 class _AsTheLoaderReads(GenerateJsonSchema):
@@ -35,7 +37,7 @@ class _AsTheLoaderReads(GenerateJsonSchema):
 
 def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]:
     """The schema, and the faults of any plugins that had to be left out of it."""
-    definitions: dict[str, JsonSchemaValue] = {kind: {"anyOf": []} for kind in KINDS}
+    definitions: dict[str, JsonSchemaValue] = {kind: {"anyOf": [_PARAM]} for kind in KINDS}
     faults = registry.faults()
     for plugin in registry.plugins():
         try:
@@ -53,15 +55,23 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
         transforms=_steps("transform"),
         tests=_steps("test"),
     )
-    definitions["model"] = {"anyOf": [_TEXT, model]}
+    definitions["model"] = {"anyOf": [_TEXT, model, _NULL]}
+    definitions["defaults"] = {"anyOf": [model, _NULL]}
     definitions["dataset"] = {"anyOf": [_TEXT, _shape(DatasetShape)]}
     spec = _shape(
         SpecShape,
         dataset=_named("dataset"),
         transforms=_steps("transform"),
+        defaults=_named("defaults"),
+        tests=_steps("test"),
         models={"additionalProperties": _named("model")},
         outputs=_steps("output"),
     )
+    del spec["required"]
+    spec["anyOf"] = [{"required": ["dataset"]}, {"required": ["extends"]}]
+    whole = {"anyOf": [_TEXT, *({"type": "object", "required": [key]} for key in ("formula", "from"))]}
+    spec["if"] = {"anyOf": [{"required": ["defaults"]}, {"required": ["extends"]}]}
+    spec["else"] = {"properties": {"models": {"additionalProperties": whole}}}
     return {"$schema": GenerateJsonSchema.schema_dialect, **spec, "$defs": definitions}, faults
 
 
@@ -92,11 +102,13 @@ def _forms(
     accepted = accepted_options(plugin.kind, own)
     options = {name: _option(option, definitions) for name, option in accepted.items()}
     required = [name for name, option in own.items() if option.is_required]
-    values = [_object(options, required)] + ([] if required else [_NULL])
+    when = _WHEN if plugin.kind == "output" else {}
+    values = [_object({**options, **when}, required)] + ([] if required else [_NULL])
     if (first := next(iter(own.values()), None)) and set(required) <= {first.name}:
         is_whole = len(own) == 1 and first.takes_mapping
         values.append({"allOf": [options[first.name]]} | ({} if is_whole else {"not": {"type": "object"}}))
-    with_value = _object({plugin.name: {"description": plugin.summary, "anyOf": values}}, [plugin.name])
+    named = {plugin.name: {"description": plugin.summary, "anyOf": values}}
+    with_value = _object({**named, **when}, [plugin.name])
     return [with_value] if required else [{"const": plugin.name, "description": plugin.summary}, with_value]
 
 
@@ -107,4 +119,5 @@ def _option(option: Option, definitions: dict[str, JsonSchemaValue]) -> JsonSche
     definitions |= schema.pop("$defs", {})
     if option.takes_list and "items" in schema:
         schema = {"anyOf": [schema, schema["items"]]}
+    schema = {"anyOf": [schema, _PARAM]}
     return schema | ({"default": option.default} if isinstance(option.default, str | int | float) else {})

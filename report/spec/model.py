@@ -50,6 +50,8 @@ class Step:
     """`name`, `name: value` or `name: {option: value}`. The plugin's signature gives `value` its meaning.
 
     `inner` locates the keys or the positions directly inside `value`. `node` is `value` as it was read.
+    `when` is the condition under which an output is shown. `folder` is set for a step of an extended
+    file, whose paths are relative to it.
     """
 
     name: str
@@ -57,6 +59,8 @@ class Step:
     location: Location | None = None
     inner: Mapping[str | int, Location] = field(default_factory=dict)
     node: Node | None = field(default=None, compare=False, repr=False)
+    when: Written | None = None
+    folder: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -131,11 +135,16 @@ class ModelSpec:
     other_formulas: tuple[Written, ...] = ()
     family: str = ""
     variant: str = ""
+    focus: tuple[Written, ...] = ()
 
 
 @dataclass(frozen=True)
 class Spec:
-    """`params` already holds the overrides and `run_date`. `outputs` is None for the automatic layout."""
+    """`params` already holds the overrides and `run_date`. `outputs` is None for the automatic layout.
+
+    `sha256` covers the `extended` files too. `estimates` and `tests` are those across models.
+    `tree` is what was written, with the extended files merged in.
+    """
 
     path: Path
     sha256: str
@@ -156,3 +165,7 @@ class Spec:
     models: tuple[ModelSpec, ...] = ()
     expect: tuple[Written, ...] = ()
     outputs: tuple[Step, ...] | None = None
+    estimates: Mapping[str, Written] = field(default_factory=dict)
+    tests: tuple[Step, ...] = ()
+    extended: tuple[Path, ...] = ()
+    tree: Node = field(default=Node(None), compare=False)

@@ -152,9 +152,14 @@ class ModelShape(Shape):
         "cluster": "Write `se: {cluster: COLUMN}`.",
         "robust": "Write `se: robust`.",
         "title": "Did you mean `label`?",
+        **dict.fromkeys(("extends", "base", "inherit", "update"), "Did you mean `from`?"),
     }
 
-    formula: str = Field(description="Such as `y ~ x + z`, `y ~ x | firm` or `y ~ x | endog ~ z`.")
+    formula: OneOrMore[str] = Field(
+        [], description="Such as `y ~ x + z`, `y ~ x | firm` or `y ~ x | endog ~ z`. A list is a system."
+    )
+    parent: str | None = Field(None, alias="from", description="A model whose keys this one inherits.")
+    focus: OneOrMore[str] = Field([], description="The terms, columns or estimates that matter most.")
     label: str = Field("", description="What readers see in place of the model's name.")
     estimator: Any = Field(None, description="How to fit it. The default is `ols`.")
     se: Any = Field(None, description="Its covariance. The default is `classical`.")
@@ -176,6 +181,7 @@ class SpecShape(Shape):
         "plugins": "A spec cannot name code to run. Put the files in plugins/, or pass `--plugins PATH`.",
     }
 
+    extends: str | None = Field(None, description="A spec that this one adds to and changes.")
     title: str = Field("", description="The report's title.")
     subtitle: str = Field("", description="A line below the title.")
     author: Annotated[str, BeforeValidator(_names)] = Field("", description="A name, or a list of names.")
@@ -194,8 +200,11 @@ class SpecShape(Shape):
     for_each: Column | None = Field(None, description="A column: one report for each of its values.")
     dataset: Any = Field(description="The data: a path, or a mapping.")
     transforms: Any = Field(None, description="Steps that change the data, in order.")
+    defaults: Any = Field(None, description="Keys for every model that does not have its own.")
     models: Annotated[dict[str, Any], BeforeValidator(_named_models)] = Field(
         {}, description="Each model by name: a formula, or a mapping."
     )
+    estimates: dict[str, str] = Field({}, description="Named functions of several models' coefficients.")
+    tests: Any = Field(None, description="Tests across models.")
     expect: OneOrMore[str] = Field([], description="Conditions on the results. A failure gives status 1.")
     outputs: Any = Field(None, description="The report's parts. Left out, a whole report is laid out.")

@@ -42,11 +42,13 @@ class Node:
 
     `spelling` is a scalar as it was typed, so that `2024.10` is still itself where text is wanted.
     A list or a mapping stands on the line of its key.
+    A value that came from a param has an `expression`, which stands for it where an expression is wanted.
     """
 
     content: Scalar | list[Node] | dict[str, Node]
     location: Location | None = None
     spelling: str = ""
+    expression: str = ""
 
     @staticmethod
     def of(value: Any, location: Location | None = None) -> Node:
@@ -72,6 +74,11 @@ class Node:
     def entries(self) -> dict[str, Node]:
         """A mapping's entries. Anything else has none."""
         return self.content if isinstance(self.content, dict) else {}
+
+    @property
+    def given(self) -> dict[str, Node]:
+        """The entries that have a value."""
+        return {key: node for key, node in self.entries.items() if node.content is not None}
 
     @property
     def items(self) -> list[Node]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from enum import Enum
 from functools import lru_cache
 from types import UnionType
 from typing import Annotated, Any, ClassVar, ParamSpec, TypeVar, Union, get_args, get_origin
@@ -56,7 +57,7 @@ class Shape(BaseModel):
     def _without_blanks(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        return {key: item for key, item in value.items() if item is not None or key not in cls.model_fields}
+        return {key: item for key, item in value.items() if item is not None or key not in _fields(cls)}
 
 
 @dataclass(frozen=True)
@@ -102,13 +103,15 @@ def validate_file(shape: type[_T], file: YamlFile) -> _T:
 def in_line_order(misread: Sequence[ReportError], others: Sequence[ReportError]) -> Problems:
     """All of these faults, less those that only follow from a line's being misread."""
     # A fault with no line is a key that the file lacks, and a misread line may have been that key.
-    explained = {0, *map(_line, misread)} if misread else set()
-    errors = [*misread, *(error for error in others if _line(error) not in explained)]
-    return Problems(sorted(errors, key=_line)[:MAX_PROBLEMS])
+    explained = set(map(_line, misread))
+    kept = (error for error in others if not misread or (_line(error)[1] and _line(error) not in explained))
+    # An inherited fault is met once for each model that inherits it.
+    errors = {str(error): error for error in (*misread, *kept)}
+    return Problems(sorted(errors.values(), key=_line)[:MAX_PROBLEMS])
 
 
-def _line(error: ReportError) -> int:
-    return (error.location and error.location.line) or 0
+def _line(error: ReportError) -> tuple[str, int]:
+    return (error.location.file, error.location.line) if error.location and error.location.line else ("", 0)
 
 
 def validate(annotation: Any, node: Node, name: str) -> Any:
@@ -116,6 +119,7 @@ def validate(annotation: Any, node: Node, name: str) -> Any:
 
     Where text is wanted, a number or a truth value is taken as it was typed.
     """
+    node = _with_expressions(node, [annotation])
     as_text: set[_Path] = set()
     while True:
         try:
@@ -154,6 +158,33 @@ def describe(node: Node) -> str:
     if isinstance(node.content, dict | list):
         return "a mapping" if isinstance(node.content, dict) else "a list"
     return "empty" if node.content is None else f"`{fit_to_show(node.spelling)}`"
+
+
+def _with_expressions(node: Node, annotations: Sequence[Any]) -> Node:
+    """A param's value is not read as an expression just because it stands where one is wanted."""
+    if node.expression:
+        is_wanted = any(map(_is_expression, annotations))
+        return Node(node.expression, node.location, node.expression) if is_wanted else node
+    if not isinstance(node.content, dict | list):
+        return node
+    is_mapping = isinstance(node.content, dict)
+    inner = [
+        arguments[is_mapping]
+        for annotation in annotations
+        for each in alternatives(annotation)
+        if (arguments := get_args(each)) and (get_origin(each) in (dict, Mapping)) == is_mapping
+    ]
+    if is_mapping:
+        return Node(
+            {key: _with_expressions(item, inner) for key, item in node.entries.items()}, node.location
+        )
+    return Node([_with_expressions(item, inner) for item in node.items], node.location)
+
+
+def _is_expression(annotation: Any) -> bool:
+    if get_origin(annotation) not in (Annotated, Union, UnionType):
+        return isinstance(annotation, Enum) and annotation.value == "expression"
+    return any(map(_is_expression, get_args(annotation)))
 
 
 def _plain(node: Node, as_text: set[_Path], path: _Path = ()) -> Any:
@@ -227,6 +258,8 @@ def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str,
     if "a mapping" in wanted and (slip := explain_key(node.spelling)):
         return slip
     cause = f"{subject} must be {' or '.join(wanted)}, but it is {describe(node)}"
+    if re.fullmatch(r"\$\w+", node.spelling):
+        return cause, f"If `{fit_to_show(node.spelling[1:])}` is a param, declare it under `params:`."
     if wanted == ["a mapping"] and (assigned := re.fullmatch(r"(\w+) *(?:=|<-) *([^=].*)", node.spelling)):
         return cause, f"Write `{assigned[1]}: {fit_to_show(assigned[2])}`, indented on the next line."
     return cause, _HOW_TO_WRITE.get(wanted[0], f"Write {wanted[0]}.")

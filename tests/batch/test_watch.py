@@ -72,3 +72,12 @@ def test_it_follows_a_spec_with_for_each(project, inline, saving):
             )
         )
         assert [entry.place.value for entry in next(outcomes).entries] == ["a", "b"]
+
+
+def test_it_notices_a_change_to_an_extended_spec(project, saving):
+    project.spec("base")
+    project.write("s.yaml", "extends: base.yaml")
+    with watching("s.yaml") as outcomes:
+        assert slope(next(outcomes)) == pytest.approx(0.8)
+        saving(lambda: project.write("base.yaml", Path("base.yaml").read_text().replace("y ~", "I(2 * y) ~")))
+        assert slope(next(outcomes)) == pytest.approx(1.6)
