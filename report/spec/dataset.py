@@ -18,6 +18,13 @@ def read_dataset(node: Node, folder: Path) -> DatasetSpec:
         raise ReportError("`dataset` is one source, not a list", remedy, node.location)
     if node.spelling:
         node = Node({"path": node}, node.location)
+    # Else a spec could send what one query reads to an address, or run what the data hold as SQL.
+    for key, value in node.entries.items():
+        if value.is_from_data and (key == "query" or "://" in value.spelling):
+            cause = "a value of `for_each` cannot be a source's address or query"
+            raise ReportError(
+                cause, "Write it in the spec. A query may compare with `$name`.", value.location
+            )
     shape: DatasetShape = validate(DatasetShape, node, "`dataset`")
     _check_source(shape, node)
     if shape.encoding is not None:

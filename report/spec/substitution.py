@@ -18,7 +18,7 @@ _REFERENCE = re.compile(rf"[$＄]({syntax.NAME})|[$＄]`([^`]+)`")
 #: Functions whose arguments are a list of terms, so that a list param gives one argument for each item.
 _LISTS_TERMS = (*STEPWISE, "c", "cbind")
 #: Functions that can use text, so that a param in them is that text, and not a column's name.
-_TAKES_TEXT = ("c", "ifelse", "case_when", "coalesce", "paste", "paste0", "substr", "startsWith", "grepl")
+_TAKES_TEXT = {"c", "ifelse", "case_when", "coalesce", "paste", "paste0", "startsWith", "endsWith", "grepl"}
 _ARITHMETIC = ("+", "-", "*", "/", "^", "%%")
 
 
@@ -53,9 +53,12 @@ class Substitution:
         value = self.params[name]
         if isinstance(value, tuple):
             return Node([self._scalar(name, each, node) for each in value], node.location)
-        if as_data or not isinstance(value, str):
-            return replace(Node.of(value, node.location), expression=f"${quoted(name)}")
-        return self._scalar(name, value, node)
+        filled = replace(self._scalar(name, value, node), is_from_data=name in self.from_data)
+        return (
+            replace(filled, expression=f"${quoted(name)}")
+            if as_data or not isinstance(value, str)
+            else filled
+        )
 
     def whole_formula(self, text: str) -> str:
         """The formula that a lone `$name` holds, or else the text itself."""

@@ -43,12 +43,14 @@ class Node:
     `spelling` is a scalar as it was typed, so that `2024.10` is still itself where text is wanted.
     A list or a mapping stands on the line of its key.
     A value that came from a param has an `expression`, which stands for it where an expression is wanted.
+    It `is_from_data` if that param is the value of a `for_each`.
     """
 
     content: Scalar | list[Node] | dict[str, Node]
     location: Location | None = None
     spelling: str = ""
     expression: str = ""
+    is_from_data: bool = False
 
     @staticmethod
     def of(value: Any, location: Location | None = None) -> Node:

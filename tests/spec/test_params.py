@@ -2,6 +2,8 @@
 
 import pytest
 
+from report import ReportError
+from report.plugin.registry import Registry
 from report.spec.load import for_one_part
 
 PARAMS = "params: {y: wage, x: [log(a), b], none: [], k: 2, both: a * b, town: east, day: 2020-01-31}\n"
@@ -123,3 +125,14 @@ def test_a_param_that_is_not_declared_is_named_in_the_remedy(refusal):
         "models: {m: {formula: y ~ x, tests: [breusch_godfrey: $lgs]}}", {"y": [1, 2], "x": [2, 1]}
     )
     assert "If `lgs` is a param, declare it" in message
+
+
+def test_a_value_of_for_each_cannot_be_the_address_of_a_join(spec_of):
+    spec = spec_of("for_each: g\ntransforms: [join: {dataset: $g, by: id}]")
+    registry = Registry.discover(drop_ins=False)
+    (local,), (remote,) = (
+        for_one_part(spec, {"g": g}).transforms for g in ("east.csv", "http://127.0.0.1/x")
+    )
+    assert registry.bind("transform", local).options["dataset"].path == "east.csv"
+    with pytest.raises(ReportError, match="cannot be a source's address"):
+        registry.bind("transform", remote)
