@@ -110,6 +110,19 @@ class Dataset(BaseDataset):
         mean = Call("mean", (Name(source),), (("by", Call("c", tuple(map(Name, groups)))),) if groups else ())
         return self._derived(name, Recipe(Binary("-", Name(source), mean), self, groups))
 
+    def cleaned(self, values: Mapping[str, pl.Expr], *notes: Text) -> Dataset:
+        """Replace the values of columns that keep their meaning: label, unit, and being a log or a lag.
+
+        A prediction takes such a column's value as it is given.
+        """
+        columns = dict(self.columns)
+        for name in values:
+            # The same quantity, but by a step that marginal effects do not take for arithmetic.
+            recipe = Recipe(Call("coalesce", (Name(name),)), self)
+            columns[name] = Column(self.columns[name].label, self.columns[name].unit, recipe=recipe)
+        frame = self.frame.with_columns(each.alias(name) for name, each in values.items())
+        return replace(self, frame=frame, columns=columns, notes=(*self.notes, *notes))._settled()
+
     def _derived(self, name: str, recipe: Recipe) -> Dataset:
         check_new_name(name)
         variable = variable_of(recipe.node, self)

@@ -9,10 +9,10 @@ from report.data.scopes import RowScope
 from report.data.variables import variable_of
 from report.errors import ReportError
 from report.language.compiler import compile_node
-from report.language.functions import arguments_of, grouping_of, is_summary
+from report.language.functions import arguments_of, grouping_of, is_summary, needs_other_rows
 from report.language.nodes import Call, Name, Node, names_in, quoted, text_of, value_text
 from report.language.parser import parse
-from report.language.values import Value, literal, value_of
+from report.language.values import Value, all_whole, literal, value_of
 
 
 class NewRows:
@@ -83,7 +83,7 @@ class _ReplayScope(RowScope):
             return self._column(name)
         if (given := self.rows.known.get(text_of(node))) is not None:
             return given
-        if isinstance(node, Call) and node.function == "lag":
+        if needs_other_rows(node):
             raise ReportError(
                 f"a prediction needs the value of `{text_of(node)}`",
                 f'Give it beside the others, as "{text_of(node)}": VALUE.',
@@ -91,6 +91,9 @@ class _ReplayScope(RowScope):
         if isinstance(node, Call) and is_summary(node):
             return self._summary(node)
         return None
+
+    def are_whole(self, numbers: pl.Expr) -> bool:
+        return bool(self.rows.frame.select(all_whole(numbers)).item())
 
     def _column(self, name: str) -> Value:
         column = self.data.columns[name]

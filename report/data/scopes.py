@@ -8,8 +8,8 @@ from report.data.columns import BaseDataset
 from report.data.dates import as_time, read_date
 from report.data.index import ROW, lagged
 from report.errors import ReportError, suggest
-from report.language.nodes import Call, Constant, Name, Node, Param, text_of
-from report.language.values import Scope, Value, literal, value_of
+from report.language.nodes import Call, Constant, Name, Node, Param, quoted, text_of
+from report.language.values import Scope, Value, all_whole, literal, value_of
 
 
 class RowScope(Scope):
@@ -56,6 +56,9 @@ class RowScope(Scope):
             raise ReportError(f"`{name}` has no value label `{label.value}`", remedy)
         return Value(value.expr.replace_strict(labels, default=value.expr.cast(pl.String)), "text")
 
+    def are_whole(self, numbers: pl.Expr) -> bool:
+        return bool(self.data.frame.select(all_whole(numbers)).collect().item())
+
     def pinned(self, value: Value) -> Value:
         rows, values = self.data.frame.select(ROW, value.expr.alias("value")).collect()
         order = rows.arg_sort()
@@ -75,9 +78,21 @@ class RowScope(Scope):
             # As a constant it lets later passes stream, and a prediction reuse the data's own mean.
             found = self.data.frame.select(summary.expr).collect().to_series()
             return Value(pl.lit(found.first(), dtype=found.dtype), summary.type)
+        return self._within(summary, by)
+
+    def windowed(self, call: Call, values: Value, by: tuple[str, ...]) -> Value:
+        if call.function == "cumsum" and self.data.unit and not by:
+            raise ReportError(
+                f"`{text_of(call)}` would run on from one `{self.data.unit}` into the next",
+                f"Add `by = {quoted(self.data.unit)}`.",
+            )
+        # Found once, so that later passes can stream and a subset does not change them.
+        return self.pinned(self._within(values, by) if by else values)
+
+    def _within(self, value: Value, by: tuple[str, ...]) -> Value:
         groups = [pl.col(self.data.resolve(name)) for name in by]
         known = pl.all_horizontal(group.is_not_null() for group in groups)
-        return Value(pl.when(known).then(summary.expr.over(groups)), summary.type)
+        return Value(pl.when(known).then(value.expr.over(groups)), value.type)
 
 
 class GroupScope(RowScope):
@@ -87,3 +102,10 @@ class GroupScope(RowScope):
         if by:
             raise ReportError(f"`{text_of(call)}` is already taken within each group", "Leave out `by =`.")
         return summary
+
+    def windowed(self, call: Call, values: Value, by: tuple[str, ...]) -> Value:
+        return self.summarized(call, values, by)
+
+    def are_whole(self, numbers: pl.Expr) -> bool:
+        """The groups are not known here."""
+        return False

@@ -10,9 +10,10 @@ from typing import Any
 import polars as pl
 
 from report.data.columns import BaseDataset, Column
+from report.data.ordering import alphabetical, natural
 from report.data.scopes import RowScope
 from report.errors import ReportError, suggest
-from report.language.compiler import compile_node, whole_number
+from report.language.compiler import compile_node, periods_back
 from report.language.functions import FACTORS, WRAPPERS, arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
@@ -83,8 +84,16 @@ class Variable:
         return number_of(self.expr, self.type)
 
     def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:
-        """Distinct values in their order as levels: any that were chosen, then sorted without case."""
-        ordered = sorted(values, key=lambda v: (v.casefold(), v.swapcase()) if isinstance(v, str) else v)
+        """Distinct values as a model's levels: as `shown_levels`, but with R's reference level first."""
+        levels = self.shown_levels(values)
+        if not levels or levels[0].name in self.first_levels:
+            return levels
+        reference = min(levels, key=lambda level: alphabetical(level.value))
+        return (reference, *(level for level in levels if level is not reference))
+
+    def shown_levels(self, values: Iterable[Any]) -> tuple[Level, ...]:
+        """Distinct values for a table or a chart: any that were chosen, then in natural order."""
+        ordered = sorted(values, key=natural)
         names = [self.value_labels.get(value) or value_text(value) for value in ordered]
         if len(set(names)) < len(names):
             names = list(map(str, ordered))
@@ -121,7 +130,7 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
         lineage=lineage,
         columns=tuple(filter(None, map(data.find, names_in(node)))),
         is_factor=column.is_factor or value.type in ("text", "logical"),
-        first_levels=column.first_levels,
+        first_levels=column.first_levels or value.levels,
         value_labels=column.value_labels,
         data=data,
     )
@@ -143,7 +152,7 @@ def _categories(node: Node, data: BaseDataset) -> Column:
             return data.columns[found]
         case Group(inner):
             return _categories(inner, data)
-        case Call(function) if function in (*WRAPPERS, "lag"):
+        case Call(function) if function in (*WRAPPERS, "lag", "lead", "first", "last"):
             column = _categories(arguments_of(node)["x"], data)
             return replace(column, is_factor=True) if function in FACTORS else column
     return Column()
@@ -202,9 +211,11 @@ def _peel(node: Node, data: BaseDataset) -> tuple[list[Operation], Node] | None:
             return [], inner
         case Call(function, (inner,), ()) if function in _NAMED_FUNCTIONS:
             return [Operation(function)], inner
-        case Call("lag" | "diff" as function):
-            given = arguments_of(node)
-            return [Operation(function, whole_number(given.get("k"), RowScope(data), 1))], given["x"]
+        case Call("coalesce", (inner,)):
+            return [], inner
+        case Call("lag" | "lead" | "diff" as function):
+            name = "diff" if function == "diff" else "lag"
+            return [Operation(name, periods_back(node, RowScope(data)))], arguments_of(node)["x"]
         case Binary("^", inner, Constant(float(power))):
             return [Operation("power", power)], inner
         case Binary("*", left, right) if left == right:

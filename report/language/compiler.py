@@ -1,17 +1,21 @@
 """A syntax tree compiled to a polars expression. Types are checked here, so that the errors are ours."""
 
 import math
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import polars as pl
 
 from report.errors import ReportError
+from report.language import bins, choices, over_rows, strings
+from report.language.days import sum_or_difference
 from report.language.functions import (
     ARITHMETIC,
     COMPARE,
     DATE_PARTS,
     FACTORS,
     ROW_WISE,
-    SUMMARIES,
+    WINDOWS,
     WRAPPERS,
     arguments_of,
     grouping_of,
@@ -32,13 +36,25 @@ from report.language.nodes import (
     text_of,
     ungrouped,
 )
-from report.language.values import Scope, Value, literal, number_of
+from report.language.operands import Operands, defined
+from report.language.values import Scope, Value, literal
 
 MAX_STEPS = 20_000
 _MISPLACED = {
     "=": "To compare, write `==`.",
     "~": "`~` belongs in a model's formula.",
     ":": "To multiply, write `*`; a range such as 1:3 follows `%in%`.",
+}
+_COMPOSED: dict[str, Callable[[Operands, Call, Mapping[str, Node]], Value]] = {
+    "ifelse": choices.ifelse,
+    "case_when": choices.case_when,
+    "coalesce": choices.coalesce,
+    **dict.fromkeys(("pmin", "pmax"), choices.extreme),
+    "cut": bins.cut,
+    "substr": strings.substr,
+    **dict.fromkeys(("paste", "paste0"), strings.paste),
+    **dict.fromkeys(("startsWith", "endsWith"), strings.affix),
+    "grepl": strings.grepl,
 }
 
 
@@ -60,10 +76,16 @@ def whole_number(node: Node | None, scope: Scope, default: int) -> int:
     return int(value)
 
 
-class _Compiler:
+def periods_back(call: Call, scope: Scope) -> int:
+    """How far `lag`, `diff` or `lead` looks back; negative for ahead."""
+    given = arguments_of(call)
+    periods = whole_number(given.get("k", given.get("n")), scope, 1)
+    return -periods if call.function == "lead" else periods
+
+
+class _Compiler(Operands):
     def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.steps = 0
+        super().__init__(scope)
         self.open_summaries = 0
 
     def value(self, node: Node) -> Value:
@@ -81,6 +103,8 @@ class _Compiler:
                 return literal(constant)
             case Name("pi"):
                 return literal(math.pi)
+            case Name("Inf"):
+                return literal(math.inf)
             case Name():
                 raise self.scope.unknown(node)
             case Param(name):
@@ -99,23 +123,10 @@ class _Compiler:
                 return self.call(node, arguments_of(node))
         raise ReportError(f"unexpected [ ] in `{text_of(node)}`", "Put such a column's name in backticks.")
 
-    def number(self, node: Node) -> pl.Expr:
-        value = self.value(node)
-        if value.type == "text":
-            raise ReportError(
-                f"`{text_of(node)}` is text, and a number is needed here",
-                "Compare it with quoted text, or set its type under `types` in the dataset.",
-            )
-        return number_of(value.expr, value.type)
-
-    def logical(self, node: Node) -> pl.Expr:
-        value = self.value(node)
-        if value.type in ("text", "date"):
-            raise ReportError(f"`{text_of(node)}` is not a condition", "Compare it with ==, < or %in%.")
-        return value.expr.fill_nan(None) != 0 if value.type == "number" else value.expr.cast(pl.Boolean)
-
     def binary(self, node: Binary) -> Value:
         operator, left, right = node.operator, node.left, node.right
+        if operator in ("+", "-"):
+            return sum_or_difference(self, node)
         if operator in ARITHMETIC:
             return Value(ARITHMETIC[operator](self.number(left), self.number(right)), "number")
         if operator in COMPARE:
@@ -138,7 +149,8 @@ class _Compiler:
                 self.scope.as_labels(left, first, right),
                 self.scope.as_labels(right, second, left),
             )
-        first, second = self.alike(left, first, right, second)
+        both, kind = self.alike((left, right), (first, second))
+        first, second = (Value(each, kind) for each in both)
         if first.type == "text" and operator not in ("==", "!="):
             # In the order of levels, not of code points, where Z comes before a.
             return COMPARE[operator](first.expr.str.to_lowercase(), second.expr.str.to_lowercase())
@@ -146,17 +158,6 @@ class _Compiler:
             # polars sorts NaN above every number, so it would pass `x > 0`.
             return COMPARE[operator](first.expr.fill_nan(None), second.expr.fill_nan(None))
         return COMPARE[operator](first.expr, second.expr)
-
-    def alike(self, left: Node, first: Value, right: Node, second: Value) -> tuple[Value, Value]:
-        types = {first.type, second.type} - {"missing"}
-        if types == {"number", "logical"}:
-            return Value(first.expr.cast(pl.Float64), "number"), Value(second.expr.cast(pl.Float64), "number")
-        if len(types) > 1:
-            raise ReportError(
-                f"`{text_of(left)}` ({first.type}) and `{text_of(right)}` ({second.type}) differ in type",
-                'Quote text and dates, as in "1980Q1", and leave numbers bare. year(x) gives a date\'s year.',
-            )
-        return first, second
 
     def membership(self, item: Node, collection: Node) -> pl.Expr:
         match collection:
@@ -178,10 +179,10 @@ class _Compiler:
 
     def call(self, call: Call, given: dict[str, Node]) -> Value:
         function = call.function
-        if function == "ifelse":
-            return self.ifelse(given["test"], given["yes"], given["no"])
-        if is_summary(call):
-            return self.summarized(call, given.get("x"), grouping_of(given.get("by")))
+        if function in _COMPOSED:
+            return _COMPOSED[function](self, call, given)
+        if is_summary(call) or function in WINDOWS:
+            return self.over_rows(call, given)
         x = given["x"]
         if function in DATE_PARTS:
             return Value(DATE_PARTS[function](self.date(x)).cast(pl.Float64), "number")
@@ -193,12 +194,13 @@ class _Compiler:
                     f"`{text_of(call)}` would number the levels", "Use the column itself, or `ifelse`."
                 )
             case "is.na":
+                return Value(defined(self.value(x)).is_null(), "logical")
+            case "as.Date":
+                return Value(self.date(x).cast(pl.Date), "date")
+            case "lag" | "lead":
                 value = self.value(x)
-                known = value.expr.fill_nan(None) if value.type == "number" else value.expr
-                return Value(known.is_null(), "logical")
-            case "lag":
-                periods = whole_number(given.get("k"), self.scope, 1)
-                return self.across_rows(self.scope.lagged(call, self.value(x), periods))
+                moved = self.scope.lagged(call, value, periods_back(call, self.scope))
+                return replace(self.across_rows(moved), levels=value.levels)
             case "diff":
                 return self.value(Binary("-", x, Call("lag", call.arguments, call.keywords)))
             case "scale":
@@ -210,34 +212,16 @@ class _Compiler:
                 return Value(logarithm(self.number(x), self.number(given["base"])), "number")
         return Value(ROW_WISE[function](self.number(x)), "number")
 
-    def ifelse(self, test: Node, yes: Node, no: Node) -> Value:
-        condition = self.logical(test)
-        first, second = self.alike(yes, self.value(yes), no, self.value(no))
-        kind = second.type if first.type == "missing" else first.type
-        return Value(pl.when(condition).then(first.expr).when(~condition).then(second.expr), kind)
-
-    def summarized(self, call: Call, x: Node | None, by: tuple[str, ...]) -> Value:
+    def over_rows(self, call: Call, given: Mapping[str, Node]) -> Value:
+        by = grouping_of(given.get("by"))
         self.open_summaries += 1
-        summary = self.summary(call.function, x)
+        within = (over_rows.summary if is_summary(call) else over_rows.window)(self, call, given)
         self.open_summaries -= 1
-        value = self.scope.summarized(call, summary, by)
-        return self.across_rows(value) if by else value
+        if not is_summary(call):
+            return self.scope.windowed(call, within, by)
+        value = self.scope.summarized(call, within, by)
+        return replace(self.across_rows(value) if by else value, levels=within.levels)
 
     def across_rows(self, value: Value) -> Value:
         """Inside a summary by groups, polars would show a lag or another grouping only one group's rows."""
         return self.scope.pinned(value) if self.open_summaries else value
-
-    def summary(self, function: str, x: Node | None) -> Value:
-        if x is None:
-            return Value(pl.len().cast(pl.Float64), "number")
-        if function in ("min", "max") and (value := self.value(x)).type in ("date", "text"):
-            return Value(value.expr.min() if function == "min" else value.expr.max(), value.type)
-        return Value(SUMMARIES[function](self.number(x)), "number")
-
-    def date(self, node: Node) -> pl.Expr:
-        value = self.scope.as_date(node, self.value(node))
-        if value.type != "date":
-            raise ReportError(
-                f"`{text_of(node)}` is not a date", "Give a column of dates such as 2020-12-31."
-            )
-        return value.expr

@@ -85,13 +85,17 @@ SUMMARIES: dict[str, Callable[[pl.Expr], pl.Expr]] = {
     "max": pl.Expr.nan_max,
     "median": pl.Expr.median,
 }
+#: Summaries that, as in dplyr, skip missing values only if they are asked to.
+_PICKS = ("first", "last", "n_distinct")
+#: Functions of all a group's rows that give a value for each row.
+WINDOWS = ("rank", "ntile", "cumsum")
 FACTORS = ("factor", "as.factor")
 #: These leave their argument's values as they are.
 WRAPPERS = ("I", *FACTORS)
 
-#: Each function's parameters. One ending in ? may be left out.
+#: Each function's parameters. One ending in ? may be left out, and ... is one argument or more.
 SIGNATURES: dict[str, tuple[str, ...]] = {
-    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, *WRAPPERS, "is.na"], ("x",)),
+    **dict.fromkeys([*ROW_WISE, *DATE_PARTS, *WRAPPERS, "is.na", "as.Date"], ("x",)),
     **dict.fromkeys(SUMMARIES, ("x", "by?", "na.rm?")),
     "scale": ("x", "by?"),
     "log": ("x", "base?"),
@@ -99,17 +103,31 @@ SIGNATURES: dict[str, tuple[str, ...]] = {
     "ifelse": ("test", "yes", "no"),
     "lag": ("x", "k?"),
     "diff": ("x", "k?"),
+    "lead": ("x", "n?"),
     "n": ("by?",),
+    "quantile": ("x", "probs?", "by?", "na.rm?"),
+    **dict.fromkeys(_PICKS, ("x", "by?", "na.rm?", "na_rm?")),
+    "rank": ("x", "by?", "ties.method?"),
+    "ntile": ("x", "n", "by?"),
+    "cumsum": ("x", "by?"),
+    **dict.fromkeys(("pmin", "pmax"), ("...", "na.rm?")),
+    **dict.fromkeys(("coalesce", "paste0"), ("...",)),
+    "case_when": ("...", ".default?"),
+    "cut": ("x", "breaks", "labels?", "include.lowest?", "right?"),
+    "substr": ("x", "start", "stop"),
+    "paste": ("...", "sep?"),
+    "startsWith": ("x", "prefix"),
+    "endsWith": ("x", "suffix"),
+    "grepl": ("pattern", "x", "ignore.case?", "fixed?"),
 }
 _OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "C": "factor", "L": "lag"}
+_OTHER_NAMES |= {"xtile": "ntile", "min_rank": "rank", "if_else": "ifelse", "str_detect": "grepl"}
+_BY_NAME_ONLY = ("by", "na.rm", "na_rm", "ties.method", "fixed")
 _ADVICE = {
     "poly": "Write out the powers: x + I(x^2).",
     "offset": "Subtract it from the outcome: I(y - z) ~ x. "
     "For a Poisson exposure, write I(count / exposure) ~ x with `weights: exposure`.",
     "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
-    "pmin": "Write ifelse(a < b, a, b).",
-    "pmax": "Write ifelse(a > b, a, b).",
-    "lead": "Write lag(x, -1).",
 }
 
 
@@ -120,19 +138,30 @@ def arguments_of(call: Call) -> dict[str, Node]:
         raise ReportError(f"unknown function `{call.function}`", _ADVICE.get(call.function, remedy))
     signature = SIGNATURES[call.function]
     names = [name.rstrip("?") for name in signature]
-    positional = [name for name in names if name not in ("by", "na.rm")]
-    given = dict(zip(positional, call.arguments, strict=False)) | dict(call.keywords)
+    positional = [name for name in names if name not in _BY_NAME_ONLY]
+    arguments = call.arguments[:1] if "..." in names else call.arguments
+    given = dict(zip(positional, arguments, strict=False)) | dict(call.keywords)
     required = {name for name in signature if not name.endswith("?")}
-    if len(given) < len(call.arguments) + len(call.keywords) or not required <= set(given) <= set(names):
-        usage = ", ".join("by = group" if name == "by" else name for name in names if name != "na.rm")
+    if len(given) < len(arguments) + len(call.keywords) or not required <= set(given) <= set(names):
+        shown = (name for name in names if not name.startswith("na"))
+        by_name = [name for name in names if name in _BY_NAME_ONLY or "..." in names[: names.index(name)]]
+        usage = ", ".join(
+            f"{name} = {'group' if name == 'by' else '...'}" if name in by_name else name for name in shown
+        )
         raise ReportError(f"`{text_of(call)}` has the wrong arguments", f"Write {call.function}({usage}).")
-    if given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
+    always_skips = call.function in (*SUMMARIES, "quantile")
+    if always_skips and given.get("na.rm", Constant(True)) not in (Constant(True), Name("T")):
         raise ReportError(f"`{call.function}` always skips missing values", "Leave out `na.rm`.")
     return given
 
 
 def is_summary(node: Node) -> bool:
-    return isinstance(node, Call) and node.function in (*SUMMARIES, "n")
+    return isinstance(node, Call) and node.function in (*SUMMARIES, *_PICKS, "quantile", "n")
+
+
+def needs_other_rows(node: Node) -> bool:
+    """Whether a new row's value cannot be told from that row and the data's summaries."""
+    return isinstance(node, Call) and node.function in ("lag", "lead", *WINDOWS)
 
 
 def standardized(x: Node, scale: Call) -> Node:

@@ -1,13 +1,15 @@
 """A compiled expression with its type, and the scope that gives names their meaning."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from typing import Literal, TypeAlias
 
 import polars as pl
 
 from report.errors import ReportError, suggest
-from report.language.nodes import Call, Name, Node, text_of
+from report.language.nodes import Call, Constant, Name, Node, Param, text_of
 from report.spec.model import Param as ParamValue
 
 ValueType: TypeAlias = Literal["number", "text", "logical", "date", "missing"]
@@ -16,10 +18,14 @@ _MILLISECONDS_IN_A_DAY = 86_400_000
 
 @dataclass(frozen=True)
 class Value:
-    """A number is always Float64. Null is missing; NaN and infinity are undefined, and refused when used."""
+    """A number is always Float64. Null is missing; NaN and infinity are undefined, and refused when used.
+
+    `levels` are the categories in their own order, where the expression gives them one.
+    """
 
     expr: pl.Expr
     type: ValueType
+    levels: tuple[str, ...] = ()
 
 
 def type_of(dtype: pl.DataType) -> ValueType:
@@ -42,6 +48,13 @@ def number_of(expr: pl.Expr, kind: ValueType) -> pl.Expr:
     if kind == "date":
         return expr.dt.epoch("ms") / _MILLISECONDS_IN_A_DAY
     return expr if kind == "number" else expr.cast(pl.Float64)
+
+
+def date_of(days: pl.Expr) -> pl.Expr:
+    """The time this many days after 1970 began. Outside the years 1 to 9999 it is missing."""
+    known = pl.when(pl.field("days").is_between(-719_162, 2_932_896)).then(pl.field("days"))
+    days = pl.struct(days=days).struct.with_fields(days=known).struct.field("days")
+    return (days * _MILLISECONDS_IN_A_DAY).round().cast(pl.Int64).cast(pl.Datetime("ms"))
 
 
 def literal(value: object) -> Value:
@@ -74,7 +87,14 @@ class Scope:
 
     def as_date(self, node: Node, value: Value) -> Value:
         """Text or a number read as a date. A value that is none comes back unchanged."""
+        if value.type == "text" and isinstance(node, Constant | Param):
+            with suppress(ValueError):
+                return literal(date.fromisoformat(pl.select(value.expr).item()))
         return value
+
+    def are_whole(self, numbers: pl.Expr) -> bool:
+        """Whether these are known to be whole numbers."""
+        return bool(pl.select(all_whole(numbers)).item())
 
     def as_labels(self, node: Node, value: Value, label: Node) -> Value:
         """Coded numbers as their value labels, to compare with `label`. Others come back unchanged."""
@@ -89,6 +109,15 @@ class Scope:
 
     def summarized(self, call: Call, summary: Value, by: tuple[str, ...]) -> Value:
         raise _needs_rows(call)
+
+    def windowed(self, call: Call, values: Value, by: tuple[str, ...]) -> Value:
+        """Ranks or running sums, which have a value for each row of a group."""
+        raise _needs_rows(call)
+
+
+def all_whole(numbers: pl.Expr) -> pl.Expr:
+    """To the millisecond, if they are days."""
+    return (((numbers + 0.5) % 1 - 0.5).abs().fill_nan(None) < 1e-9).all()
 
 
 def _needs_rows(call: Call) -> ReportError:
