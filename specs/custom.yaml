@@ -10,14 +10,14 @@ dataset:
   labels:
     spending: Consumption growth
     income: Income growth
-    winsorized_income: Income growth, winsorized
+    average_income: Income growth over a year
   units: {spending: percent a quarter, income: percent a quarter}
 
 transforms:
   - derive:
       spending: 100 * diff(log(consumption))
       income: 100 * diff(log(dpi))
-  - winsorize: {columns: [income], share: 0.025}
+  - moving_average: {columns: [income], periods: 4}
 
 models:
   plain:
@@ -27,7 +27,9 @@ models:
     tests: [runs, jarque_bera]
   winsorized:
     label: Winsorized
-    formula: spending ~ winsorized_income
+    formula: spending ~ income
+    transforms:
+      - winsorize: {columns: [income], share: 0.025}
     se: robust
     tests: []
   huber:
@@ -36,14 +38,20 @@ models:
     estimator: huber
     se: robust
     tests: []
+  smoothed:
+    label: A year's income
+    formula: spending ~ average_income
+    se: newey_west
+    tests: []
 
 outputs:
   - text: |
       ## Do a few quarters decide the slope?
       A quarter in which income grows one point faster sees consumption grow {{ plain.coef.income }} points
-      faster. With income's extremes pulled in, the slope is {{ winsorized.coef.winsorized_income }}; with less
-      weight on large residuals, it is {{ huber.coef.income }}.
-  - compare: [plain, winsorized, huber]
+      faster. With income's extremes pulled in, the slope is {{ winsorized.coef.income }}; with less
+      weight on large residuals, it is {{ huber.coef.income }}. On income's average growth over the last year,
+      it is {{ smoothed.coef.average_income }}.
+  - compare: [plain, winsorized, huber, smoothed]
   - text: |
       ## Is the relation stable?
       The runs test asks whether residuals of one sign come in spells (p-value: {{ plain.tests.runs.p_value }}).

@@ -43,7 +43,7 @@ def growth():
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("runs", None), ("huber", None), ("winsorize", "x"), ("cusum_plot", None)]
+    ("name", "options"), [("runs", None), ("huber", None), ("moving_average", "x"), ("cusum_plot", None)]
 )
 def test_an_example_meets_the_contract_in_under_30_lines(name, options):
     check_plugin(name, options, plugins=[PLUGINS])
@@ -64,10 +64,9 @@ def test_huber_agrees_with_statsmodels(custom, growth):
     assert np.sqrt(np.diag(fit.vcov)) == pytest.approx(reference.bse)
 
 
-def test_winsorize_agrees_with_numpy(custom, growth):
-    income = growth[1][:, 1]
-    expected = income.clip(*np.quantile(income, [0.025, 0.975]))
-    assert custom.models[1].whole("X")[:, 1] == pytest.approx(expected)
+def test_the_moving_average_agrees_with_numpy(custom, growth):
+    expected = np.convolve(growth[1][:, 1], np.ones(4) / 4, "valid")
+    assert custom.models[3].whole("X")[:, 1] == pytest.approx(expected)
 
 
 def test_the_cusum_lines_peak_is_statsmodels_statistic(custom, growth):
