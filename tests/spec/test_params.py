@@ -128,7 +128,7 @@ def test_a_param_that_is_not_declared_is_named_in_the_remedy(refusal):
 
 
 def test_a_value_of_for_each_cannot_be_the_address_of_a_join(spec_of):
-    spec = spec_of("for_each: g\ntransforms: [join: {dataset: $g, by: id}]")
+    spec = spec_of("dataset: d.csv\nfor_each: g\ntransforms: [join: {dataset: $g, by: id}]")
     registry = Registry.discover(drop_ins=False)
     (local,), (remote,) = (
         for_one_part(spec, {"g": g}).transforms for g in ("east.csv", "http://127.0.0.1/x")
