@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from report.errors import ReportError, suggest
+from report.errors import Location, ReportError, suggest
 from report.pipeline.analysis import find
 from report.pipeline.diagnostics import Tester
 from report.pipeline.outputs import Findings, compose
@@ -27,12 +27,16 @@ from report.spec.steps import read_step
 
 @dataclass(frozen=True)
 class Case:
-    """The model `m` under test, with any further `keys` in YAML, and a model `other` to set beside it."""
+    """The model `m` under test, with any further `keys` in YAML, and a model `other` to set beside it.
+
+    A case with `own_formula` is for estimators, as only some can fit that formula.
+    """
 
     formula: str
     keys: str = ""
     dataset: str = "time: period"
     other: str = "formula: y ~ x"
+    own_formula: str = ""
 
 
 PANEL = "time: year, unit: firm"
@@ -48,6 +52,7 @@ CASES = {
     "fixed effects": Case("y ~ x + z | firm", "", PANEL, "formula: y ~ x + z, estimator: random_effects"),
     "instruments": Case("y ~ z | x ~ iv1 + iv2", other="formula: y ~ z"),
     "a binary outcome": Case("binary ~ x + z", "estimator: logit", other="formula: binary ~ x"),
+    "three categories": Case("y ~ x + z", other="formula: y ~ x", own_formula="group ~ x + z"),
     "a count": Case("count ~ x + z", "estimator: poisson", other="formula: count ~ x"),
 }
 _DATASET_CASES = ("one regressor", "a factor, with no time", "a panel")
@@ -73,6 +78,9 @@ def example_data() -> pl.DataFrame:
         "iv2": iv2,
         "binary": (x - 10 + z > random.logistic(size=120)).astype(int),
         "count": random.poisson(np.exp(0.1 * x + 0.3 * z)),
+        # Firms A to H adopt in four different years, and the rest never do.
+        "treated": (np.tile(np.arange(10), 12) >= np.repeat([3, 3, 4, 4, 6, 6, 7, 7, 99, 99, 99, 99], 10))
+        * 1,
     }
     return pl.DataFrame(columns, nan_to_null=True).with_columns(pl.selectors.float().round(3))
 
@@ -83,6 +91,7 @@ def check_plugin(
     *,
     plugins: Iterable[str | os.PathLike[str]] = (),
     formula: str | None = None,
+    case: Case | None = None,
 ) -> dict[str, str]:
     """Raise AssertionError unless the plugin meets the contract. Return the cases it declined, with reasons.
 
@@ -90,7 +99,8 @@ def check_plugin(
     it must decline with a reason or give a result of the right shape, and it must give at least one.
     A result must hold no NaN, come out the same twice, and leave the model unchanged.
 
-    `options` is the step's value, as in a spec. `formula` adds a case, for a plugin that needs its own.
+    `options` is the step's value, as in a spec. `formula` adds a case, for a plugin that needs its own,
+    and `case` adds a whole one, such as a model with a certain estimator.
     """
     registry = Registry.discover([Path(path) for path in plugins])
     found = [plugin for plugin in registry.plugins() if plugin.name == name]
@@ -106,7 +116,9 @@ def check_plugin(
             registry.bind(plugin.kind, Step(name, options))
         except ReportError as error:
             raise AssertionError(str(error)) from error
-        declined |= _check_cases(plugin, Step(name, options), registry, formula)
+        declined |= _check_cases(
+            plugin, Step(name, options, Location("check_plugin")), registry, formula, case
+        )
     return declined
 
 
@@ -123,15 +135,23 @@ def _check_help(plugin: Plugin, registry: Registry) -> None:
         registry.bind(plugin.kind, step)
 
 
-def _check_cases(plugin: Plugin, step: Step, registry: Registry, formula: str | None) -> dict[str, str]:
+def _check_cases(
+    plugin: Plugin, step: Step, registry: Registry, formula: str | None, own: Case | None
+) -> dict[str, str]:
     names = _DATASET_CASES if plugin.kind == "transform" else CASES
-    cases = {name: (CASES[name], "") for name in names}
+    cases = {
+        name: (CASES[name], CASES[name].own_formula)
+        for name in names
+        if plugin.kind == "estimator" or not CASES[name].own_formula
+    }
     if formula:
         cases[f"`{formula}`"] = (CASES["one regressor"], formula)
+    if own:
+        cases["its own"] = (own, own.own_formula)
     declined: dict[str, str] = {}
     for index, (name, (case, own_formula)) in enumerate(cases.items()):
         try:
-            findings = replace(fitted_case(case), registry=registry)
+            findings = replace(fitted_case(case, registry if case is own else None), registry=registry)
             outcome = try_step(plugin, step, findings, own_formula)
             if isinstance(outcome, ReportError):
                 declined[name] = outcome.cause
@@ -147,8 +167,8 @@ def _check_cases(plugin: Plugin, step: Step, registry: Registry, formula: str | 
 
 
 @cache
-def fitted_case(case: Case) -> Findings:
-    """The built-ins' fit of the case to the example data."""
+def fitted_case(case: Case, registry: Registry | None = None) -> Findings:
+    """The fit of the case to the example data, by the built-ins unless a registry is given."""
     with tempfile.TemporaryDirectory() as folder:
         example_data().write_parquet(Path(folder, "example.parquet"))
         lines = [
@@ -158,7 +178,7 @@ def fitted_case(case: Case) -> Findings:
             f"  other: {{tests: [], {case.other}}}",
         ]
         Path(folder, "example.yaml").write_text("\n".join(lines), encoding="utf-8")
-        return find(load_spec(Path(folder, "example.yaml")), Registry(built_in_files()))
+        return find(load_spec(Path(folder, "example.yaml")), registry or Registry(built_in_files()))
 
 
 def try_step(plugin: Plugin, step: Step, findings: Findings, formula: str = "") -> object:
@@ -198,7 +218,7 @@ def _run(plugin: Plugin, step: Step, findings: Findings, formula: str) -> object
     # A new tester, which remembers no earlier result.
     tester = Tester(registry, findings.models, findings.words)
     if plugin.kind == "test":
-        return tester.outcomes(findings.models[0], [step])
+        return tester.tested(findings.models[0], [step]).tests
     if plugin.kind == "output":
         alone = replace(
             findings, spec=replace(spec, outputs=(step,)), models=findings.models[:1], tester=tester

@@ -1,6 +1,7 @@
 import itertools
 import json
 import os
+import re
 import shutil
 import textwrap
 from pathlib import Path
@@ -106,3 +107,13 @@ def one_model(findings):
         ]
 
     return fit
+
+
+@pytest.fixture(scope="session")
+def manual_plugins(tmp_path_factory):
+    """A folder with the plugin files that docs/plugins.md prints."""
+    folder = tmp_path_factory.mktemp("plugins")
+    manual = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
+    for code, name in re.findall(r"```python\n(# plugins/(\S+)\n.*?)```", manual, re.DOTALL):
+        (folder / name).write_text(code, encoding="utf-8")
+    return folder

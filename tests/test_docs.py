@@ -40,7 +40,7 @@ def test_the_gallery_builds(spec, tmp_path):
 
 
 @pytest.mark.parametrize("text", BLOCKS.values(), ids=BLOCKS)
-def test_an_example_in_the_manual_runs(text, tmp_path):
+def test_an_example_in_the_manual_runs(text, tmp_path, manual_plugins):
     if not is_spec(text):
         assert yaml.compose(text) is not None
         return
@@ -50,7 +50,7 @@ def test_an_example_in_the_manual_runs(text, tmp_path):
     if spec.for_each:
         first = split(spec)[0]
         spec, data = first.spec, first.data
-    analysis = analyse(spec, Registry.discover([ROOT / "plugins"], drop_ins=False), data=data)
+    analysis = analyse(spec, Registry.discover([ROOT / "plugins", manual_plugins], drop_ins=False), data=data)
     assert analysis.document.elements
     assert analysis.results.expectations_hold
 

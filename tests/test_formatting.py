@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from report.records.document import Interval, Number
-from report.records.formatting import format_cell, format_number, stars, tex_number, tex_text
+from report.records.formatting import format_cell, format_number, star_count, tex_number, tex_text
 from report.render.mathml import to_mathml
 
 
@@ -55,7 +55,7 @@ def test_what_is_shown_is_the_number_to_four_digits(value):
 
 
 def test_stars_are_earned_strictly_below_each_level():
-    assert [stars(p) for p in (0.1, 0.099, 0.05, 0.049, 0.009, math.nan, None)] == [0, 1, 1, 2, 3, 0, 0]
+    assert [star_count(p) for p in (0.1, 0.099, 0.05, 0.049, 0.009, math.nan, None)] == [0, 1, 1, 2, 3, 0, 0]
 
 
 def test_cells_tell_nothing_from_undefined():

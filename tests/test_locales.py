@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import report
+from report.kits.tables import Row
 from report.records.formatting import format_cell
 from report.text.phrases import LOCALES
 
@@ -64,7 +65,7 @@ def test_each_region_has_its_own_terms(language):
 
 def words_in(element):
     if isinstance(element, report.Table):
-        rows = (row.cells if isinstance(row, report.Row) else row for row in element.rows)
+        rows = (row.cells if isinstance(row, Row) else row for row in element.rows)
         cells = [format_cell(cell) for row in rows for cell in row]
         return [
             element.title,

@@ -95,7 +95,7 @@ def make(
         analysis.results,
         folder,
         published.files,
-        plugins=plugins,
+        plugins=tuple(dict.fromkeys(plugin.path for plugin in registry.used)),
         kept=published.kept,
         failure=rendered.failure,
         previous=previous,

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _DATA_SUFFIXES = frozenset(
     {".csv", ".tsv", ".gz", ".dat", ".xlsx", ".xls", ".ods", ".parquet", ".arrow", ".feather", ".jsonl"}
-    | {".dta", ".sav", ".sas7bdat", ".sqlite", ".db"}
+    | {".dta", ".sav", ".sas7bdat", ".sqlite", ".db", ".rds", ".rdata", ".rda", ".gdt"}
 )
 
 

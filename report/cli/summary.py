@@ -3,11 +3,12 @@
 import re
 import sys
 import unicodedata
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from report.records.document import Number
-from report.records.formatting import LOWERED, MINUS, MISSING, STAR_LEVELS, format_number, stars
+from report.records.formatting import LOWERED, MINUS, MISSING, STAR_LEVELS, format_number, star_count
 from report.records.results import Coefficient, DatasetSummary, ModelResults, Results, Scalar, TestOutcome
 
 #: A factor can have thousands of levels. The documents and results.json have them all.
@@ -101,10 +102,12 @@ def _model(name: str, model: ModelResults) -> list[list[str]]:
     return [
         heading,
         _coefficients("", model.coefficients),
+        _coefficients("Auxiliary", [replace(row, statistic=None, p_value=None) for row in model.auxiliary]),
         [*_statistics(model), *remarks],
         _coefficients("Function", model.estimates),
         _tests(model.tests),
         _predictions(model),
+        *(_rows(name, rows) for name, rows in model.tables.items()),
         [f"Note: {note}" for note in model.notes],
     ]
 
@@ -117,10 +120,10 @@ def _table(header: Sequence[str], rows: Sequence[Sequence[str]], sides: str) -> 
 def _coefficients(corner: str, coefficients: Sequence[Coefficient]) -> list[str]:
     rows = [
         [
-            row.term,
+            row.key,
             *map(_number, (row.estimate, row.std_error, row.statistic)),
             _p_value(row.p_value),
-            "*" * stars(row.p_value),
+            "*" * star_count(row.p_value),
         ]
         for row in coefficients
     ]
@@ -159,7 +162,8 @@ def _tests(tests: Sequence[TestOutcome]) -> list[str]:
 def _predictions(model: ModelResults) -> list[str]:
     rows = [
         [
-            ", ".join(f"{name} = {value}" for name, value in row.at.items()),
+            ", ".join(f"{name} = {value}" for name, value in row.at.items())
+            + (row.outcome and f": {row.outcome}"),
             _number(row.fit),
             _interval(row.conf_low, row.conf_high),
             _interval(row.pred_low, row.pred_high),
@@ -168,6 +172,13 @@ def _predictions(model: ModelResults) -> list[str]:
         for row in model.predictions
     ]
     return _table(["Prediction at", "Fit", "For the mean", "For a new value", ""], rows, "<>>><")
+
+
+def _rows(name: str, rows: Sequence[Mapping[str, Scalar]]) -> list[str]:
+    if not 0 < len(rows) <= MAX_ROWS:
+        return [f"Table {name}: {len(rows):,} rows, in results.json"]
+    cells = [[_datum(value) for value in row.values()] for row in rows]
+    return [f"Table {name}", *_table(list(rows[0]), cells, ">" * len(rows[0]))]
 
 
 def _columns(dataset: DatasetSummary) -> list[str]:

@@ -40,7 +40,9 @@ class Recipe(Generic[_Data]):
 
 @dataclass(frozen=True)
 class Column(Generic[_Data]):
-    """`key` follows the column through renaming. `fault` is raised when the column is used.
+    """What a dataset remembers about a column.
+
+    `key` follows the column through renaming. `fault` is raised when the column is used.
 
     `find_codes` gives the values in its source that may mean missing. It reads the data when first called.
     """
@@ -137,13 +139,14 @@ class BaseDataset:
     def unknown_column(self, name: str) -> ReportError:
         return ReportError(f"unknown column `{name}`", advice(name, self.columns, self.find, self.params))
 
-    def check_codes(self, node: Node) -> None:
-        """Refuse to compute with a number that may mean missing, unless a filter has removed it."""
+    def check_codes(self, node: Node, rows: pl.Expr | None = None) -> None:
+        """Refuse to compute with a number that may mean missing, unless it is outside the `rows` used."""
+        frame = self.frame if rows is None else self.frame.filter(rows)
         for written in names_in(node):
             if (name := self.find(written)) is None or self.columns[name].is_factor:
                 continue
             for suspect in self.columns[name].find_codes():
-                if not is_dealt_with(node, written, suspect.codes) and suspect.are_in(self.frame, name):
+                if not is_dealt_with(node, written, suspect.codes) and suspect.are_in(frame, name):
                     raise suspect.refusal(self.spec.inner.get("missing", self.spec.location))
 
     def is_long_code(self, name: str) -> bool:

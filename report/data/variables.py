@@ -24,7 +24,9 @@ _NAMED_FUNCTIONS = ("log", "log10", "log1p", "sqrt", "scale")
 
 @dataclass(frozen=True)
 class Operation:
-    """`name` is log, log10, log1p, sqrt, scale, power, lag, diff or demean.
+    """One step in a variable's lineage.
+
+    `name` is log, log10, log1p, sqrt, scale, power, lag, diff or demean.
 
     `amount` is the power or the number of periods; `by` holds the groups of a demeaning.
     """
@@ -51,13 +53,18 @@ class Lineage:
 
 @dataclass(frozen=True)
 class Level:
+    """One value of a factor, and its name for readers."""
+
     value: Any
     name: str
 
 
 @dataclass(frozen=True, eq=False)
 class Variable:
-    """`name` is as R prints it. `columns` are those of `data` that it names."""
+    """A column or an expression, with its label, unit, lineage and levels.
+
+    `name` is as R prints it. `columns` are those of `data` that it names.
+    """
 
     name: str
     node: Node
@@ -80,7 +87,6 @@ class Variable:
     @property
     def number(self) -> pl.Expr:
         """As it enters a model: a condition as 0 or 1, and a date as days."""
-        self.data.check_codes(self.node)
         return number_of(self.expr, self.type)
 
     def levels(self, values: Iterable[Any]) -> tuple[Level, ...]:

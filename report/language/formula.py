@@ -16,7 +16,7 @@ Product: TypeAlias = tuple[Node, ...]
 
 
 @dataclass(frozen=True)
-class Formula:
+class ModelFormula:
     outcome: Node
     terms: tuple[Product, ...]
     intercept: bool = True
@@ -52,7 +52,7 @@ def sides_of(source: str) -> tuple[Node, Node, Node | None]:
 
 def parse_formula(
     source: str, other_columns: Callable[[Sequence[str]], Sequence[str]], resolve: Callable[[str], str]
-) -> Formula:
+) -> ModelFormula:
     """`other_columns` gives what `.` stands for, from the names that have another part in the model.
 
     `resolve` gives a name's column, so that two spellings of it are one variable, and refuses an unknown one.
@@ -77,7 +77,7 @@ def parse_formula(
         )
     rest = (effects and _carets_as_colons(effects), endogenous, instruments)
     extras = (() if part is None else _Expansion(resolve).terms(part) for part in rest)
-    return Formula(outcome, terms, expansion.intercept, *extras)
+    return ModelFormula(outcome, terms, expansion.intercept, *extras)
 
 
 def _carets_as_colons(effects: Node) -> Node:

@@ -1,6 +1,6 @@
 """The unit of all computation on a sample: some of its rows, as numpy arrays."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
@@ -8,17 +8,19 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import NDArray
 
+#: A numpy array of floats.
 Array: TypeAlias = NDArray[np.float64]
 
 #: 8 MB: a few fit in memory at once, and work that is paid once a block is lost among its rows.
 BLOCK_CELLS = 2**20
 #: Blocks are kept between passes until all models together hold this much; others are made afresh.
 CELLS_KEPT = 2**24
+_ARRAYS = ("X", "y", "weights", "Z")
 
 
 @dataclass(frozen=True)
 class Block:
-    """`X` is m × k and `y` has m values; neither is multiplied by the weights.
+    """A run of a sample's rows. `X` is m × k and `y` has m values; neither is multiplied by the weights.
 
     `rows` is the block's place in the sample, for slicing whole columns. `Z` holds excluded instruments.
     """
@@ -36,6 +38,12 @@ class Block:
         root: Array = np.sqrt(self.weights)
         return values * (root if values.ndim == 1 else root[:, None])
 
+    def at(self, rows: slice | NDArray[np.intp]) -> "Block":
+        """Some of its rows."""
+        parts = {name: getattr(self, name) for name in _ARRAYS}
+        taken = {name: part.T[..., rows].T for name, part in parts.items() if part is not None}
+        return Block(**taken, rows=rows if isinstance(rows, slice) else slice(0, len(rows)))
+
 
 Blocks: TypeAlias = Callable[[], Iterator[Block]]
 
@@ -43,6 +51,19 @@ Blocks: TypeAlias = Callable[[], Iterator[Block]]
 def block_rows(columns: int) -> int:
     """Never so few that the triangle carried from block to block outweighs the block."""
     return max(BLOCK_CELLS // columns, columns // 2)
+
+
+def joined(blocks: Sequence[Block]) -> Block:
+    if len(blocks) == 1:
+        return blocks[0]
+    names = [name for name in _ARRAYS if getattr(blocks[0], name) is not None]
+    parts = {name: np.concatenate([getattr(block, name).T for block in blocks], axis=-1).T for name in names}
+    return Block(**parts, rows=slice(0, len(parts["y"])))
+
+
+def blocks_of(whole: Block) -> Blocks:
+    rows, size = len(whole.y), block_rows(whole.X.shape[1] + 2)
+    return lambda: (whole.at(slice(start, min(start + size, rows))) for start in range(0, rows, size))
 
 
 _cells_held: WeakKeyDictionary[Blocks, int] = WeakKeyDictionary()

@@ -2,20 +2,46 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Literal, Protocol
 
 import numpy as np
 
 from report.errors import NotApplicable
 from report.modeling.blocks import Array
-from report.modeling.fit import Fit
+from report.modeling.groups import Groups
 from report.text.phrases import Phrase, Text
 
 _SINGULAR = 1e-12
+Relation = Literal["=", ">=", "<="]
+Robustness = Literal["heteroskedasticity", "autocorrelation"]
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """A function of the parameters, at the estimates. `function` takes a column for each draw of them."""
+
+    estimate: float
+    std_error: float
+    gradient: Array
+    function: Callable[[Array], Array] | None = None
+
+
+class SamplingDistribution(Protocol):
+    """Where p-values and intervals come from: Wald's t or z, percentiles of draws, or a step's own rule."""
+
+    def p_value(self, quantity: Quantity, relation: Relation) -> float:
+        """Of the null that the quantity is = 0, ≥ 0 or ≤ 0."""
+
+    def interval(self, quantity: Quantity, confidence: float) -> tuple[float, float]: ...
 
 
 @dataclass(frozen=True)
 class Covariance:
-    """`label` names it in tables' notes. `df` replaces the residual degrees of freedom of t and F.
+    """The covariance of a fit's parameters, as an `se` step returns it.
+
+    `label` names it in tables' notes. `df` replaces the residual degrees of freedom of t and F.
+    `robust_to` and `clusters` say what it allows for; the audit reads them, and None means unknown.
+    `distribution` replaces Wald's p-values and intervals for single quantities.
 
     With a `basis`, `matrix` is the covariance of θ, where coef = basis @ θ. Kept apart, the two lose no
     digits when the regressors are nearly collinear or far from zero.
@@ -27,7 +53,9 @@ class Covariance:
     basis: Array | None = None
     notes: Sequence[Text] = ()
     is_classical: bool = False
-    name: str = ""  # The plugin's, filled in by the build.
+    robust_to: Sequence[Robustness] | None = None
+    clusters: Sequence[Groups] = ()
+    distribution: SamplingDistribution | None = None
 
     @property
     def vcov(self) -> Array:
@@ -66,26 +94,41 @@ class Covariance:
 class Sandwich:
     """A fit's scores and bread. `k` counts its parameters, absorbed ones too."""
 
-    fit: Fit
+    score_runs: Array | Callable[[], Iterator[Array]]
+    bread: Array
     n: int
     k: int
+    leverage_runs: Array | Callable[[], Iterator[Array]] | None = None
+    basis: Array | None = None
 
     def scores(self) -> Iterator[tuple[slice, Array]]:
         """One pass: each run of rows of the sample, and their scores."""
-        assert self.fit.scores is not None
-        return _runs(self.fit.scores)
+        return _runs(self.score_runs)
 
     def leverages(self) -> Iterator[tuple[slice, Array]]:
         """In the same runs as the scores."""
-        if self.fit.leverages is None:
+        if self.leverage_runs is None:
             raise NotApplicable(Phrase("model.no_leverages"), "Use `se: hc1`.")
-        return _runs(self.fit.leverages)
+        return _runs(self.leverage_runs)
+
+    def influence(self) -> Array:
+        """n × parameters: each row's share of the estimates' error. `sample.row_numbers()` names the rows."""
+        root = self.bread.T if self.basis is None else (self.basis @ self.bread).T
+        return np.concatenate([scores @ root for _, scores in self.scores()])
 
     def around(
-        self, meat: Array, label: Text, df: int | None = None, notes: Sequence[Text] = ()
+        self,
+        meat: Array,
+        label: Text,
+        df: int | None = None,
+        notes: Sequence[Text] = (),
+        *,
+        robust_to: Sequence[Robustness] = ("heteroskedasticity",),
+        clusters: Sequence[Groups] = (),
     ) -> Covariance:
-        assert self.fit.bread is not None
-        return Covariance(self.fit.bread @ meat @ self.fit.bread.T, label, df, self.fit.basis, notes)
+        """bread · meat · bread."""
+        matrix = self.bread @ meat @ self.bread.T
+        return Covariance(matrix, label, df, self.basis, notes, robust_to=robust_to, clusters=clusters)
 
 
 def _runs(values: Array | Callable[[], Iterator[Array]]) -> Iterator[tuple[slice, Array]]:

@@ -4,6 +4,7 @@ import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -14,8 +15,12 @@ from report.language.formula import MAX_TERMS, too_many_terms
 from report.modeling.blocks import Array
 from report.text.phrases import Phrase, Text
 
+#: The name of the constant term.
 INTERCEPT = "(Intercept)"
 Levels = Mapping[Variable, tuple[Level, ...]]
+Role = Literal["coefficient", "auxiliary", "internal"]
+#: Factors that leave out their first level whatever R's rules say, each with the product that it is in.
+Contrasted = frozenset[tuple[frozenset[Variable], Variable]]
 
 
 @dataclass(frozen=True)
@@ -39,17 +44,28 @@ class Part:
 
 @dataclass(frozen=True)
 class Term:
-    """One coefficient: R's name for it, and the parts whose product is its column."""
+    """One parameter: R's name for it, and the parts whose product is its column, if it has one.
+
+    `equation` tells apart the parameters of a model that has several. An `auxiliary` parameter, such as a
+    scale, is listed after the coefficients. An `internal` one is not listed, and is there for tests.
+    """
 
     name: str
-    label: Text
+    label: Text = ""
     parts: tuple[Part, ...] = ()
     endogenous: bool = False
+    equation: str = ""
+    role: Role = "coefficient"
+
+    @property
+    def key(self) -> str:
+        """What a hypothesis calls it: its name, after its equation's if it has one."""
+        return f"{self.equation}.{self.name}" if self.equation else self.name
 
 
-def term_of(parts: Sequence[Part], *, endogenous: bool = False) -> Term:
+def term_of(parts: Sequence[Part], *, endogenous: bool = False, equation: str = "") -> Term:
     name = ":".join(part.name for part in parts) or INTERCEPT
-    return Term(name, product_label([part.label for part in parts]), tuple(parts), endogenous)
+    return Term(name, product_label([part.label for part in parts]), tuple(parts), endogenous, equation)
 
 
 def product_label(labels: Sequence[Text]) -> Text:
@@ -61,7 +77,11 @@ def product_label(labels: Sequence[Text]) -> Text:
 
 
 def code_terms(
-    products: Sequence[Sequence[Variable]], levels: Levels, *, has_constant: bool
+    products: Sequence[Sequence[Variable]],
+    levels: Levels,
+    *,
+    has_constant: bool,
+    forced: Contrasted = frozenset(),
 ) -> list[list[list[Part]]]:
     """For each product, the parts of each of its columns.
 
@@ -79,6 +99,7 @@ def code_terms(
             contrasted = not margin or any(margin <= set(earlier) for earlier in products[:place])
             if not has_constant:
                 contrasted, has_constant = False, True
+            contrasted = contrasted or (frozenset(product), variable) in forced
             reference = levels[variable][0] if contrasted else None
             choices.append([Part(variable, level, reference) for level in levels[variable][contrasted:]])
         count += math.prod(map(len, choices))

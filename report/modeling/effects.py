@@ -17,6 +17,7 @@ from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.groups import Groups
 from report.modeling.sample import Sample
+from report.modeling.shared import SharedWork
 
 TOLERANCE = 1e-13
 MAX_ITERATIONS = 20_000
@@ -80,29 +81,45 @@ class Absorbed:
 
 
 def absorb(sample: Sample) -> Absorbed:
-    effects = sample.effects
-    with ThreadPoolExecutor(1) as pool:
-        linking = pool.submit(_links, sample)
-        solution, squares, origin = _group_totals(sample)
-        sizes, table = linking.result()
-    noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
-    if table is None:
-        solution /= sizes[0][:, None]
-    else:
-        solution = _conjugate_gradients(table, solution, squares)
-        noise += 1e4 * TOLERANCE * np.sqrt(squares)
-    values = np.split(solution, np.cumsum([groups.count for groups in effects])[:-1])
-    values[0] += origin
-    return Absorbed(effects, tuple(values), tuple(sizes), noise)
+    """A column is swept once for all the models that have the same effects and weights."""
+    effects, keys = sample.effects, sample.column_keys
+    shared = sample.selection.plan.shared if keys or not sample.weights else SharedWork()
+    scope, width = (
+        (effects, sample.weights and sample.weights.name),
+        len(sample.terms) + len(sample.instruments) + 1,
+    )
+
+    def links() -> tuple[list[Array], Any]:
+        return shared.once((scope, "links"), lambda: _links(sample))
+
+    def solve(columns: list[int]) -> list[tuple[Array, float]]:
+        with ThreadPoolExecutor(1) as pool:
+            linking = pool.submit(links)
+            solution, squares, origin = _group_totals(sample, columns if len(columns) < width else None)
+            sizes, table = linking.result()
+        noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
+        if table is None:
+            solution /= sizes[0][:, None]
+        else:
+            solution = _conjugate_gradients(table, solution, squares)
+            noise += 1e4 * TOLERANCE * np.sqrt(squares)
+        solution[: effects[0].count] += origin
+        return list(zip(solution.T, noise, strict=True))
+
+    solved = shared.together([(scope, key) for key in keys], solve) if keys else solve(list(range(width)))
+    solutions, noise = zip(*solved, strict=True)
+    values = np.split(np.stack(solutions, axis=1), np.cumsum([groups.count for groups in effects])[:-1])
+    return Absorbed(effects, tuple(values), tuple(links()[0]), np.array(noise))
 
 
-def _group_totals(sample: Sample) -> tuple[Array, Array, Array]:
-    """Each group's weighted totals of [X Z y], the columns' sums of squares, and the origin of both."""
-    width = len(sample.terms) + len(sample.instruments) + 1
+def _group_totals(sample: Sample, chosen: list[int] | None) -> tuple[Array, Array, Array]:
+    """Each group's weighted totals of the chosen columns of [X Z y], their squares, and their origin."""
+    width = len(chosen) if chosen else len(sample.terms) + len(sample.instruments) + 1
     totals = [np.zeros((width, groups.count)) for groups in sample.effects]
     squares, origin = np.zeros(width), None
     for block in sample.blocks():
         columns = side_by_side(block.X, block.Z, block.y)
+        columns = columns.T[chosen].T if chosen else columns
         # Measured from the first row, a large common offset costs no precision.
         origin = columns[0].copy() if origin is None else origin
         columns -= origin

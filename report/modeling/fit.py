@@ -1,46 +1,97 @@
-"""What an estimator returns."""
+"""What an estimator returns: its parameters, its predictions, and what it says of itself."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeAlias
+
+import polars as pl
 
 from report.modeling.blocks import Array
+from report.modeling.covariance import Covariance, Sandwich
+from report.modeling.design import Term
 from report.modeling.effects import Absorbed
+from report.modeling.inference import Inference
+from report.modeling.predictors import Link, Predictor
+from report.modeling.sample import Sample
+from report.records.capabilities import WrittenStep
 from report.text.phrases import Text
+
+StandardAssumption: TypeAlias = Literal[
+    "linearity", "sampling", "variation", "exogeneity", "variance", "autocorrelation", "normality"
+]
+#: What any regression assumes, and what classical least squares adds.
+REGRESSION: tuple[StandardAssumption, ...] = ("linearity", "sampling", "variation", "exogeneity")
+CLASSICAL: tuple[StandardAssumption, ...] = (*REGRESSION, "variance", "autocorrelation", "normality")
 
 
 @dataclass(frozen=True)
-class Link:
-    """The outcome's mean is `inverse(X @ coef)`; `slope` is the derivative of `inverse`.
+class Meaning:
+    """How prose reads the coefficients of one equation.
 
-    Prose knows the names logit, probit and log. `ratio` names exp(coef), where that has a meaning.
+    of: the quantity that a regressor moves, such as a latent index. Left out, it is the outcome.
+    ratio: the name of exp(coefficient). With it, a coefficient is read as a percentage change in `of`.
+    lead: a sentence that comes before the readings.
+    is_effect: each coefficient is itself an effect on the outcome, as a treatment effect is, and no slope.
     """
 
-    name: str
-    inverse: Callable[[Array], Array]
-    slope: Callable[[Array], Array]
+    of: Text | None = None
     ratio: Text | None = None
+    lead: Text = ""
+    is_effect: bool = False
+
+
+@dataclass(frozen=True)
+class Assumption:
+    """An estimator's own row in the audit of assumptions.
+
+    `remark` is always printed, and `if_rejected` when `test` rejects. `remedy` is a line of spec.
+    """
+
+    name: Text
+    remark: Text = ""
+    test: WrittenStep | None = None
+    if_rejected: Text = ""
+    remedy: str = ""
 
 
 @dataclass(frozen=True)
 class Fit:
-    """Coefficients and their classical covariance. The rest is optional, and each part adds an ability.
+    """An estimator's result: parameters and their covariance. Each further field adds an ability.
 
-    terms: the coefficients' names, if not all of the sample's; those left out count as dropped.
-    df_residual: n − k unless given. distribution: t and F, or z and χ².
-    scores, bread: with these every robust covariance works, as bread · meat · bread. `scores` is n × k,
+    The parameters
+      terms: a name or a `Term` for each, if they are not simply the columns of X.
+      dropped: the names of the columns that were left out as collinear.
+      basis: for accuracy, `vcov`, `bread` and `scores` may be those of θ, where d coef = basis @ dθ.
+
+    Inference
+      df_residual: n − k unless given. distribution: t and F, or z and χ².
+      scores, bread: with these every robust covariance works, as bread · meat · bread. `scores` is n × k,
         or a function that starts a pass over it, a run of rows at a time. `bread` is (−Hessian)⁻¹.
-    leverages: the hat values, in the same form as `scores`, for hc2 and hc3.
-    basis: for accuracy, `vcov`, `bread` and `scores` may be those of θ, where coef = basis @ θ.
-    stats: added to the model's statistics. With `sigma`, predictions gain an interval for a new value.
-    is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
-    method: the estimator's name, for readers.
-    notes: for readers too. `classical_notes` are about `vcov`, and go unsaid under another covariance.
+      leverages: the hat values, in the same form as `scores`, for hc2 and hc3.
+      covariance: the errors to use when the spec names none, if they are not `vcov`.
+
+    Prediction
+      predict: a function of (coef, X) that gives a value for each row, or a column for each of several
+        outcomes, which `predicts` names. Left out, it is X @ coef if the parameters are X's columns.
+      link: X @ coef goes through this.
+      fitted: each row's fitted value, where that is no function of X alone, as in a time series.
+
+    The report
+      sample: the rows that were used, if the estimator left some out with `sample.without`.
+      stats: numbers about the fit. With `sigma`, a line's predictions gain an interval for a new value.
+      tables: tidy frames by name, or functions that make them from the model's `Inference`.
+      labels: readers' names for the keys of `stats` and `tables`, and for the tables' columns.
+      method: the estimator's name, for readers. meaning: one `Meaning`, or one for each equation.
+      assumes, allows_for: the rows of the audit, and the standard assumptions that the method does without.
+      tests: the tests to run when the spec names none.
+      outputs: more outputs for the automatic layout. A mapping replaces the sections that it names.
+      notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
+      is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
     """
 
     coef: Array
     vcov: Array
-    terms: Sequence[str] | None = None
+    terms: Sequence[str | Term] | None = None
     df_residual: int | None = None
     distribution: Literal["t", "z"] = "t"
     scores: Array | Callable[[], Iterator[Array]] | None = None
@@ -54,3 +105,24 @@ class Fit:
     method: Text = ""
     notes: Sequence[Text] = ()
     classical_notes: Sequence[Text] = ()
+    dropped: Sequence[str] = ()
+    covariance: Covariance | Callable[[Sandwich], Covariance] | None = None
+    predict: Callable[[Array, Array], Array] | Predictor | None = None
+    predicts: Sequence[Text] = ()
+    fitted: Array | None = None
+    sample: Sample | None = None
+    tables: Mapping[str, pl.DataFrame | Callable[[Inference], pl.DataFrame]] = field(default_factory=dict)
+    labels: Mapping[str, Text] = field(default_factory=dict)
+    meaning: Meaning | Mapping[str, Meaning] | None = None
+    assumes: Sequence[StandardAssumption | Assumption] = ()
+    allows_for: Sequence[StandardAssumption] = ()
+    tests: Sequence[WrittenStep] = ()
+    outputs: Sequence[WrittenStep] | Mapping[str, Sequence[WrittenStep]] | None = None
+
+    def meaning_of(self, equation: str = "") -> Meaning | None:
+        return self.meaning.get(equation) if isinstance(self.meaning, Mapping) else self.meaning
+
+    def ratio_of(self, equation: str = "") -> Text | None:
+        """The name of exp(coefficient), where that means something."""
+        meaning = self.meaning_of(equation)
+        return meaning.ratio if meaning else self.link.ratio if self.link else None

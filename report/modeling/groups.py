@@ -17,7 +17,10 @@ _RUN = 2**16
 
 @dataclass(frozen=True, eq=False)
 class Groups:
-    """`codes` numbers each row's group from 0 to `count` − 1, in the sample's order."""
+    """Rows numbered by group, for fixed effects and clusters.
+
+    `codes` numbers each row's group from 0 to `count` − 1, in the sample's order.
+    """
 
     name: str
     label: Text

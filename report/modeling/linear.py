@@ -1,7 +1,7 @@
 """Least squares on a sample, with its weights, fixed effects and instruments."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.effects import Absorbed, absorb
-from report.modeling.fit import Fit
+from report.modeling.fit import CLASSICAL, Fit
 from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
 from report.modeling.sample import Sample
 from report.modeling.threads import in_parallel
@@ -26,7 +26,7 @@ class _Totals:
 
 
 def least_squares(sample: Sample) -> Fit:
-    """With instruments, two-stage least squares."""
+    """Least squares with the sample's weights and fixed effects; with instruments, two-stage."""
     absorbed = absorb(sample) if sample.effects else None
 
     def columns(block: Block) -> Array:
@@ -64,6 +64,7 @@ def least_squares(sample: Sample) -> Fit:
         coef=regression.coef,
         vcov=identity * regression.ss_residual / df_residual,
         terms=[sample.terms[column].name for column in regression.kept],
+        dropped=left_out(sample, regression.kept),
         df_residual=df_residual,
         scores=by_block(scores),
         bread=identity,
@@ -72,8 +73,15 @@ def least_squares(sample: Sample) -> Fit:
         stats=_statistics(sample, regression, totals, df_residual),
         is_least_squares=not sample.instruments,
         absorbed=absorbed,
+        assumes=CLASSICAL,
         method=Phrase(f"model.method.{'iv' if sample.instruments else 'wls' if sample.weights else 'ols'}"),
     )
+
+
+def left_out(sample: Sample, kept: Iterable[int]) -> list[str]:
+    """The names of the sample's terms that are not at these places, for a fit's `dropped`."""
+    places = set(kept)
+    return [term.name for place, term in enumerate(sample.terms) if place not in places]
 
 
 def _totals(sample: Sample, columns: Callable[[Block], Array]) -> _Totals:
@@ -182,7 +190,7 @@ def _statistics(
 
 
 def information_criteria(log_likelihood: float, parameters: int, n: int) -> dict[str, float | None]:
-    """`parameters` counts an estimated error variance too, as R does."""
+    """The log-likelihood, AIC and BIC. `parameters` counts an estimated error variance too, as R does."""
     return {
         "log_likelihood": log_likelihood,
         "aic": 2 * parameters - 2 * log_likelihood,

@@ -17,15 +17,12 @@ from report.modeling import blocks as block_sizes
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
 from report.modeling.model import Model
+from report.modeling.predictors import INFINITE_SLOPE
 from report.modeling.sample import Sample
 from report.modeling.underlying import Underlying, underlying
 from report.records.results import Coefficient
-from report.text.phrases import Phrase
+from report.text.phrases import Phrase, Text
 
-#: A complex step finds the slope of √x at 0 as 1e50.
-_INFINITE = 1e40
-#: Second derivatives, which only the standard errors need, are central differences, good to about 1e-10.
-_DIFFERENCE = 1e-5
 _NO_PARAMETERS = np.empty(0)
 #: The columns of X that each predictor enters: under the place of each of its levels, or else under None.
 _Users = dict[Variable, dict[int | None, list[int]]]
@@ -36,20 +33,23 @@ class MarginalEffect:
     """The change from `reference` to `level` or, without them, the slope per unit of `variable`.
 
     `row` is None where a dropped term or a fixed effect hides part of the effect.
+    `outcome` is one of the model's `outcomes`, if it has several.
     """
 
     variable: Variable
     level: Level | None = None
     reference: Level | None = None
     row: Coefficient | None = None
+    outcome: Text = ""
 
     @property
     def name(self) -> str:
         return self.variable.name + (self.level.name if self.level else "")
 
 
-def marginal_effects(model: Model) -> tuple[MarginalEffect, ...]:
+def average_marginal_effects(model: Model) -> tuple[MarginalEffect, ...]:
     """Averaged over the sample with its weights; errors by the delta method, under the model's covariance."""
+    model.require_predictor()
     if model not in _found:
         _found[model] = _averaged(model)
     return _found[model]
@@ -67,21 +67,24 @@ def _averaged(model: Model) -> tuple[MarginalEffect, ...]:
         for place, variable in inputs.variables.items()
         for level in levels[place][1:] or (None,)
     ]
-    totals, weight = np.zeros((len(wanted), 1 + len(model.coef))), 0.0
+    outcomes = model.outcomes or ("",)
+    totals, weight = np.zeros((len(wanted), len(outcomes), 1 + len(model.coef))), 0.0
     absorbed = {name for effect in sample.selection.plan.effects for v in effect for name in v.columns}
     hidden = np.array([effect.variable.name in absorbed for _, effect in wanted], dtype=bool)
-    dropped = {column for column, term in enumerate(sample.terms) if term in model.dropped_terms}
+    dropped = {column for column, term in enumerate(sample.terms) if term.name in model.fit.dropped}
     for rows in _rows(model, inputs, levels):
         weight += float(rows.weights.sum())
         for number, (total, moved) in enumerate(rows.changes()):
             totals[number] += total
             hidden[number] |= not dropped.isdisjoint(moved)
-    averages = totals / weight
-    found = model.inference.rows([effect.name for _, effect in wanted], averages[:, 0], averages[:, 1:])
-    return tuple(
-        replace(effect, row=None if is_hidden else row)
-        for (_, effect), row, is_hidden in zip(wanted, found, hidden, strict=True)
-    )
+    effects: list[MarginalEffect] = []
+    for outcome, averages in zip(outcomes, totals.swapaxes(0, 1) / weight, strict=True):
+        found = model.inference.rows([effect.name for _, effect in wanted], averages[:, 0], averages[:, 1:])
+        effects += (
+            replace(effect, row=None if is_hidden else row, outcome=outcome)
+            for (_, effect), row, is_hidden in zip(wanted, found, hidden, strict=True)
+        )
+    return tuple(effects)
 
 
 def _levels(sample: Sample, inputs: Underlying, place: int) -> tuple[Level, ...]:
@@ -108,6 +111,8 @@ def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]
         exprs.append(level_codes(expr, levels[place]) * 1.0 if is_coded else _as_number(expr, variable))
     exprs.append(sample.weights.expr.cast(pl.Float64) if sample.weights else pl.lit(1.0))
     frame = sample.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
+    if sample.selection.plan.optional:
+        frame = frame.drop_nulls()
     users = _users(sample)
     for batch in frame.collect_batches(chunk_size=block_sizes.block_rows(len(sample.terms) + len(exprs))):
         if batch.height:
@@ -145,7 +150,7 @@ class _Rows:
                 yield from self._contrasts(place)
             else:
                 change = self._derivative(place, values)
-                total = (self._along_curve if self.model.sample.curve else self._along_index)(X, change)
+                total = self.model.require_predictor().total_slope(self.model.coef, X, change, self.weights)
                 yield total, np.flatnonzero(change.any(axis=0)).tolist()
 
     def _contrasts(self, place: int) -> Iterator[tuple[Array, list[int]]]:
@@ -199,7 +204,7 @@ class _Rows:
             if place in self.inputs.reads[predictor]:
                 with np.errstate(all="ignore"):
                     slope = np.imag(function.function(_NO_PARAMETERS, nudged)) / COMPLEX_STEP
-                if not (np.abs(slope) < _INFINITE).all():
+                if not (np.abs(slope) < INFINITE_SLOPE).all():
                     name = self.inputs.variables[place].name
                     raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=name))
                 own = [column for columns in self.users[predictor].values() for column in columns]
@@ -208,33 +213,4 @@ class _Rows:
         return change
 
     def _total_mean(self, X: Array) -> Array:
-        link, index = self.model.fit.link, self.model.index(X)
-        mean, slope = (link.inverse(index), link.slope(index)) if link else (index, 1.0)
-        return np.append(self.weights @ mean, (self.weights * slope) @ self.model.regressors(X))
-
-    def _along_index(self, X: Array, change: Array) -> Array:
-        model, link = self.model, self.model.fit.link
-        rise, gradient = model.index(change), model.regressors(change)
-        if link is None:
-            return np.append(self.weights @ rise, self.weights @ gradient)
-        index = model.index(X)
-        slope = self.weights * link.slope(index)
-        bend = (link.slope(index + _DIFFERENCE) - link.slope(index - _DIFFERENCE)) / (2 * _DIFFERENCE)
-        return np.append(slope @ rise, slope @ gradient + (self.weights * bend * rise) @ model.regressors(X))
-
-    def _along_curve(self, X: Array, change: Array) -> Array:
-        model, curve = self.model, self.model.sample.curve
-        assert curve is not None
-        nudged = X + 1j * COMPLEX_STEP * change
-
-        def total(coef: Array) -> float:
-            with np.errstate(all="ignore"):
-                rise = np.imag(curve.function.function(coef, nudged)) / COMPLEX_STEP
-            if not (np.abs(rise) < _INFINITE).all():
-                raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=model.formula))
-            return float((self.weights * rise).sum())
-
-        errors = np.nan_to_num(model.inference.std_errors(np.eye(len(model.coef))))
-        steps = np.diag(_DIFFERENCE * (np.maximum(errors, np.abs(model.coef) / 100) + 1e-300))
-        slopes = [(total(model.coef + step) - total(model.coef - step)) / (2 * step.max()) for step in steps]
-        return np.array([total(model.coef), *slopes])
+        return self.model.require_predictor().total(self.model.coef, X, self.weights)

@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from report.data.variables import Variable
-from report.errors import NotApplicable
+from report.errors import Location, NotApplicable, ReportError
 from report.modeling import prediction
 from report.modeling.blocks import Array, Block, Blocks, side_by_side
-from report.modeling.covariance import Covariance
+from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import INTERCEPT, Term
 from report.modeling.fit import Fit
+from report.modeling.groups import Groups
 from report.modeling.inference import Inference, TestResult
-from report.modeling.remarks import remarks
+from report.modeling.parameters import predictor_of, terms_of
+from report.modeling.predictors import Line, Predictor
 from report.modeling.restrictions import Coefficients
 from report.modeling.sample import Sample
 from report.modeling.threads import in_parallel
+from report.records.capabilities import Capabilities
 from report.records.results import Coefficient, Prediction, TestOutcome
-from report.text.phrases import Text
+from report.text.phrases import Phrase, Text
 
 
 @dataclass(frozen=True)
 class FittedBlock:
-    """A block with the fit. `X` has one column for each coefficient; `source` is the sample's own block.
+    """A block with the fit. A line's `X` has a column for each coefficient; `source` is the sample's block.
 
     `fitted` includes any fixed effects, and is on the outcome's scale. Nothing is multiplied by the weights.
     """
@@ -41,29 +46,41 @@ class FittedBlock:
     source: Block
 
 
+@dataclass(frozen=True)
+class Estimator:
+    """The step that fitted a model, ready for other samples. A built-in has no `location`."""
+
+    name: str
+    accepts: Capabilities
+    fit: Callable[[Sample], Fit]
+    location: Location | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
-    """`fit_again` runs the same estimator and covariance on another sample.
+    """A fitted model: its sample, its estimator's `Fit`, and the covariance that its `se` chose.
 
-    A model fitted `by` a column is named `name[group]`, and `family` is the name in the spec.
+    One entry of a spec may give several models. Each is then named `family[variant]`.
     `tests`, `estimates` and `predictions` are there for outputs; tests see them empty.
+    `infer` runs the `se` step, and is None in the model that this step is given.
     """
 
     name: str
     label: str
     formula: str
-    estimator: str
+    estimator: Estimator
     sample: Sample
     fit: Fit
     covariance: Covariance
     confidence: float
-    fit_again: Callable[[Sample], Model]
     family: str = ""
-    group: str = ""
+    variant: str = ""
+    infer: Callable[[Model], Covariance] | None = None
     tests: tuple[TestOutcome, ...] = ()
     estimates: tuple[Coefficient, ...] = ()
     predictions: tuple[Prediction, ...] = ()
     has_default_tests: bool = False
+    test_tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
 
     @property
     def coef(self) -> Array:
@@ -71,16 +88,13 @@ class Model:
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        """One for each coefficient."""
-        known = {} if self.sample.curve else {term.name: term for term in self.sample.terms}
-        every = self.sample.curve.parameters if self.sample.curve else known
-        names = every if self.fit.terms is None else self.fit.terms
-        return tuple(known.get(name) or Term(name, name) for name in names)
+        """One for each parameter, whatever its role."""
+        return terms_of(self.fit, self.sample)
 
     @cached_property
     def dropped_terms(self) -> tuple[Term, ...]:
-        kept = {term.name for term in self.terms}
-        return () if self.sample.curve else tuple(t for t in self.sample.terms if t.name not in kept)
+        columns = {term.name: term for term in reversed(self.sample.terms)}
+        return tuple(columns[name] for name in self.fit.dropped)
 
     @property
     def df_residual(self) -> int:
@@ -97,18 +111,49 @@ class Model:
 
     @cached_property
     def coefficients(self) -> tuple[Coefficient, ...]:
-        return self.inference.rows([term.name for term in self.terms], self.coef, np.eye(len(self.coef)))
+        """One for each of `terms`."""
+        rows = self.inference.rows([term.name for term in self.terms], self.coef, np.eye(len(self.coef)))
+        return tuple(replace(row, equation=t.equation) for row, t in zip(rows, self.terms, strict=True))
 
     @cached_property
     def algebra(self) -> Coefficients:
         """Reads expressions and hypotheses that are written in this model's terms."""
-        names, dropped = ([term.name for term in terms] for terms in (self.terms, self.dropped_terms))
-        return Coefficients(names, self.coef, dropped, self.sample.data.params)
+        names = [term.key for term in self.terms]
+        return Coefficients(names, self.coef, self.fit.dropped, self.sample.data.params, self.terms)
+
+    @property
+    def sandwich(self) -> Sandwich:
+        """Declines a fit that has no scores and bread."""
+        fit, n = self.fit, self.sample.n
+        if fit.scores is None or fit.bread is None:
+            reason = Phrase("model.no_scores", estimator=self.estimator.name)
+            raise NotApplicable(reason, "Use `se: classical`.")
+        return Sandwich(fit.scores, fit.bread, n, n - self.df_residual, fit.leverages, fit.basis)
+
+    @cached_property
+    def tables(self) -> Mapping[str, pl.DataFrame]:
+        """The estimator's, and then those of the tests, each under `ID_NAME`."""
+        own = {
+            name: table if isinstance(table, pl.DataFrame) else table(self.inference)
+            for name, table in self.fit.tables.items()
+        }
+        return {**own, **self.test_tables}
+
+    def updated(self, **findings: Any) -> Model:
+        """With its tests, estimates or predictions. What was worked out from the fit is kept."""
+        model = replace(self, **findings)
+        vars(model).update({k: v for k, v in vars(self).items() if k not in vars(model) and k != "tables"})
+        return model
 
     def is_on_scale_of(self, other: Model) -> bool:
         """Whether a coefficient of one name is in the same units in both."""
         scales = {
-            (each.sample.outcome.lineage, each.fit.link and each.fit.link.name) for each in (self, other)
+            (
+                m.sample.outcome.lineage,
+                m.fit.link and m.fit.link.name,
+                str(getattr(m.fit.meaning, "of", None)),
+            )
+            for m in (self, other)
         }
         return len(scales) == 1
 
@@ -150,61 +195,112 @@ class Model:
         }
 
     @cached_property
-    def notes(self) -> tuple[Text, ...]:
-        """What a reader must be told about this fit."""
-        return tuple(remarks(self))
+    def predictor(self) -> Predictor | None:
+        return predictor_of(self.fit, self.sample, self.terms)
+
+    @property
+    def line(self) -> Line | None:
+        """The predictor, if it is X @ coef, with or without a link."""
+        return self.predictor if isinstance(self.predictor, Line) else None
+
+    def require_predictor(self) -> Predictor:
+        if self.predictor is None:
+            raise NotApplicable(Phrase("model.no_predictions", method=self.fit.method))
+        return self.predictor
 
     @cached_property
-    def _columns(self) -> list[int]:
-        """Each coefficient's column in the sample's X; −1 for one that has none, such as a scale."""
-        places = {term.name: place for place, term in enumerate(self.sample.terms)}
-        return [places.get(term.name, -1) for term in self.terms]
+    def outcomes(self) -> tuple[Text, ...]:
+        """What is predicted, if that is several things: by default, each level's probability."""
+        if self.fit.predicts or self.predictor is None or self.line:
+            return tuple(self.fit.predicts)
+        count = self.predictor.values(self.coef, next(self.sample.blocks()).X[:1]).shape[1]
+        names = [level.name for level in self.sample.levels.get(self.sample.outcome, ())]
+        return () if count == 1 else tuple(names if len(names) == count else map(str, range(1, count + 1)))
+
+    @property
+    def has_residuals(self) -> bool:
+        return self.fit.fitted is not None or (self.predictor is not None and len(self.outcomes) < 2)
 
     def regressors(self, X: Array) -> Array:
-        """From the sample's X, the derivative of the index in each coefficient."""
-        if curve := self.sample.curve:
-            return np.broadcast_to(curve.function.gradient(self.coef, X), (len(X), len(self.coef)))
-        if self._columns == list(range(X.shape[1])):
-            return X
-        return X[:, self._columns] * (np.array(self._columns) >= 0)
-
-    def index(self, X: Array) -> Array:
-        """X @ coef, or the model's curve, before any link or fixed effect."""
-        if curve := self.sample.curve:
-            return np.broadcast_to(curve.function.value(self.coef, X), len(X))
-        return self.regressors(X) @ self.coef
+        """From the sample's X, the derivative of a line's index or of a curve in each parameter."""
+        return self.predictor.regressors(self.coef, X) if self.predictor else X
 
     @cached_property
     def _effects(self) -> list[Array]:
         """Each fixed effect's estimate for each of its groups."""
-        values = self.fit.absorbed.values if self.fit.absorbed else ()
-        return [each[:, -1] - self.index(each[:, : len(self.sample.terms)]) for each in values]
+        values, k = self.fit.absorbed.values if self.fit.absorbed else (), len(self.sample.terms)
+        return [each[:, -1] - self.regressors(each[:, :k]) @ self.coef for each in values]
 
     def blocks(self) -> Iterator[FittedBlock]:
-        """One pass over the sample, in flat memory."""
+        """One pass over the sample, in flat memory. Declines a fit that has no single fitted value."""
+        if not self.has_residuals:
+            raise NotApplicable(Phrase("model.no_residuals", method=self.fit.method))
         return in_parallel(self._fitted, self.sample.blocks())
 
     def _fitted(self, block: Block) -> FittedBlock:
         assert block.rows is not None
-        fitted = self.index(block.X)
-        for groups, effect in zip(self.sample.effects, self._effects, strict=False):
-            fitted += effect.take(groups.codes[block.rows])
-        if self.fit.link:
-            fitted = self.fit.link.inverse(fitted)
+        X = self.regressors(block.X)
+        if self.fit.fitted is not None:
+            fitted = self.fit.fitted[block.rows]
         elif self.is_perfect:
             fitted = block.y
-        X = self.regressors(block.X)
+        elif self.line:
+            fitted = X @ self.coef
+            for groups, effect in zip(self.sample.effects, self._effects, strict=False):
+                fitted += effect.take(groups.codes[block.rows])
+            fitted = self.line.link.inverse(fitted) if self.line.link else fitted
+        else:
+            fitted = self.require_predictor().values(self.coef, block.X)[:, 0]
         return FittedBlock(X, block.y, block.weights, block.rows, fitted, block.y - fitted, block)
 
     def whole(self, part: str) -> Array:
         """X, y, fitted, residuals or weights for every row at once. Without weights, those are ones."""
-        if part == "weights" and not self.sample.weights:
-            return np.ones(self.sample.n)
-        return np.concatenate([getattr(block, part) for block in self.blocks()])
+        if part in ("fitted", "residuals"):
+            return np.concatenate([getattr(block, part) for block in self.blocks()])
+        return self.regressors(self.sample.array(part)) if part == "X" else self.sample.array(part)
 
-    def refit(self, terms: Sequence[Term], blocks: Blocks, instruments: Sequence[Term] = ()) -> Model:
-        """The same estimator, covariance, rows and fixed effects, on other columns."""
-        return self.fit_again(
+    def refit(
+        self,
+        *,
+        y: ArrayLike | None = None,
+        X: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+        clusters: Groups | None = None,
+    ) -> Fit:
+        """The same estimator's fit to changed data, with no covariance step.
+
+        `y`, `X` and `weights` replace the sample's, row for row. `rows` then picks rows, by a mask or by
+        places that may repeat. If those are whole `clusters`, each copy of one counts as a new group.
+        It raises NotApplicable if the fit fails or has other parameters, as when a level is absent.
+        """
+        if weights is not None and not self.estimator.accepts.weights:
+            raise NotApplicable(Phrase("model.takes_no_weights", method=self.fit.method))
+        sample = self.sample.changed(y=y, X=X, weights=weights, rows=rows, clusters=clusters)
+        try:
+            fit = self.estimator.fit(sample)
+        except ReportError as error:
+            raise NotApplicable(error.cause, error.remedy) from error
+        if len(fit.coef) != len(self.coef) or list(fit.dropped) != list(self.fit.dropped):
+            raise NotApplicable(Phrase("model.other_parameters"))
+        return fit
+
+    def on(self, sample: Sample, fit: Fit | None = None) -> Model:
+        """The same estimator and `se` on another sample. `fit` is the estimator's, if it has been run."""
+        fit = fit or self.estimator.fit(sample)
+        own = replace(self, sample=fit.sample or sample, fit=fit, covariance=classical_covariance(fit))
+        own = replace(own, infer=None, tests=(), estimates=(), predictions=())
+        if fit.covariance:
+            own = replace(
+                own, covariance=fit.covariance(own.sandwich) if callable(fit.covariance) else fit.covariance
+            )
+        return replace(own, covariance=self.infer(own), infer=self.infer) if self.infer else own
+
+    def with_columns(self, terms: Sequence[Term], blocks: Blocks, instruments: Sequence[Term] = ()) -> Model:
+        """The same estimator, `se`, rows and fixed effects, on other columns."""
+        if len(self.sample.equations) > 1 or not self.predictor:
+            raise NotApplicable(Phrase("diagnostics.not_linear"), "State restrictions with `hypothesis`.")
+        return self.on(
             replace(self.sample, terms=tuple(terms), instruments=tuple(instruments), blocks=blocks)
         )
 
@@ -216,12 +312,25 @@ class Model:
                 yield replace(block.source, X=side_by_side(block.source.X, columns(block)))
 
         terms = (*self.sample.terms, *(Term(name, name) for name in names))
-        return self.refit(terms, blocks, self.sample.instruments)
+        return self.with_columns(terms, blocks, self.sample.instruments)
 
     def design(self, values: Mapping[Variable, pl.Series]) -> Array:
         """The sample's X for new rows, from a value of each of `sample.predictors`."""
         return prediction.design_matrix(self.sample, values)
 
-    def predict(self, X: Array) -> prediction.Predicted:
-        """At rows of the sample's X, and at the average of any fixed effects."""
-        return prediction.predict(self, X)
+    def predict(self, X: Array, outcome: int | None = None) -> prediction.Predicted:
+        """At rows of the sample's X, and at the average of any fixed effects.
+
+        `outcome` is a place in `outcomes`, for a model that has several.
+        """
+        if outcome is None and len(self.outcomes) > 1:
+            raise NotApplicable(Phrase("model.several_outcomes", method=self.fit.method))
+        is_probability = self.sample.outcome.is_factor
+        return prediction.predict(
+            self.fit, self.require_predictor(), self.inference, X, outcome or 0, is_probability=is_probability
+        )
+
+
+def classical_covariance(fit: Fit) -> Covariance:
+    """The fit's own `vcov`."""
+    return Covariance(fit.vcov, Phrase("model.classical"), basis=fit.basis, is_classical=True, robust_to=())

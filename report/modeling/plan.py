@@ -1,7 +1,7 @@
 """What a model asks of the data, settled before any row is chosen. `report check` stops here."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 import polars as pl
 
@@ -10,12 +10,18 @@ from report.data.dataset import Dataset
 from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.calculus import Function, Smooth, smooth
-from report.language.formula import Product, parse_formula, sides_of
-from report.language.nodes import Name, Node, names_in, text_of
+from report.language.formula import ModelFormula, Product, parse_formula, sides_of
+from report.language.nodes import Call, Name, Node, children, names_in, text_of
 from report.language.parser import within_depth
-from report.spec.model import ModelSpec
-
-Products = tuple[tuple[Variable, ...], ...]
+from report.modeling.design import Contrasted
+from report.modeling.formula_mistakes import (
+    Products,
+    refuse_endogenous_controls,
+    refuse_instruments_as_effects,
+)
+from report.modeling.shared import SharedWork
+from report.records.capabilities import Capabilities
+from report.spec.model import ModelSpec, Written
 
 
 @dataclass(frozen=True)
@@ -28,8 +34,39 @@ class Curve:
 
 
 @dataclass(frozen=True)
+class OtherEquation:
+    """An equation beside the main one. It has no `outcome` if it is only a list of terms.
+
+    Its `regressors` are None if it shares the main formula's.
+    """
+
+    name: str
+    outcome: Variable | None
+    regressors: Products | None = None
+    intercept: bool = True
+
+
+@dataclass(frozen=True)
+class SampleNeeds:
+    """What a model's estimator and covariance ask of its sample, beyond the formula.
+
+    `formulas` and `terms` hold the texts of further equations, by the names of their options.
+    """
+
+    accepts: Capabilities = field(default_factory=Capabilities)
+    columns: Sequence[str] = ()
+    parameters: Sequence[str] | None = None
+    formulas: Mapping[str, Written] = field(default_factory=dict)
+    terms: Mapping[str, Written] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Plan:
-    """An effect with no variables is the overall constant. `from_demeaning`: the effects were implied."""
+    """A model's variables, before any row is chosen.
+
+    An effect with no variables is the overall constant. `from_demeaning`: the effects were implied.
+    `optional` variables may be missing in a row. `has_categories`: the outcome's levels are all kept apart.
+    """
 
     data: Dataset
     outcome: Variable
@@ -46,6 +83,11 @@ class Plan:
     subset_text: str = ""
     #: The rows that meet `subset`, where they have been set apart already.
     subset_rows: pl.LazyFrame | None = None
+    others: tuple[OtherEquation, ...] = ()
+    optional: frozenset[Variable] = frozenset()
+    has_categories: bool = False
+    contrasted: Contrasted = frozenset()
+    shared: SharedWork = field(default_factory=SharedWork)
 
     def frame_for(self, *exprs: pl.Expr) -> pl.LazyFrame:
         """The fewest rows on which these have their right values: a lag or a group mean needs them all."""
@@ -55,17 +97,30 @@ class Plan:
             return self.subset_rows
         return self.data.frame
 
+    def number(self, variable: Variable) -> pl.Expr:
+        """As it enters the model. Where an optional variable is undefined, as log(0) is, it is missing."""
+        value = variable.number
+        return pl.when(value.is_finite()).then(value) if variable in self.optional else value
+
+    @property
+    def other_regressors(self) -> Products:
+        return tuple(product for each in self.others for product in each.regressors or ())
+
+    @property
+    def outcomes(self) -> tuple[Variable, ...]:
+        return (self.outcome, *(each.outcome for each in self.others if each.outcome))
+
     @property
     def predictors(self) -> tuple[Variable, ...]:
-        return _flat(self.regressors + self.endogenous)
+        return _flat(self.regressors + self.endogenous + self.other_regressors)
 
     @property
     def design_variables(self) -> tuple[Variable, ...]:
-        return _flat(((self.outcome,), *self.regressors, *self.endogenous, *self.instruments))
+        return _flat((self.outcomes, self.predictors, *self.instruments))
 
     @property
     def variables(self) -> tuple[Variable, ...]:
-        """Everything that a row must have to be in the sample."""
+        """Everything that the model reads. A row must have all but the `optional` ones."""
         weights = (self.weights,) if self.weights else ()
         return _flat((self.design_variables, *self.effects, weights, self.required))
 
@@ -74,15 +129,26 @@ def _flat(products: Iterable[Sequence[Variable]]) -> tuple[Variable, ...]:
     return tuple(dict.fromkeys(variable for product in products for variable in product))
 
 
-def plan_model(
-    spec: ModelSpec, data: Dataset, required: Sequence[str] = (), parameters: Sequence[str] | None = None
-) -> Plan:
-    """`required` are the columns that the estimator or the covariance names."""
+def plan_model(spec: ModelSpec, data: Dataset, needs: SampleNeeds, shared: SharedWork) -> Plan:
+    reader = _FormulaReader(data, spec.by.text if spec.by else "")
     with located(spec.formula.location):
-        if parameters is None:
-            plan = _absorbing_means(_linear(spec, data))
+        if needs.parameters is None:
+            plan = _absorbing_means(_linear(spec.formula.text, reader))
         else:
-            plan = _nonlinear(spec.formula.text, data, tuple(parameters))
+            plan = _nonlinear(spec.formula.text, data, tuple(needs.parameters))
+    others = [
+        *plan.others,
+        *(reader.other("", each) for each in spec.other_formulas),
+        *(reader.other(name, each) for name, each in needs.formulas.items()),
+        *(reader.other(name, each, plan.outcome) for name, each in needs.terms.items()),
+    ]
+    plan = replace(plan, others=tuple(others), shared=shared)
+    if needs.accepts.outcome == "categories":
+        plan = replace(plan, outcome=replace(plan.outcome, is_factor=True), has_categories=True)
+    parts = {"outcome": (plan.outcome,), "regressors": _flat(plan.regressors)}
+    elsewhere = _flat(plan.other_regressors)
+    optional = (v for part in needs.accepts.incomplete for v in parts[part] if v not in elsewhere)
+    plan = replace(plan, optional=frozenset(optional))
     if spec.weights:
         with located(spec.weights.location):
             plan = replace(plan, weights=data.variable(spec.weights.text))
@@ -93,40 +159,82 @@ def plan_model(
     if spec.subset:
         with located(spec.subset.location):
             plan = replace(plan, subset=data.condition(spec.subset.text), subset_text=spec.subset.text)
-    return replace(plan, required=tuple(map(data.column, required)))
+    with located(spec.formula.location):
+        for variable in (*plan.design_variables, *filter(None, [plan.weights])):
+            if not variable.is_factor:
+                # A lag or a mean also reads rows outside the subset.
+                is_own = variable.expr.meta.is_row_separable(schema=data.schema)
+                data.check_codes(variable.node, plan.subset if is_own else None)
+    return replace(plan, required=tuple(map(data.column, needs.columns)))
 
 
-def _linear(spec: ModelSpec, data: Dataset) -> Plan:
-    def other_columns(taken: Sequence[str]) -> list[str]:
-        # A column made from the outcome, or the one that it was made from, would explain it by construction.
-        outcome = set(variable_of(sides_of(spec.formula.text)[0], data).inputs)
-        used = {data.find(name) for name in (*taken, spec.by.text if spec.by else "")}
-        return [
-            name for name in data.names if name not in used and not outcome & set(data.column(name).inputs)
-        ]
+@dataclass(frozen=True)
+class _FormulaReader:
+    """Reads the formulas of one model, so that a variable in two of them is one object."""
 
-    formula = parse_formula(spec.formula.text, other_columns, data.resolve)
-    variables: dict[Node, Variable] = {}
+    data: Dataset
+    by: str
+    _variables: dict[Node, Variable] = field(default_factory=dict)
 
-    def products(found: Sequence[Product]) -> Products:
-        for node in (node for product in found for node in product if node not in variables):
-            variables[node] = variable_of(node, data)
-        return tuple(tuple(variables[node] for node in product) for product in found)
+    def parse(self, text: str) -> ModelFormula:
+        data = self.data
 
+        def other_columns(taken: Sequence[str]) -> list[str]:
+            # A column made from the outcome, or that it was made from, would explain it by construction.
+            outcome = {name for each in self.outcomes(sides_of(text)[0]) for name in each.inputs}
+            used = {data.find(name) for name in (*taken, self.by)}
+            return [
+                name
+                for name in data.names
+                if name not in used and not outcome & set(data.column(name).inputs)
+            ]
+
+        return parse_formula(text, other_columns, data.resolve)
+
+    def outcomes(self, node: Node) -> list[Variable]:
+        is_several = isinstance(node, Call) and node.function == "cbind" and node.arguments
+        return [variable_of(each, self.data) for each in (children(node) if is_several else [node])]
+
+    def products(self, found: Sequence[Product]) -> Products:
+        for node in (node for product in found for node in product if node not in self._variables):
+            self._variables[node] = variable_of(node, self.data)
+        return tuple(tuple(self._variables[node] for node in product) for product in found)
+
+    def other(self, name: str, written: Written, outcome: Variable | None = None) -> OtherEquation:
+        """A formula or, given the main `outcome`, the right side of one."""
+        text = f"{outcome.name} ~ {written.text.strip().removeprefix('~')}" if outcome else written.text
+        with located(written.location):
+            formula = self.parse(text)
+            if formula.effects or formula.instruments:
+                raise ReportError(
+                    "only a model's main formula can have a part after `|`", "Write factor(group) as a term."
+                )
+            own = None if outcome else variable_of(formula.outcome, self.data)
+            regressors = self.products(formula.terms)
+        return OtherEquation(name or (own.name if own else ""), own, regressors, formula.intercept)
+
+
+def _linear(text: str, reader: _FormulaReader) -> Plan:
+    formula, data = reader.parse(text), reader.data
+    outcome, *more = reader.outcomes(formula.outcome)
     plan = Plan(
         data,
-        outcome=variable_of(formula.outcome, data),
-        regressors=products(formula.terms),
+        outcome=outcome,
+        regressors=reader.products(formula.terms),
         intercept=formula.intercept and not data.through_origin and not formula.effects,
-        effects=products(formula.effects),
-        endogenous=products(formula.endogenous),
-        instruments=products(formula.instruments),
+        effects=reader.products(formula.effects),
+        endogenous=reader.products(formula.endogenous),
+        instruments=reader.products(formula.instruments),
+        others=tuple(OtherEquation(each.name, each) for each in more),
     )
     if twice := next((p for p in plan.endogenous if p in plan.regressors + plan.instruments), None):
         raise ReportError(
             f"`{':'.join(variable.name for variable in twice)}` is both instrumented and exogenous",
             "Name it only between `|` and the second `~`, as in y ~ x | endogenous ~ z.",
         )
+    if not plan.instruments:
+        refuse_instruments_as_effects(outcome, plan.regressors, plan.effects)
+    refuse_endogenous_controls(plan.regressors, plan.endogenous, data)
     if not (plan.predictors or plan.intercept):
         raise ReportError(
             "the model has no terms to estimate", "Add a regressor, or write y ~ 1 for the mean."

@@ -1,26 +1,24 @@
 """What a reader must be told about a fit, and the fits that cannot be reported at all."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from weakref import WeakKeyDictionary
 
 import polars as pl
 
 from report.data.index import HIDDEN
 from report.errors import ReportError
-from report.modeling.rounding import nearly_collinear
+from report.modeling.model import Model
+from report.modeling.rounding import nearly_collinear_in
 from report.modeling.sample import Sample
 from report.text.phrases import Phrase, Text
 
-if TYPE_CHECKING:
-    from report.modeling.model import Model
+_found: WeakKeyDictionary[Model, tuple[Text, ...]] = WeakKeyDictionary()
 
 
 def refuse_if_empty(model: Model) -> None:
     """A model none of whose regressors varies is a mistake, not a model with dropped terms."""
     sample = model.sample
-    if sample.curve or not sample.predictors or any(term.parts for term in model.terms):
+    if not model.dropped_terms or any(term.parts for term in model.terms):
         return
     names = ", ".join(f"`{term.name}`" for term in model.dropped_terms)
     within = (
@@ -32,12 +30,19 @@ def refuse_if_empty(model: Model) -> None:
     )
 
 
-def remarks(model: Model) -> Iterator[Text]:
+def model_remarks(model: Model) -> tuple[Text, ...]:
+    """What a reader must be told about this fit."""
+    if model not in _found:
+        _found[model] = tuple(_remarks(model))
+    return _found[model]
+
+
+def _remarks(model: Model) -> Iterator[Text]:
     sample = model.sample
     if dropped := model.dropped_terms:
         key = "dropped_with_effects" if sample.effects else "dropped"
         yield Phrase(f"model.note.{key}", terms=[term.name for term in dropped], count=len(dropped))
-    if nearly := [each.term.name for each in nearly_collinear(sample, model.terms, model.fit.basis)]:
+    if nearly := [each.term.name for each in nearly_collinear_in(model.fit, sample)]:
         yield Phrase("model.note.nearly_collinear", terms=nearly, count=len(nearly))
     if model.is_perfect:
         yield Phrase("model.note.perfect_fit")
@@ -52,10 +57,22 @@ def remarks(model: Model) -> Iterator[Text]:
             if groups
             else Phrase("model.note.absorbed_mean")
         )
-    if levels := sample.levels.get(sample.outcome):
+    if (levels := sample.levels.get(sample.outcome)) and not sample.has_categories:
         yield Phrase(
             "model.note.outcome_levels", outcome=sample.outcome.label, zero=levels[0].name, one=levels[1].name
         )
+    for variable, levels in sample.levels.items():
+        if (
+            variable.first_levels
+            and variable.first_levels[0] != levels[0].name
+            and variable is not sample.outcome
+        ):
+            yield Phrase(
+                "model.note.absent_reference",
+                of=variable.label,
+                declared=variable.first_levels[0],
+                used=levels[0].name,
+            )
     yield from _levels_spelt_alike(sample)
     if model.overall_test is None and not model.is_perfect and any(term.parts for term in model.terms):
         yield Phrase("model.note.no_overall_test")

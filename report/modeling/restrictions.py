@@ -1,8 +1,7 @@
 """Expressions in a model's coefficients: hypotheses, and functions to estimate."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -14,9 +13,10 @@ from report.language.nodes import Binary, Name, Node, names_in, text_of
 from report.language.parser import parse
 from report.language.values import Scope
 from report.modeling.blocks import Array
+from report.modeling.covariance import Relation
+from report.modeling.design import Term
 from report.spec.model import Param
 
-Relation = Literal["=", ">=", "<="]
 _RELATIONS: dict[str, Relation] = {"=": "=", "==": "=", ">=": ">=", "<=": "<="}
 _OPPOSITES = {">": "<=", "<": ">=", "!=": "="}
 
@@ -29,6 +29,7 @@ class Restriction:
     relation: Relation
     distance: float
     gradient: Array
+    function: Callable[[Array], Array]
 
 
 def parse_null(text: str) -> tuple[Relation, Node]:
@@ -50,13 +51,16 @@ def spelling(term: str) -> str:
 
 @dataclass(frozen=True)
 class Coefficients:
+    """`names` are the keys of `terms`. A term's name alone will do where no other equation has it."""
+
     names: Sequence[str]
     values: Array
     dropped: Sequence[str]
     params: Mapping[str, Param]
+    terms: Sequence[Term] = ()
 
-    def function(self, text: str) -> tuple[float, Array]:
-        """The value and the gradient."""
+    def function(self, text: str) -> tuple[float, Array, Callable[[Array], Array]]:
+        """The value, the gradient, and the function itself."""
         return self._evaluate(parse(text))
 
     def restriction(self, text: str) -> Restriction:
@@ -69,9 +73,13 @@ class Coefficients:
         for key in (spelling, lambda term: spelling(term).casefold()):
             if len(found := [place for place, name in enumerate(self.names) if key(name) == key(text)]) == 1:
                 return found[0]
-        return None
+        alike = [place for place, term in enumerate(self.terms) if spelling(term.name) == spelling(text)]
+        if len(alike) > 1:
+            choices = " or ".join(f"`{self.names[place]}`" for place in alike)
+            raise ReportError(f"`{text}` is in several equations", f"Write {choices}.")
+        return alike[0] if alike else None
 
-    def _evaluate(self, node: Node) -> tuple[float, Array]:
+    def _evaluate(self, node: Node) -> tuple[float, Array, Callable[[Array], Array]]:
         function = smooth(node, self._leaf)
         value, gradient = float(function.value(self.values)), function.gradient(self.values)
         if not np.isfinite([value, *gradient]).all():
@@ -83,7 +91,7 @@ class Coefficients:
             raise ReportError(
                 f"`{text_of(node)}` does not depend on any coefficient", "Name one of the model's terms."
             )
-        return value, gradient
+        return value, gradient, function.value
 
     def _leaf(self, node: Node) -> Function | None:
         text = text_of(node)

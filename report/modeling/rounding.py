@@ -4,11 +4,8 @@ The kernel drops only what is collinear to the precision of its own arithmetic, 
 every term. The coefficient of a term that differs from the others by a file's rounding would be noise.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
@@ -18,11 +15,10 @@ from report.data.variables import Variable
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block
 from report.modeling.design import Term
+from report.modeling.fit import Fit
+from report.modeling.parameters import terms_of
 from report.modeling.regression import regress, triangle_of
 from report.modeling.sample import Sample
-
-if TYPE_CHECKING:
-    from report.modeling.model import Model
 
 #: A term is nearly collinear if the earlier ones leave less than this share of its spread.
 NEARLY = 1e-3
@@ -41,24 +37,44 @@ class NearlyCollinear:
     left: float
 
 
-def estimate_despite_rounding(estimate: Callable[[Sample], Model], sample: Sample) -> Model:
-    """The fit's own basis shows such terms, so a sample that has none costs no further pass."""
+def estimate_despite_rounding(estimate: Callable[[Sample], Fit], sample: Sample) -> tuple[Sample, Fit]:
+    """The basis of a line's own fit shows such terms, so a sample that has none costs no further pass."""
     try:
-        model = estimate(sample)
+        fit = estimate(sample)
     except ReportError:
         # They can keep an iterative estimator from converging at all.
-        linear = regress(sample.blocks())
-        suspects = nearly_collinear(sample, [sample.terms[column] for column in linear.kept], linear.basis)
-        if cleared := _without_rounding(sample, suspects):
-            return estimate(cleared)
+        if cleared := _without_rounding(sample, _suspects(sample)):
+            return cleared, estimate(cleared)
         raise
-    cleared = _without_rounding(sample, nearly_collinear(sample, model.terms, model.fit.basis))
-    return estimate(cleared) if cleared else model
+    if fit.basis is None:
+        return sample, fit
+    suspects = nearly_collinear_in(fit, sample) if _is_plain(fit, sample) else _suspects(sample)
+    cleared = _without_rounding(sample, suspects)
+    return (cleared, estimate(cleared)) if cleared else (sample, fit)
 
 
-def nearly_collinear(sample: Sample, terms: Sequence[Term], basis: Array | None) -> list[NearlyCollinear]:
+def _is_plain(fit: Fit, sample: Sample) -> bool:
+    """Whether each parameter is the coefficient of a column of X."""
+    terms = terms_of(fit, sample)
+    return not sample.curve and set(terms) <= set(sample.terms) and not any(t.equation for t in terms)
+
+
+def nearly_collinear_in(fit: Fit, sample: Sample) -> list[NearlyCollinear]:
+    if fit.basis is None or not _is_plain(fit, sample):
+        return []
+    return _nearly_collinear(sample, terms_of(fit, sample), fit.basis)
+
+
+def _suspects(sample: Sample) -> list[NearlyCollinear]:
+    if sample.curve or sample.selection.plan.optional:
+        return []
+    linear = regress(sample.blocks())
+    return _nearly_collinear(sample, [sample.terms[column] for column in linear.kept], linear.basis)
+
+
+def _nearly_collinear(sample: Sample, terms: Sequence[Term], basis: Array) -> list[NearlyCollinear]:
     """Powers and products of one column are left aside: their likeness is exact, and no sign of rounding."""
-    if basis is None or sample.curve or len(terms) < 2:
+    if len(terms) < 2:
         return []
     R = np.asarray(np.linalg.inv(basis), dtype=float)
     R = triangle_of(R) if np.tril(R, -1).any() else R
@@ -78,11 +94,12 @@ def nearly_collinear(sample: Sample, terms: Sequence[Term], basis: Array | None)
 def _without_rounding(sample: Sample, suspects: Sequence[NearlyCollinear]) -> Sample | None:
     """The sample with the terms that hold only rounding set to zero, so that a fit drops them; else None."""
     tolerance = _SWEPT_TOLERANCE if sample.effects else _LM_TOLERANCE
-    columns = [
-        sample.terms.index(each.term)
+    names = {
+        each.term.name
         for each in suspects
         if each.left < tolerance and _is_rounded(each.term.parts[0].variable, sample)
-    ]
+    }
+    columns = [place for place, term in enumerate(sample.terms) if term.name in names]
 
     def blocks() -> Iterator[Block]:
         for block in sample.blocks():

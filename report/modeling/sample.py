@@ -1,31 +1,49 @@
 """A model's rows, as a sequence of blocks. Ten rows are one block; a hundred million are streamed."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike, NDArray
 
 from report.data.columns import Lost
 from report.data.dataset import Dataset
 from report.data.index import HIDDEN, PERIOD, ROW, TIME
-from report.data.variables import Level, Variable
+from report.data.variables import Variable
 from report.errors import NotApplicable, ReportError
 from report.language.nodes import value_text
-from report.modeling import blocks as block_sizes
-from report.modeling.blocks import Block, Blocks, kept_if_small
-from report.modeling.design import Levels, Term, check_levels, code_terms, level_codes, matrix, term_of
+from report.modeling.blocks import Array, Block, Blocks, blocks_of, joined
+from report.modeling.design import Levels, Term, level_codes
 from report.modeling.groups import Groups
-from report.modeling.plan import Curve, Plan
-from report.modeling.selection import Extent, Selection, select_rows
-from report.process import progress
-from report.text.phrases import Phrase
+from report.modeling.plan import Curve
+from report.modeling.selection import Extent, Picked, Selection, pick
+from report.text.phrases import Phrase, Text
+
+_SAME_UNIT = pl.col("unit").diff() == 0
+
+
+@dataclass(frozen=True)
+class Equation:
+    """One equation of a sample: its `terms`, and their `columns` in the sample's X.
+
+    It is named by its outcome, or by the estimator's option that gave it. A list of terms has no outcome.
+    """
+
+    name: str
+    outcome: Variable | None
+    terms: tuple[Term, ...]
+    columns: list[int]
 
 
 @dataclass(frozen=True, eq=False)
 class Sample:
-    """`terms` describe the columns of each block's X, and `instruments` those of its Z.
+    """The rows and columns that a model is fitted to.
 
+    `terms` describe the columns of each block's X, and `instruments` those of its Z.
     `blocks()` starts a pass over the rows, in unit and time order. Its X is not swept of the `effects`.
+    `as_drawn` is `blocks` for as long as they hold the data's own values.
     """
 
     selection: Selection
@@ -33,7 +51,7 @@ class Sample:
     instruments: tuple[Term, ...]
     levels: Levels
     blocks: Blocks
-    _groups: dict[str, Groups] = field(default_factory=dict)
+    as_drawn: Blocks | None = None
 
     @property
     def n(self) -> int:
@@ -95,6 +113,102 @@ class Sample:
     def subset(self) -> str:
         return self.selection.plan.subset_text
 
+    @property
+    def in_subset(self) -> pl.Expr:
+        """True of the data's rows in the model's `subset` and `by` group, complete or not."""
+        subset = self.selection.plan.subset
+        return pl.lit(True) if subset is None else subset.fill_null(False)
+
+    @property
+    def has_categories(self) -> bool:
+        """Whether y is the place of each row's level among the outcome's `levels`."""
+        return self.selection.plan.has_categories
+
+    @cached_property
+    def equations(self) -> tuple[Equation, ...]:
+        """The main formula's, and then any others."""
+
+        def equation(name: str, outcome: Variable | None, owner: str) -> Equation:
+            columns = [place for place, term in enumerate(self.terms) if term.equation == owner]
+            return Equation(name, outcome, tuple(self.terms[place] for place in columns), columns)
+
+        others = self.selection.plan.others
+        return (
+            equation(self.outcome.name, self.outcome, ""),
+            *(equation(e.name, e.outcome, "" if e.regressors is None else e.name) for e in others),
+        )
+
+    @property
+    def column_keys(self) -> list[Hashable] | None:
+        """For each column of [X Z y], a key that it has in other models too. None once values are changed."""
+        if self.blocks is not self.as_drawn or self.curve:
+            return None
+        columns = (
+            tuple((p.variable.name, p.level) for p in term.parts) for term in (*self.terms, *self.instruments)
+        )
+        return [*columns, (self.outcome.name, self.levels.get(self.outcome))]
+
+    @cached_property
+    def whole(self) -> Block:
+        """Every row, as one block. It stays in memory, and must not be changed."""
+        return joined(list(self.blocks()))
+
+    def array(self, part: str) -> Array:
+        """A copy of X, y, Z or the weights for every row. Without weights, those are ones."""
+        if part == "weights" and not self.weights:
+            return np.ones(self.n)
+        return np.concatenate([getattr(block, part) for block in self.blocks()])
+
+    def y_of(self, equation: Equation) -> Array:
+        """An equation's outcome, coded as y is."""
+        if (outcome := equation.outcome) is None or outcome is self.outcome:
+            return self.array("y")
+        coded = level_codes(outcome.expr, self.levels[outcome]) if outcome in self.levels else outcome.number
+        return self.select(coded.cast(pl.Float64).alias(f"{HIDDEN}y")).collect().to_series().to_numpy()
+
+    def without(self, rows: ArrayLike, reason: Text) -> "Sample":
+        """The sample less the rows where the mask is true. `reason` reads like "missing x"."""
+        mask = np.asarray(rows, dtype=bool).reshape(self.n)
+        if mask.all():
+            raise ReportError(f"no rows are left for the model: {self.n:,} {reason}", "Check the data.")
+        return self._picked(np.flatnonzero(~mask), [Lost(reason, int(mask.sum()))]) if mask.any() else self
+
+    def changed(
+        self,
+        *,
+        y: ArrayLike | None = None,
+        X: ArrayLike | None = None,
+        weights: ArrayLike | None = None,
+        rows: ArrayLike | None = None,
+        clusters: Groups | None = None,
+    ) -> "Sample":
+        """With other values, and then other rows, as for `Model.refit`. A row of weight 0 is left out."""
+        sample, places = self, np.arange(self.n) if rows is None else np.arange(self.n)[np.asarray(rows)]
+        shapes = {"y": (self.n,), "X": (self.n, len(self.terms)), "weights": (self.n,)}
+        given = {
+            name: np.asarray(v, float)
+            for name, v in zip(shapes, (y, X, weights), strict=True)
+            if v is not None
+        }
+        for name, values in given.items():
+            if values.shape != shapes[name]:
+                raise ValueError(f"`{name}` has the shape {values.shape}, and must have {shapes[name]}")
+        if "weights" in given:
+            if not (given["weights"] >= 0).all():
+                raise ValueError("`weights` must be zero or more")
+            places = places[given["weights"][places] > 0]
+            plan = replace(self.selection.plan, weights=self.weights or self.data.variable("1"))
+            sample = replace(self, selection=replace(self.selection, plan=plan))
+        if given:
+            sample = replace(sample, blocks=blocks_of(replace(self.whole, **given)))  # type: ignore[arg-type]
+        return sample if rows is None and len(places) == self.n else sample._picked(places, (), clusters)
+
+    def _picked(
+        self, places: NDArray[np.intp], lost: Sequence[Lost], clusters: Groups | None = None
+    ) -> "Sample":
+        selection = pick(self.selection, places, lost, clusters)
+        return replace(self, selection=selection, blocks=blocks_of(self.whole.at(places)))
+
     def extent(self, variable: Variable) -> Extent:
         """Of one of the model's own variables that is not text. It costs no pass."""
         return self.selection.extents[variable]
@@ -116,10 +230,8 @@ class Sample:
         return self.select(*map(pl.col, self.data.names)).collect()
 
     def groups(self, column: str) -> Groups:
-        if column not in self._groups:
-            absorbed = next((groups for groups in self.effects if groups.name == column), None)
-            self._groups[column] = absorbed or self.selection.groups([self.data.column(column)])
-        return self._groups[column]
+        absorbed = next((groups for groups in self.effects if groups.name == column), None)
+        return absorbed or self.selection.groups([self.data.column(column)])
 
     def row_numbers(self) -> pl.Series:
         """Each row's number in the data, from 1."""
@@ -155,74 +267,22 @@ class Sample:
             unit.alias(f"{HIDDEN}3"),
         ]
         unknown = (pl.col(data.unit).is_null() if data.unit else pl.lit(False)) | pl.col(PERIOD).is_null()
-        chosen = self.selection if rows is None else replace(self.selection, keep=rows)
+        chosen = (
+            self.selection
+            if rows is None
+            else Selection(replace(self.selection.plan, subset_rows=None), rows)
+        )
         line = chosen.select(*names, unknown.alias(f"{HIDDEN}4")).collect()
         line.columns = ["time", "period", "unit", "unknown"]
         if count := line["unknown"].sum():
             raise NotApplicable(
                 Phrase("model.rows_without_time", count=count), "Leave them out with `filter`."
             )
+        if isinstance(chosen, Picked) and data.unit:
+            line = line.with_columns(unit=pl.Series(self.groups(data.unit).codes).rle_id())
+        if (
+            isinstance(chosen, Picked)
+            and line.select((_SAME_UNIT & (pl.col("period").diff() <= 0)).any()).item()
+        ):
+            raise NotApplicable(Phrase("model.rows_out_of_order"), "Draw whole units, with `cluster`.")
         return line.drop("unknown")
-
-
-def draw_sample(plan: Plan, name: str = "") -> Sample:
-    selection = select_rows(plan)
-    levels = _levels(selection)
-    has_constant = plan.intercept or bool(plan.effects)
-    coded = code_terms(plan.regressors + plan.endogenous, levels, has_constant=has_constant)
-    terms = [term_of(())] if plan.intercept else []
-    for place, product in enumerate(coded):
-        terms += [term_of(parts, endogenous=place >= len(plan.regressors)) for parts in product]
-    excluded = code_terms(plan.regressors + plan.instruments, levels, has_constant=has_constant)
-    instruments = [term_of(parts) for product in excluded[len(plan.regressors) :] for parts in product]
-    names = pl.Series([term.name for term in terms], dtype=pl.String)
-    if names.is_duplicated().any():
-        raise ReportError(
-            f"two terms would both be named `{names.filter(names.is_duplicated())[0]}`",
-            "Rename one of their columns with `rename`.",
-        )
-    width = len(terms) + len(instruments) + 2
-
-    def blocks() -> Iterator[Block]:
-        start = 0
-        for batch in _batches(selection, levels, block_sizes.block_rows(width)):
-            values = dict(zip(plan.design_variables, (column.to_numpy() for column in batch), strict=False))
-            rows = slice(start, start := start + batch.height)
-            progress.advance(name, start, selection.n)
-            yield Block(
-                matrix(terms, values, levels, batch.height),
-                values[plan.outcome],
-                batch.to_series(-1).to_numpy() if plan.weights else None,
-                rows,
-                matrix(instruments, values, levels, batch.height) if instruments else None,
-            )
-
-    return Sample(
-        selection, tuple(terms), tuple(instruments), levels, kept_if_small(blocks, selection.n * width)
-    )
-
-
-def _levels(selection: Selection) -> dict[Variable, tuple[Level, ...]]:
-    plan, levels = selection.plan, {}
-    for variable in plan.design_variables:
-        if variable.is_factor and not (variable is plan.outcome and variable.type == "logical"):
-            values = selection.select(variable.expr.alias(f"{HIDDEN}level")).unique().collect().to_series()
-            if variable is plan.outcome and len(values) > 2:
-                raise ReportError(
-                    f"the outcome `{variable.name}` has {len(values):,} categories, not numbers",
-                    f'Write a condition, such as I({variable.name} == "{variable.levels(values)[0].name}").',
-                )
-            if variable.type == "logical":
-                # As in R, a condition that never changes is a collinear term, not a factor of one level.
-                values = pl.Series([False, True])
-            check_levels(variable, values, selection.n)
-            levels[variable] = variable.levels(values)
-    return levels
-
-
-def _batches(selection: Selection, levels: Levels, size: int) -> Iterator[pl.DataFrame]:
-    plan = selection.plan
-    variables = (*plan.design_variables, *([plan.weights] if plan.weights else []))
-    exprs = [level_codes(v.expr, levels[v]).cast(pl.Float64) if v in levels else v.number for v in variables]
-    frame = selection.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
-    return (batch for batch in frame.collect_batches(chunk_size=size) if batch.height)

@@ -20,7 +20,9 @@ _MAX_RECIPES = 200
 
 @dataclass(frozen=True)
 class Underlying:
-    """`columns` hold what the `functions` read, by place. The places in `variables` can be varied.
+    """A model's predictors as functions of the variables beneath them.
+
+    `columns` hold what the `functions` read, by place. The places in `variables` can be varied.
 
     The others are held fixed: constants, and the means and deviations that standardise a variable.
     """

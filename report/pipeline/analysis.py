@@ -3,23 +3,22 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-import numpy as np
-
 from report.data.dataset import Dataset
 from report.data.source import Origin
-from report.errors import located
+from report.errors import NotApplicable, ReportError, located
+from report.language.nodes import Name
 from report.modeling.model import Model
-from report.modeling.prediction import predict_at
-from report.pipeline.check import Ready, get_ready
+from report.modeling.points import predict_at
+from report.pipeline.check import CheckedSpec, check_spec
 from report.pipeline.diagnostics import Tester
-from report.pipeline.fitting import fit_models
+from report.pipeline.fitting import fit_models, prepare_model
 from report.pipeline.live import LiveValues
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry
 from report.records.document import Document
-from report.records.results import Coefficient, Results
+from report.records.results import Coefficient, Prediction, Results
 from report.spec.model import RUN_DATE, ModelSpec, Spec
 from report.text.phrases import Words
 
@@ -53,20 +52,23 @@ def find(
     spec: Spec, registry: Registry, data: Dataset | None = None, previous: Results | None = None
 ) -> Findings:
     words = Words(spec.language)
-    ready = get_ready(spec, registry, data)
-    data = ready.data
-    fitted = [(each.spec, model) for each in ready.models for model in fit_models(each, words)]
-    tester = Tester(registry, [model for _, model in fitted], words, spec.path.parent)
-    models = [_examined(model, model_spec, tester) for model_spec, model in fitted]
+    ready = check_spec(spec, registry, data)
+    data, fitted = ready.data, _fitted(ready, spec, registry, words)
+    tester = Tester(
+        registry, [model for each in spec.models for model in fitted[each.name]], words, spec.path.parent
+    )
+    models = [_examined(model, each, tester, words) for each in spec.models for model in fitted[each.name]]
 
     used = {*ready.shown, *_columns_of(models), data.time, data.unit} if models else data.names
     with located(spec.dataset.location):
+        for name in ready.shown if models else data.names:
+            data.check_codes(Name(name))
         summary = dataset_summary(data, [name for name in data.names if name in used])
     results = Results(
         title="",
         dataset=summary,
         models={model.name: model_results(model, words) for model in models},
-        notes=tuple(_notes(ready, words)),
+        notes=tuple(_notes(ready, registry, words)),
         provenance=provenance(spec, _origins(data, models), registry),
         language=spec.language,
         confidence=spec.confidence,
@@ -80,22 +82,33 @@ def find(
     return Findings(spec, registry, data, models, results, previous, words, tester, live)
 
 
-def _examined(model: Model, spec: ModelSpec, tester: Tester) -> Model:
+def _fitted(ready: CheckedSpec, spec: Spec, registry: Registry, words: Words) -> dict[str, list[Model]]:
+    """The models that each entry of the spec gives."""
+    fitted: dict[str, list[Model]] = {}
+    for each in ready.order:
+        earlier = [model for models in fitted.values() for model in models]
+        prepared = ready.prepared.get(each.name) or prepare_model(
+            each, ready.data, spec, registry, ready.shared, earlier
+        )
+        fitted[each.name] = list(fit_models(prepared, words, earlier))
+    return fitted
+
+
+def _examined(model: Model, spec: ModelSpec, tester: Tester, words: Words) -> Model:
     estimates: list[Coefficient] = []
-    predictions = []
+    predictions: list[Prediction] = []
     for name, expression in spec.estimates.items():
         with located(expression.location):
-            value, gradient = model.algebra.function(expression.text)
-        estimates += model.inference.rows([name], np.array([value]), gradient[None, :])
+            quantity = model.inference.quantity(*model.algebra.function(expression.text))
+        estimates.append(model.inference.row(name, quantity))
     for at in spec.predict:
         with located(at.location):
-            predictions.append(predict_at(model, at.values))
-    return replace(
-        model,
-        tests=tester.outcomes(model, spec.tests),
-        has_default_tests=spec.tests is None,
-        estimates=tuple(estimates),
-        predictions=tuple(predictions),
+            try:
+                predictions += predict_at(model, at.values, words.text)
+            except NotApplicable as refusal:
+                raise ReportError(f"`{model.name}` cannot predict: {refusal}", "Remove `predict`.") from None
+    return tester.tested(model, spec.tests).updated(
+        estimates=tuple(estimates), predictions=tuple(predictions)
     )
 
 
@@ -110,7 +123,10 @@ def _origins(data: Dataset, models: Sequence[Model]) -> tuple[Origin, ...]:
     return tuple({id(origin): origin for origin in every}.values())
 
 
-def _notes(ready: Ready, words: Words) -> Iterator[str]:
+def _notes(ready: CheckedSpec, registry: Registry, words: Words) -> Iterator[str]:
+    for used in registry.used:
+        if used.replaces_built_in:
+            yield words("report.replaced_step", name=used.name, file=used.path.name)
     if ready.stray_labels:
         yield words("data.stray_labels", names=list(ready.stray_labels), count=len(ready.stray_labels))
     yield from map(words.text, ready.data.notes)

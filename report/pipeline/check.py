@@ -1,17 +1,19 @@
 """Everything that can be settled before a fit. `report check` ends here; a build goes on from here."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from report.data.dataset import Dataset
 from report.errors import ReportError
 from report.language.nodes import names_in
 from report.language.parser import parse
-from report.modeling.prediction import new_row
+from report.modeling.points import new_row
 from report.modeling.restrictions import parse_null
+from report.modeling.shared import SharedWork
 from report.pipeline.diagnostics import TEST_NEEDS
-from report.pipeline.fitting import Prepared, prepare_model
-from report.pipeline.models import family_of, unknown_model
+from report.pipeline.fitting import PreparedModel, prepare_model
+from report.pipeline.graph import data_sources, in_order, sources
+from report.pipeline.models import specs_named, unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
 from report.pipeline.steps import column_options, damage_reported, options_in_role, texts_in
@@ -27,15 +29,18 @@ from report.text.phrases import Markdown
 
 
 @dataclass(frozen=True)
-class Ready:
-    """The transformed data, the models to fit, and the columns that outputs name.
+class CheckedSpec:
+    """The transformed data, the models in the order of fitting, and the columns that outputs name.
 
+    `prepared` lacks the models whose data depend on another model's fit.
     `stray_labels` are the names under `labels` and `units` that no column had at any step, calls
     such as log(x) aside.
     """
 
     data: Dataset
-    models: tuple[Prepared, ...]
+    order: tuple[ModelSpec, ...]
+    prepared: Mapping[str, PreparedModel]
+    shared: SharedWork
     shown: frozenset[str]
     stray_labels: tuple[str, ...]
 
@@ -46,25 +51,34 @@ def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object]
     with faults.noted(), damage_reported(spec):
         if spec.for_each:
             first = split(spec)[0]
-            get_ready(first.spec, registry, first.data)
+            check_spec(first.spec, registry, first.data)
         else:
-            get_ready(spec, registry)
+            check_spec(spec, registry)
     for step in spec.outputs or ():
         with faults.noted(step.location):
-            if step.name == "text":
-                markdown = str(registry.bind("output", step).options["markdown"])
+            bound = registry.bind("output", step, spec.path.parent)
+            for markdown in texts_in(options_in_role(bound, Role.MARKDOWN)):
                 check_prose(Prose(Markdown(substitute(markdown, lambda _: "0", lambda _: "0"))))
     if faults:
         raise faults.together()
 
 
-def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> Ready:
+def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) -> CheckedSpec:
     """Raises every problem that it finds, at once."""
     faults = Faults()
     stray = [name for name in {**spec.dataset.labels, **spec.dataset.units} if "(" not in name]
     for data in _transformed(spec, registry, source, faults):
         stray = [name for name in stray if not (data and data.find(name))]
-    models = [found for model in spec.models if (found := _model(model, data, spec, registry, faults))]
+    shared, needs, models, order = SharedWork(), {}, [], []
+    for model in spec.models:
+        prepared = None
+        with faults.noted():
+            needs[model.name] = sources(model, spec, registry)
+            if data and not data_sources(model, spec, registry):
+                models.append(prepared := prepare_model(model, data, spec, registry, shared))
+        _model(model, prepared, spec, registry, faults)
+    with faults.noted():
+        order = in_order(spec.models, needs)
     shown = [
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
     ]
@@ -74,7 +88,8 @@ def get_ready(spec: Spec, registry: Registry, source: Dataset | None = None) -> 
     if faults or data is None:
         raise faults.together()
     stray = [name for name in stray if not any(model.plan.data.find(name) for model in models)]
-    return Ready(data, tuple(models), frozenset(shown), tuple(stray))
+    by_name = {model.spec.name: model for model in models}
+    return CheckedSpec(data, tuple(order), by_name, shared, frozenset(shown), tuple(stray))
 
 
 def _transformed(
@@ -91,6 +106,12 @@ def _transformed(
         before, data = data, None
         with faults.noted():
             bound = registry.bind("transform", step, spec.path.parent)
+            if texts_in(options_in_role(bound, Role.MODEL)):
+                raise ReportError(
+                    f"`{step.name}` draws on a model, but the spec's transforms run before any fit",
+                    "Move it under the `transforms` of the model that needs it.",
+                    step.location,
+                )
             data = before and apply(bound, before)
     for key in ("time", "unit"):
         if data and (name := getattr(data.spec, key)):
@@ -100,19 +121,13 @@ def _transformed(
 
 
 def _model(
-    model: ModelSpec, data: Dataset | None, spec: Spec, registry: Registry, faults: Faults
-) -> Prepared | None:
-    prepared = None
-    with faults.noted():
-        prepared = prepare_model(model, data, spec, registry) if data else None
+    model: ModelSpec, prepared: PreparedModel | None, spec: Spec, registry: Registry, faults: Faults
+) -> None:
     for step in model.tests or ():
         with faults.noted(step.location):
             bound = registry.bind("test", step, spec.path.parent)
             bound.check_needs(TEST_NEEDS)
             _options(bound, prepared.plan.data if prepared else None, spec)
-            if bound.name == "hypothesis" and bound.plugin.file.built_in:
-                for null in texts_in(options_in_role(bound, Role.EXPRESSION)):
-                    parse_null(null)
     for expression in model.estimates.values():
         with faults.noted(expression.location):
             parse(expression.text)
@@ -122,13 +137,12 @@ def _model(
             rows = new_row(at.values, prepared.plan.data)
             for variable in prepared.plan.predictors:
                 rows.values(variable.node)
-    return prepared
 
 
 def _output(
     step: Step,
     data: Dataset | None,
-    models: Sequence[Prepared],
+    models: Sequence[PreparedModel],
     spec: Spec,
     registry: Registry,
     faults: Faults,
@@ -140,7 +154,11 @@ def _output(
             for text in texts_in(dict(bound.options)):
                 substitute(text, lambda each: _live(each, spec), lambda each: _live(each, spec))
         # A model's own transforms may make the columns that an output of that model names.
-        names = [family_of(name) for name in texts_in(options_in_role(bound, Role.MODEL))]
+        names = [
+            each.name
+            for name in texts_in(options_in_role(bound, Role.MODEL))
+            for each in specs_named(name, spec.models)
+        ]
         own = next((model.plan.data for model in models if model.spec.name in names[:1]), None)
         return _options(bound, own or (None if names else data), spec)
     return []
@@ -148,10 +166,10 @@ def _output(
 
 def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
     """Check a step's models, expressions and columns, and give the columns."""
-    known = [model.name for model in spec.models]
     for name in texts_in(options_in_role(bound, Role.MODEL)):
-        if family_of(name) not in known:
-            raise unknown_model(name, known)
+        specs_named(name, spec.models)
+    for null in texts_in(options_in_role(bound, Role.HYPOTHESIS)):
+        parse_null(null)
     for text in texts_in(options_in_role(bound, Role.EXPRESSION)):
         if not (data and data.find(text)):
             parse(text)
@@ -159,7 +177,7 @@ def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
 
 
 def _live(expression: str, spec: Spec) -> str:
-    known = [model.name for model in spec.models]
+    known = [model.family or model.name for model in spec.models]
     for name in names_in(parse(expression)):
         if not any(f"{name}.".startswith(f"{start}.") for start in (*known, "dataset", "pi")):
             if name in spec.params:

@@ -1,19 +1,21 @@
-"""Running a model's tests: those that the spec names, or else the default battery."""
+"""Running a model's tests: those that the spec names, or else those that suit its estimator."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import polars as pl
 
 from report.errors import NotApplicable, ReportError, located
 from report.modeling.inference import TestResult
 from report.modeling.model import Model
-from report.pipeline.battery import default_tests
-from report.pipeline.models import model_options, same_group
+from report.pipeline.models import other_models
 from report.pipeline.returned import checked_test
-from report.pipeline.steps import asked_for, column_options, supplies
+from report.pipeline.steps import asked_for, column_options, declared_steps, supplies
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
+from report.records.capabilities import WrittenStep
 from report.records.results import TestOutcome
 from report.spec.model import Step
 from report.text.phrases import Phrase, Words
@@ -44,18 +46,35 @@ TEST_NEEDS: dict[str, Callable[[Model], object]] = {
 
 @dataclass(frozen=True)
 class Tester:
+    """Runs tests, each once. An output is given it as `run_test`."""
+
     registry: Registry
     models: Sequence[Model]
     words: Words
     folder: Path = Path()
+    built_ins_only: bool = False
     _done: dict[tuple[object, ...], TestResult] = field(default_factory=dict)
 
     def __call__(self, model: Model, name: str, /, **options: object) -> TestResult:
         """Run any test on a model, for an output. It raises NotApplicable if the test declines."""
-        return self._run(self.registry.bind("test", Step(name, options or None), self.folder), model)
+        registry = self.registry.built_ins if self.built_ins_only else self.registry
+        return self._run(registry.bind("test", Step(name, options or None), self.folder), model)
 
-    def outcomes(self, model: Model, steps: Sequence[Step] | None) -> tuple[TestOutcome, ...]:
+    def declared(self, model: Model, test: WrittenStep) -> TestResult:
+        """Run a test that the model's estimator names."""
+        return self._run(self._bind(*declared_steps([test], model.estimator.location)), model)
+
+    def _bind(self, step: Step) -> Bound:
+        return (self.registry if step.location else self.registry.built_ins).bind("test", step, self.folder)
+
+    def for_output(self, output: Bound) -> "Tester":
+        """A built-in output runs built-in tests, whatever the user's plugins are called."""
+        return replace(self, built_ins_only=output.plugin.file.built_in)
+
+    def tested(self, model: Model, steps: Sequence[Step] | None) -> Model:
+        """The model with its tests' outcomes and tables."""
         outcomes: dict[str, TestOutcome] = {}
+        tables: dict[str, pl.DataFrame] = {}
         for bound, result in self._results(model, steps):
             if bound.id in outcomes:
                 raise ReportError(
@@ -77,17 +96,22 @@ class Tester:
                 distribution=result.distribution,
                 null=self.words.text(result.null),
                 note=" ".join(filter(None, (bound.caption, self.words.text(result.note)))),
+                checks=result.checks,
+                is_restriction=result.is_restriction,
             )
-        return tuple(outcomes.values())
+            tables |= {f"{identifier}_{name}": table for name, table in result.tables.items()}
+        return model.updated(
+            tests=tuple(outcomes.values()), test_tables=tables, has_default_tests=steps is None
+        )
 
     def _results(self, model: Model, steps: Sequence[Step] | None) -> Iterator[tuple[Bound, TestResult]]:
-        for step in default_tests(model) if steps is None else steps:
-            bound = self.registry.bind("test", step, self.folder)
+        for step in declared_steps(model.fit.tests, model.estimator.location) if steps is None else steps:
+            bound = self._bind(step)
             with suppress(NotApplicable) if steps is None else asked_for(bound, model.name):
                 yield bound, self._run(bound, model)
 
     def _run(self, bound: Bound, model: Model) -> TestResult:
-        key = (model.fit.coef.tobytes(), model.name, bound.name, repr(bound.options))
+        key = (model.fit.coef.tobytes(), model.name, bound.function, repr(bound.options), bound.seed)
         if key not in self._done:
             needs = set(bound.needs)
             if model.is_perfect and needs & {"residuals", "least_squares"}:
@@ -97,19 +121,9 @@ class Tester:
                     Phrase("model.ignores_weights"), "The test must name `weights` to accept them."
                 )
             with located(bound.location):
-                options = column_options(bound, model.sample.data) | self._other_models(bound, model)
+                options = column_options(bound, model.sample.data) | other_models(
+                    bound, self.models, model.variant
+                )
                 result = bound.call(supplies(TEST_NEEDS, model), **options)
             self._done[key] = checked_test(result, bound)
         return self._done[key]
-
-    def _other_models(self, bound: Bound, model: Model) -> dict[str, object]:
-        calls = list(model_options(bound, self.models))
-        if len(calls) > 1:
-            option = next(name for name in calls[0] if name not in bound.takes_list)
-            if bound.options[option] is None:
-                raise ReportError(
-                    f"`{bound.name}` needs another model", f"Name it, as in `{bound.name}: other`."
-                )
-            match = same_group([call[option] for call in calls], model)
-            calls = [call for call in calls if call[option] is match]
-        return dict(calls[0])

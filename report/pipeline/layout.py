@@ -4,19 +4,22 @@ The first model is treated in full, and later ones briefly. An output that decli
 here are only about what is worth a reader's time, and what a very large sample can afford.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 from report.data.dataset import Dataset
+from report.errors import ReportError, suggest
 from report.modeling.model import Model
-from report.pipeline.battery import SMALL_SAMPLE
+from report.pipeline.steps import declared_steps
 from report.records.results import Results
 from report.spec.model import Step
 from report.text.phrases import Words
 
 #: Beyond this many rows each chart costs passes over the data, so only the chief ones are drawn.
 _LARGE = 1_000_000
+#: Beyond this many rows one observation rarely moves a fit, and no inference leans on normal errors.
+_SMALL = 1000
 _ROWS_PRINTED = 25
 _PANELS = 6
 _MODELS_READ = 4
@@ -25,32 +28,48 @@ _GROUPS_OVERLAID = 6
 
 @dataclass(frozen=True)
 class Section:
-    """Its own outputs come first, then the sections inside it."""
+    """Its own outputs come first, then the sections inside it. Its outputs are of `models`, if it has any."""
 
     title: str
     steps: Sequence[Step] = ()
     sections: Sequence["Section"] = ()
     level: int = 1
+    models: Sequence[Model] = ()
 
 
-def automatic_layout(data: Dataset, models: Sequence[Model], results: Results, words: Words) -> list[Section]:
+def automatic_layout(
+    data: Dataset,
+    models: Sequence[Model],
+    results: Results,
+    words: Words,
+    declared: Mapping[str, Sequence[Step]],
+) -> list[Section]:
+    """`declared` has the outputs that the spec's transforms ask for, under "", and each model's own steps."""
     sections = [
         Section(words("layout.summary"), [Step("summary")]),
-        Section(words("layout.data"), _data(data, models, results)),
+        Section(words("layout.data"), [*_data(data, models, results), *declared[""]]),
     ]
     if len(models) == 1:
-        return [*sections, *_in_full(models[0], words, level=1)]
+        return [*sections, *_in_full(models[0], declared[models[0].name], words, level=1)]
     families = [list(groups) for _, groups in groupby(models, lambda model: model.family)]
     if len(singles := [first for first, *others in families if not others]) > 1:
         sections.append(Section(words("layout.comparison"), _side_by_side(singles)))
     for place, (model, *others) in enumerate(families):
         title = words("layout.model", label=model.label)
         if others:
-            sections.append(Section(words("layout.groups", label=model.family), _by_group([model, *others])))
+            family = [model, *others]
+            own = Section("", _own_outputs(model), models=family)
+            sections.append(Section(words("layout.groups", label=model.family), _by_group(family), [own]))
         elif place == 0 or len(singles) == 1:
-            sections.append(Section(title, sections=_in_full(model, words, level=2)))
+            sections.append(Section(title, sections=_in_full(model, declared[model.name], words, level=2)))
         else:
-            sections.append(Section(title, _in_brief(model, is_read=place < _MODELS_READ)))
+            sections.append(
+                Section(
+                    title,
+                    [*_in_brief(model, is_read=place < _MODELS_READ), *declared[model.name]],
+                    models=[model],
+                )
+            )
     return sections
 
 
@@ -88,10 +107,10 @@ def _steps(model: Model, **wanted: object) -> list[Step]:
     return [Step(name, model.name) for name, is_wanted in wanted.items() if is_wanted]
 
 
-def _in_full(model: Model, words: Words, level: int) -> list[Section]:
+def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -> list[Section]:
     sample, is_linear = model.sample, model.fit.is_least_squares
     inputs = {name for variable in sample.predictors for name in variable.inputs}
-    is_large, is_small = sample.n > _LARGE, sample.n <= SMALL_SAMPLE
+    is_large, is_small = sample.n > _LARGE, sample.n <= _SMALL
     is_examined = bool(model.tests) and not is_large
     has_panels = is_linear and not is_large and len(model.terms) - sample.intercept <= _PANELS
     parts = {
@@ -101,19 +120,20 @@ def _in_full(model: Model, words: Words, level: int) -> list[Section]:
             coefficients=True,
             anova=is_linear and is_small and model.covariance.is_classical and sample.predictors,
             first_stage=sample.instruments,
-            marginal_effects=model.fit.link and not is_large,
+            marginal_effects=_is_curved(model) and not is_large,
+            model_table=model.fit.outputs is None and model.fit.tables,
         ),
         "reading": _steps(
             model,
             interpretation=True,
-            fit_plot=len(inputs) == 1,
+            fit_plot=len(inputs) == 1 and model.predictor,
             partial_plot=len(inputs) > 1 and has_panels,
             coef_plot=len(inputs) > 1 and not has_panels,
         ),
         "predictions": _steps(model, predictions=model.predictions),
         "checks": _steps(
             model,
-            assumptions=model.tests or (not is_linear and not is_large),
+            assumptions=model.fit.assumes and (model.tests or (not is_linear and not is_large)),
             tests=model.tests,
             residual_plot=sample.predictors and (model.tests or not is_large),
             acf_plot=is_examined and sample.data.time and not sample.data.unit and sample.n > _ROWS_PRINTED,
@@ -123,20 +143,50 @@ def _in_full(model: Model, words: Words, level: int) -> list[Section]:
     }
     if is_examined and is_linear and is_small and sample.predictors:
         parts["checks"].append(Step("influence", {"model": model.name, "rows": 5}))
-    return [Section(words(f"layout.{name}"), steps, level=level) for name, steps in parts.items()]
+    own, location = model.fit.outputs or (), model.estimator.location
+    if isinstance(own, Mapping):
+        if unknown := own.keys() - parts.keys():
+            raise ReportError(
+                f"the layout has no section `{min(unknown)}`",
+                suggest(min(unknown), parts, "sections"),
+                location,
+            )
+        parts |= {name: declared_steps(steps, location) for name, steps in own.items()}
+    else:
+        parts["reading"] += declared_steps(own, location)
+    parts["checks"] += declared
+    return [
+        Section(words(f"layout.{name}"), steps, level=level, models=[model]) for name, steps in parts.items()
+    ]
+
+
+def _is_curved(model: Model) -> bool:
+    """Whether its marginal effects say more than its coefficients."""
+    return bool(model.line.link if model.line else model.predictor)
+
+
+def _own_outputs(model: Model) -> list[Step]:
+    own = model.fit.outputs
+    if own is None:
+        return [Step("model_table")] if model.fit.tables else []
+    return declared_steps(
+        own.get("reading", ()) if isinstance(own, Mapping) else own, model.estimator.location
+    )
 
 
 def _in_brief(model: Model, *, is_read: bool) -> list[Step]:
     """Its coefficients are in the comparison already."""
-    return _steps(
+    steps = _steps(
         model,
         equation=is_read,
         interpretation=is_read,
-        marginal_effects=is_read and model.fit.link and model.sample.n <= _LARGE,
+        marginal_effects=is_read and _is_curved(model) and model.sample.n <= _LARGE,
         first_stage=model.sample.instruments,
         predictions=model.predictions,
         tests=model.tests,
     )
+    own = _own_outputs(model) if is_read else []
+    return steps + [step for step in own if step.name not in {each.name for each in steps}]
 
 
 def _side_by_side(models: Sequence[Model]) -> list[Step]:

@@ -1,6 +1,7 @@
 """Results inside expressions: `expect` lines, and `{{ }}` in text."""
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -28,6 +29,8 @@ _FIELDS |= {"conf_low": "conf_low", "conf_high": "conf_high"}
 
 
 class LiveValues(Scope):
+    """Fills `{{ }}` in text from the results. An output is given it as `live`."""
+
     def __init__(self, results: Results, params: Mapping[str, ParamValue]) -> None:
         super().__init__(params)
         self.results = results
@@ -89,24 +92,26 @@ class LiveValues(Scope):
     def _tree(self) -> dict[str, Any]:
         tree: dict[str, Any] = {"dataset": asdict(self.results.dataset)}
         for name, model in self.results.models.items():
-            family, bracket, group = name.partition("[")
-            if bracket:
-                tree.setdefault(family, {})[group[:-1]] = _model_tree(model)
+            if name != (model.family or name):
+                tree.setdefault(model.family, {})[model.variant] = _model_tree(model)
             else:
                 tree[name] = _model_tree(model)
         return tree
 
 
 def _model_tree(model: ModelResults) -> dict[str, Any]:
-    rows = (*model.estimates, *model.coefficients)
+    every = (*model.estimates, *model.auxiliary, *model.coefficients)
+    uses = Counter(row.term for row in every)
+    rows = {row.term: row for row in every if uses[row.term] == 1} | {row.key: row for row in every}
     return {
-        **{key: {row.term: getattr(row, field) for row in rows} for key, field in _FIELDS.items()},
+        **{key: {name: getattr(row, field) for name, row in rows.items()} for key, field in _FIELDS.items()},
         "stats": model.stats,
         "tests": {test.id: {**vars(test), "df": _numbered(test.df)} for test in model.tests},
         "estimates": {row.term: vars(row) for row in model.estimates},
         "predictions": _numbered(
             [{**vars(each), "outside_range": bool(each.outside_range)} for each in model.predictions]
         ),
+        "tables": {name: _numbered(table) for name, table in model.tables.items()},
         "label": model.label,
     }
 

@@ -8,19 +8,27 @@ from report.modeling.model import Model
 from report.pipeline.steps import options_in_role, texts_in
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
+from report.spec.model import ModelSpec
 
 
 def named(name: str, models: Sequence[Model]) -> list[Model]:
-    """A model fitted `by` a column stands for all of its groups."""
+    """A family's name stands for all of its variants."""
     found = [model for model in models if name in (model.name, model.family)]
     if not found:
         raise unknown_model(name, [model.family for model in models])
     return found
 
 
-def family_of(name: str) -> str:
-    """The name in the spec of a model such as `m[east]`."""
-    return name.partition("[")[0]
+def specs_named(name: str, specs: Sequence[ModelSpec]) -> list[ModelSpec]:
+    """The entries that give the models of this name. Groups such as `m[east]` are known only once fitted."""
+    found = [each for each in specs if name in (each.name, each.family)] or [
+        each
+        for each in specs
+        if name.startswith(f"{each.family}[{each.variant}, " if each.variant else f"{each.name}[")
+    ]
+    if not found:
+        raise unknown_model(name, [each.name for each in specs])
+    return found
 
 
 def unknown_model(name: str, names: Sequence[str]) -> ReportError:
@@ -48,18 +56,39 @@ def model_options(bound: Bound, models: Sequence[Model]) -> Iterator[Mapping[str
     for leader in found[singles[0]]:
         yield {
             **lists,
-            **{option: same_group(found[option], leader) for option in singles[1:]},
+            **{option: _counterpart(found[option], leader.variant) for option in singles[1:]},
             singles[0]: leader,
         }
 
 
-def same_group(candidates: Sequence[Model], leader: Model) -> Model:
+def other_models(bound: Bound, models: Sequence[Model], variant: str = "") -> dict[str, object]:
+    """The model options of a step that belongs to one model. A family gives its model of the same variant."""
+    found: dict[str, object] = {}
+    for option, value in options_in_role(bound, Role.MODEL).items():
+        if value is None and not _is_required(bound, option):
+            continue
+        with located(bound.given.get(option) or bound.location):
+            candidates = (
+                list(models)
+                if value is None
+                else [m for name in texts_in(value) for m in named(name, models)]
+            )
+            if (value is None and not (option in bound.takes_list or len(candidates) == 1)) or not candidates:
+                raise ReportError(
+                    f"`{bound.name}` needs another model",
+                    f"Name it, as in `{bound.name}: {{{option}: other}}`.",
+                )
+            found[option] = candidates if option in bound.takes_list else _counterpart(candidates, variant)
+    return found
+
+
+def _counterpart(candidates: Sequence[Model], variant: str) -> Model:
     matching = (
-        candidates if len(candidates) == 1 else [each for each in candidates if each.group == leader.group]
+        candidates if len(candidates) == 1 else [each for each in candidates if each.variant == variant]
     )
     if len(matching) != 1:
         raise ReportError(
-            f"`{candidates[0].family}` is several models, and none is the counterpart of `{leader.name}`",
+            f"`{candidates[0].family}` is several models, and none is the counterpart of this one",
             f"Give both the same `by`, or name one, such as `{candidates[0].name}`.",
         )
     return matching[0]

@@ -7,13 +7,15 @@ from dataclasses import dataclass, replace
 from report.data.dataset import Dataset
 from report.errors import NotApplicable, located
 from report.modeling.model import Model
+from report.modeling.remarks import model_remarks
 from report.pipeline.diagnostics import Tester
 from report.pipeline.elements import checked_elements
 from report.pipeline.layout import Section, automatic_layout, sample_needs_telling
 from report.pipeline.live import LiveValues
-from report.pipeline.models import model_options
-from report.pipeline.steps import asked_for, column_options, supplies
+from report.pipeline.models import model_options, specs_named
+from report.pipeline.steps import asked_for, bind_step, column_options, declared_steps, supplies
 from report.plugin.bound import Bound
+from report.plugin.marks import Kind
 from report.plugin.registry import Registry
 from report.records.document import Callout, Captioned, Document, Element, Heading, Prose
 from report.records.formatting import format_number
@@ -51,7 +53,9 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
 def compose(findings: Findings) -> Document:
     spec, words, live = findings.spec, findings.words, findings.live
     if spec.outputs is None:
-        sections = automatic_layout(findings.data, findings.models, findings.results, words)
+        sections = automatic_layout(
+            findings.data, findings.models, findings.results, words, _declared(findings)
+        )
         body = [element for section in sections for element in _section(section, findings)]
     else:
         body = [element for step in spec.outputs for element in _asked(step, findings)]
@@ -59,7 +63,7 @@ def compose(findings: Findings) -> Document:
     sources = [f"{name} ({digest[:12]})" for name, digest in provenance.data.items()]
     return Document(
         title=findings.results.title,
-        elements=[*_failures(findings), *body, *_unsaid(body, findings)],
+        elements=[*_failures(findings), *body, *_missing_notes(body, findings)],
         language=spec.language,
         subtitle=live.in_text(spec.subtitle),
         author=spec.author,
@@ -77,6 +81,26 @@ def compose(findings: Findings) -> Document:
     )
 
 
+def _declared(findings: Findings) -> dict[str, list[Step]]:
+    """The outputs that transforms and tests ask for: the spec's under "", and a model's under its name."""
+    spec, registry = findings.spec, findings.registry
+
+    def outputs(kind: Kind, steps: Sequence[Step]) -> list[Step]:
+        found: list[Step] = []
+        for bound in (bind_step(kind, step, spec, registry) for step in steps):
+            location = None if bound.plugin.file.built_in else bound.plugin.location
+            found += (
+                each for each in declared_steps(bound.capabilities.outputs, location) if each not in found
+            )
+        return found
+
+    declared = {"": outputs("transform", spec.transforms)}
+    for model in findings.models:
+        own = specs_named(model.name, spec.models)[0]
+        declared[model.name] = outputs("transform", own.transforms) + outputs("test", own.tests or ())
+    return declared
+
+
 def _asked(step: Step, findings: Findings) -> Iterator[Element]:
     bound = findings.registry.bind("output", step, findings.spec.path.parent)
     with located(bound.location):
@@ -91,8 +115,8 @@ def _section(section: Section, findings: Findings) -> list[Element]:
     """Here an output that declines is left out, and so is a heading with nothing under it."""
     elements: list[Element] = []
     for step in section.steps:
-        bound = findings.registry.bind("output", step)
-        for options in model_options(bound, findings.models):
+        bound = bind_step("output", step, findings.spec, findings.registry)
+        for options in model_options(bound, section.models or findings.models):
             with suppress(NotApplicable):
                 elements += _elements(bound, dict(options), findings)
     for inner in section.sections:
@@ -105,15 +129,20 @@ def _elements(
 ) -> list[Element]:
     subject = _subject(options)
     options |= column_options(bound, subject.sample.data if subject else findings.data)
-    elements = checked_elements(bound.call(supplies(OUTPUT_NEEDS, findings), **options), bound)
+    elements = checked_elements(
+        bound.call(
+            supplies(OUTPUT_NEEDS, replace(findings, tester=findings.tester.for_output(bound))), **options
+        ),
+        bound,
+    )
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     if len(findings.models) > 1 and (only := _only_model(options)):
         elements = [_captioned_with(only, each, findings.words) for each in elements]
     title, caption = findings.live.in_text(bound.title), findings.live.in_text(bound.caption)
     identifier = bound.id
     if several and subject:
-        title = title and findings.words("model.group", label=title, group=subject.group or subject.label)
-        identifier = identifier and f"{identifier}-{subject.group or subject.name}"
+        title = title and findings.words("model.group", label=title, group=subject.variant or subject.label)
+        identifier = identifier and f"{identifier}-{subject.variant or subject.name}"
     if elements and isinstance(first := elements[0], Captioned):
         notes = [caption, *first.notes] if caption else first.notes
         return [
@@ -152,7 +181,7 @@ def _failures(findings: Findings) -> Iterator[Element]:
             yield Callout(findings.words(key, condition=expectation.condition, values=values), "failure")
 
 
-def _unsaid(body: Sequence[Element], findings: Findings) -> list[Element]:
+def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]:
     """Lost rows, guesses about the file and warnings reach the reader, whichever outputs were chosen."""
     spec, data, words = findings.spec, findings.data, findings.words
     said = {str(note) for element in body if isinstance(element, Captioned) for note in element.notes}
@@ -160,10 +189,13 @@ def _unsaid(body: Sequence[Element], findings: Findings) -> list[Element]:
     notes: list[Element] = [
         Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)
         for model in findings.models
-        for note in map(words.text, model.notes)
+        for note in map(words.text, model_remarks(model))
         if not any(note in each for each in said)
     ]
-    is_told = spec.outputs is None or any(step.name == "sample" for step in spec.outputs)
+    is_told = spec.outputs is None or any(
+        bind_step("output", step, spec, findings.registry).capabilities.describes_sample
+        for step in spec.outputs
+    )
     if not is_told and sample_needs_telling(data, findings.models):
         notes += _section(Section("", [Step("sample")]), findings)
     return [Heading(words("report.notes")), *notes] if notes else []

@@ -14,7 +14,7 @@ MAX_PARTS = 100_000
 
 
 @dataclass(frozen=True)
-class Part:
+class ForEachPart:
     """One value's rows, and the spec with that value bound. It can be sent to another process."""
 
     value: Scalar
@@ -30,13 +30,13 @@ class _Digest:
         return self.text
 
 
-def split(spec: Spec) -> list[Part]:
+def split(spec: Spec) -> list[ForEachPart]:
     """In the order of the column's levels; rows that have no value make the last part."""
     with damage_reported(spec):
         return _split(spec)
 
 
-def _split(spec: Spec) -> list[Part]:
+def _split(spec: Spec) -> list[ForEachPart]:
     assert spec.for_each is not None
     data = Dataset.load(spec.dataset, spec.params)
     with located(spec.for_each.location):
@@ -57,5 +57,5 @@ def _split(spec: Spec) -> list[Part]:
         bound = value if isinstance(value, str | int | float | None) else str(value)
         params = {**spec.params, spec.for_each.text: bound, name: bound}
         rows = replace(data, frame=frames[value].lazy(), params=params, origins=origins, keep_alive=())
-        parts.append(Part(bound, replace(spec, params=params, for_each=None), rows))
+        parts.append(ForEachPart(bound, replace(spec, params=params, for_each=None), rows))
     return parts

@@ -3,6 +3,7 @@
 import math
 import platform
 from collections.abc import Iterable, Sequence
+from datetime import date
 from functools import cache
 from typing import Any
 
@@ -13,29 +14,56 @@ import scipy
 from report.data.dataset import Dataset
 from report.data.source import Origin
 from report.language.values import type_of
+from report.modeling.design import Role
 from report.modeling.model import Model
+from report.modeling.remarks import model_remarks
 from report.plugin.registry import Registry
-from report.records.results import ColumnSummary, DatasetSummary, LostRows, ModelResults, Provenance, Scalar
+from report.records.results import (
+    Coefficient,
+    ColumnSummary,
+    DatasetSummary,
+    LostRows,
+    ModelResults,
+    Provenance,
+    Scalar,
+)
 from report.spec.model import RUN_DATE, Spec
 from report.text.phrases import Words
 from report.version import __version__
 
 
 def model_results(model: Model, words: Words) -> ModelResults:
+    def rows(role: Role) -> tuple[Coefficient, ...]:
+        return tuple(
+            row for row, term in zip(model.coefficients, model.terms, strict=True) if term.role == role
+        )
+
+    def cell(value: object) -> Scalar:
+        return model.sample.data.period_text(value) if isinstance(value, date) else _stored(value)
+
     return ModelResults(
-        estimator=model.estimator,
+        estimator=model.estimator.name,
         formula=model.formula,
         label=model.label,
         covariance=words.text(model.covariance.label),
-        coefficients=model.coefficients,
+        coefficients=rows("coefficient"),
         dropped_terms=tuple(term.name for term in model.dropped_terms),
         stats=model.stats,
         tests=model.tests,
         estimates=model.estimates,
         predictions=model.predictions,
         lost_rows=tuple(LostRows(words.text(lost.reason), lost.rows) for lost in model.sample.lost),
-        notes=tuple(map(words.text, model.notes)),
+        notes=tuple(map(words.text, model_remarks(model))),
         term_labels={t.name: label for t in model.terms if (label := words.text(t.label)) != t.name},
+        auxiliary=rows("auxiliary"),
+        tables={
+            name: tuple(
+                {key: cell(value) for key, value in row.items()} for row in table.iter_rows(named=True)
+            )
+            for name, table in model.tables.items()
+        },
+        family=model.family,
+        variant=model.variant,
     )
 
 
@@ -76,7 +104,9 @@ def _stored(value: object) -> Scalar:
 
 
 def provenance(spec: Spec, origins: Sequence[Origin], registry: Registry) -> Provenance:
-    plugins = {f"plugin {used.name}": used.version or f"sha256:{used.sha256}" for used in registry.used}
+    plugins = {
+        f"plugin {used.name}": f"{used.version} sha256:{used.sha256}".strip() for used in registry.used
+    }
     return Provenance(
         spec_sha256=spec.sha256,
         data={origin.name: origin.sha256() for origin in origins},

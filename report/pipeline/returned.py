@@ -2,17 +2,20 @@
 
 import math
 import numbers
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import polars as pl
 
-from report.errors import NotApplicable
+from report.errors import NotApplicable, suggest
 from report.modeling.blocks import Array
 from report.modeling.covariance import Covariance
-from report.modeling.fit import Fit
+from report.modeling.draws import Draws
+from report.modeling.fit import CLASSICAL, Fit
 from report.modeling.inference import TestResult
+from report.modeling.parameters import terms_of
 from report.modeling.sample import Sample
 from report.plugin.bound import Bound
 from report.text.phrases import Phrase
@@ -39,7 +42,24 @@ def _array(value: Any, name: str, shape: tuple[int, ...], bound: Bound) -> Array
 def checked_fit(fit: object, sample: Sample, bound: Bound) -> Fit:
     if not isinstance(fit, Fit):
         raise _wrong(bound, type(fit).__name__, "Return `report.Fit(coef=..., vcov=...)`.")
-    k = len(fit.terms if fit.terms is not None else sample.curve.parameters if sample.curve else sample.terms)
+    sample = fit.sample or sample
+    if unknown := set(fit.dropped) - {term.name for term in sample.terms}:
+        raise _wrong(
+            bound, f"`{min(unknown)}` as dropped, which is no column of X", "Name terms of the sample."
+        )
+    terms = terms_of(fit, sample)
+    if len({term.key for term in terms}) < (k := len(terms)):
+        raise _wrong(
+            bound, "two parameters of one name", "Give each `report.Term` its own name or `equation`."
+        )
+    if unknown := {str(each) for each in (*fit.assumes, *fit.allows_for) if isinstance(each, str)} - set(
+        CLASSICAL
+    ):
+        raise _wrong(bound, f"the unknown assumption `{min(unknown)}`", suggest(min(unknown), CLASSICAL))
+    if not all(callable(table) or isinstance(table, pl.DataFrame) for table in fit.tables.values()):
+        raise _wrong(
+            bound, "`tables` that are not all polars frames", "Convert each with `polars.DataFrame`."
+        )
     shapes = {
         "coef": (k,),
         "vcov": (k, k),
@@ -47,6 +67,7 @@ def checked_fit(fit: object, sample: Sample, bound: Bound) -> Fit:
         "basis": (k, k),
         "scores": (sample.n, k),
         "leverages": (sample.n,),
+        "fitted": (sample.n,),
     }
     arrays: dict[str, Any] = {
         name: _array(getattr(fit, name), name, shape, bound)
@@ -59,16 +80,44 @@ def checked_fit(fit: object, sample: Sample, bound: Bound) -> Fit:
         raise NotApplicable(
             f"{sample.n:,} rows leave no residual degrees of freedom", "Use more rows, or fewer terms."
         )
+    if callable(fit.predict):
+        arrays["predict"] = _checked_predictions(fit.predict, bound)
     return replace(fit, method=fit.method or bound.name, **arrays)
 
 
+def _checked_predictions(
+    predict: Callable[[Array, Array], Array], bound: Bound
+) -> Callable[[Array, Array], Array]:
+    """It runs after the plugin has returned, so its faults must be traced back to the plugin."""
+
+    def checked(coef: Array, X: Array) -> Array:
+        with bound.blamed():
+            values = np.asarray(predict(coef, X), dtype=float)
+        if values.shape[:1] != (len(X),) or values.ndim > 2:
+            remedy = "`predict(coef, X)` must give a value, or a row of values, for each row of X."
+            raise _wrong(bound, f"predictions of shape {values.shape} for {len(X)} rows", remedy)
+        return values
+
+    return checked
+
+
 def checked_covariance(covariance: object, fit: Fit, bound: Bound) -> Covariance:
+    if isinstance(covariance, Draws):
+        try:
+            covariance = covariance.covariance(fit.coef)
+        except (ValueError, TypeError):
+            remedy = f"Give a row of {len(fit.coef)} parameters for each draw, or None for one that failed."
+            raise _wrong(bound, "draws of the wrong shape", remedy) from None
     if isinstance(covariance, np.ndarray):
         covariance = Covariance(covariance)
     if not isinstance(covariance, Covariance):
-        raise _wrong(bound, type(covariance).__name__, "Return `sandwich.around(meat, label)`, or a matrix.")
+        raise _wrong(
+            bound,
+            type(covariance).__name__,
+            "Return `sandwich.around(meat, label)`, `report.Draws`, or a matrix.",
+        )
     matrix = _array(covariance.matrix, "matrix", fit.vcov.shape, bound)
-    return replace(covariance, matrix=matrix, label=covariance.label or bound.name, name=bound.name)
+    return replace(covariance, matrix=matrix, label=covariance.label or bound.name)
 
 
 def checked_test(result: object, bound: Bound) -> TestResult:

@@ -1,6 +1,6 @@
 """What every kind of step shares: column options in the data's spelling, and refusals as errors."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import Any, TypeVar
@@ -10,8 +10,11 @@ import polars as pl
 from report.data.dataset import Dataset
 from report.errors import Location, NotApplicable, ReportError, located
 from report.plugin.bound import Bound
+from report.plugin.marks import Kind
 from report.plugin.option_types import Role
-from report.spec.model import Spec
+from report.plugin.registry import Registry
+from report.records.capabilities import WrittenStep
+from report.spec.model import Spec, Step
 
 _Subject = TypeVar("_Subject")
 
@@ -20,6 +23,17 @@ def supplies(
     needs: Mapping[str, Callable[[_Subject], object]], subject: _Subject
 ) -> dict[str, Callable[[], object]]:
     return {name: partial(make, subject) for name, make in needs.items()}
+
+
+def bind_step(kind: Kind, step: Step, spec: Spec, registry: Registry) -> Bound:
+    """A step that nobody wrote, such as the default estimator, is always the built-in of that name."""
+    return (registry if step.location else registry.built_ins).bind(kind, step, spec.path.parent)
+
+
+def declared_steps(written: Sequence[WrittenStep], location: Location | None) -> list[Step]:
+    """Steps that a plugin names. `location` is that of a user's plugin, whose steps may be the user's too."""
+    pairs = ((each, None) if isinstance(each, str) else next(iter(each.items())) for each in written)
+    return [Step(name, value, location) for name, value in pairs]
 
 
 def options_in_role(bound: Bound, role: Role) -> dict[str, Any]:

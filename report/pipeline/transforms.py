@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 import polars as pl
 
 from report.data.dataset import Dataset
+from report.modeling.model import Model
+from report.pipeline.models import other_models
 from report.pipeline.steps import asked_for, column_options, lazy_faults, supplies
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
@@ -17,15 +19,18 @@ TRANSFORM_NEEDS: dict[str, Callable[[Dataset], object]] = {
 }
 
 
-def transform(data: Dataset, steps: Sequence[Step], spec: Spec, registry: Registry) -> Dataset:
+def transform(
+    data: Dataset, steps: Sequence[Step], spec: Spec, registry: Registry, fitted: Sequence[Model] = ()
+) -> Dataset:
     for step in steps:
-        data = apply(registry.bind("transform", step, spec.path.parent), data)
+        data = apply(registry.bind("transform", step, spec.path.parent), data, fitted)
     return data
 
 
-def apply(bound: Bound, data: Dataset) -> Dataset:
+def apply(bound: Bound, data: Dataset, fitted: Sequence[Model] = ()) -> Dataset:
     with asked_for(bound), lazy_faults(bound):
-        result = bound.call(supplies(TRANSFORM_NEEDS, data), **column_options(bound, data))
+        options = column_options(bound, data) | other_models(bound, fitted)
+        result = bound.call(supplies(TRANSFORM_NEEDS, data), **options)
         if isinstance(result, pl.LazyFrame | pl.DataFrame):
             return data.reshaped(result.lazy().with_columns(pl.selectors.float().fill_nan(None)))
     if not isinstance(result, Dataset):

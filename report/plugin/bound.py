@@ -1,17 +1,22 @@
 """A plugin together with one step's options, ready to be called."""
 
 import copy
-from collections.abc import Callable, Collection, Mapping
+import hashlib
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from report.errors import Location, NotApplicable, ReportError, suggest
-from report.plugin.marks import Kind
+from report.plugin.marks import CAPABILITIES, Kind
 from report.plugin.option_types import Role
-from report.plugin.options import CAPTIONING, accepted_options, given_options, validate_options
+from report.plugin.options import CAPTIONING, RANDOM, accepted_options, given_options, validate_options
 from report.plugin.plugin import Plugin
 from report.plugin.signature import readable_options, signature_of
+from report.records.capabilities import Capabilities
 from report.spec.model import Step
 
 
@@ -33,6 +38,7 @@ class Bound:
     id: str = ""
     title: str = ""
     caption: str = ""
+    seed: int | str = 0
 
     @property
     def name(self) -> str:
@@ -42,16 +48,34 @@ class Bound:
     def kind(self) -> Kind:
         return self.plugin.kind
 
+    @property
+    def capabilities(self) -> Capabilities:
+        declared: Capabilities = getattr(self.function, CAPABILITIES)
+        return declared
+
+    def _generator(self) -> np.random.Generator:
+        """Each call starts from the seed again, so that no step's draws depend on what ran before it."""
+        text = str(self.seed)
+        return np.random.default_rng(
+            int(text) if text.isdecimal() else list(hashlib.sha256(text.encode()).digest())
+        )
+
     def call(self, supplies: Mapping[str, Callable[[], object]], /, **replaced_options: object) -> object:
         """Run the plugin. Only the supplies that it names are made."""
         self.check_needs(supplies)
-        arguments = [supplies[need]() for need in self.needs]
+        arguments = [self._generator() if need == RANDOM else supplies[need]() for need in self.needs]
         # Copied, so that a plugin which changes its options does not change them for the next model.
         options = copy.deepcopy(
             {name: value for name, value in self.options.items() if name not in replaced_options}
         )
-        try:
+        with self.blamed():
             return self.function(*arguments, **options, **replaced_options)
+
+    @contextmanager
+    def blamed(self) -> Iterator[None]:
+        """A user's plugin that fails in this block is reported at its own line."""
+        try:
+            yield
         except (ReportError, NotApplicable):
             raise
         except (Exception, SystemExit) as error:
@@ -62,6 +86,7 @@ class Bound:
             raise self.plugin.file.blame(error, what, remedy, self.plugin.definition.line) from error
 
     def check_needs(self, available: Collection[str]) -> None:
+        available = [*available, RANDOM]
         for need in self.needs:
             if need not in available:
                 nearest = suggest(need, available)
@@ -81,7 +106,7 @@ def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Pa
     own = signature.options
     given = given_options(step, own)
     with readable_options(plugin):
-        values = validate_options(step, given, accepted_options(plugin.kind, own), folder)
+        values = validate_options(step, given, accepted_options(plugin.kind, own, signature.needs), folder)
     defaults = {name: option.default if option.has_default else None for name, option in own.items()}
     is_captioned = plugin.kind in ("test", "output")
     return Bound(
@@ -93,5 +118,6 @@ def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Pa
         given={name: given[name].location for name in values},
         roles={name: role for name, option in own.items() if (role := option.role)},
         takes_list=frozenset(name for name, option in own.items() if option.takes_list),
+        seed=values.get("seed", defaults.get("seed")) or 0,
         **{name: str(values[name]) for name in CAPTIONING if is_captioned and name in values},
     )

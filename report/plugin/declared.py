@@ -4,8 +4,16 @@ import ast
 import inspect
 from typing import Any, Literal, Union
 
-from report.plugin.option_types import ColumnName, Expression, Parameters
-from report.plugin.signature import ModelName, Option, Signature
+from report.plugin.option_types import (
+    ColumnName,
+    Expression,
+    ExtraFormula,
+    ExtraTerms,
+    Hypothesis,
+    MarkdownText,
+    Parameters,
+)
+from report.plugin.signature import ModelName, Option, Signature, one_or_each
 from report.spec.model import DatasetSpec
 
 _TYPES: dict[str, Any] = {
@@ -17,6 +25,10 @@ _TYPES: dict[str, Any] = {
     "Expression": Expression,
     "Parameters": Parameters,
     "Model": ModelName,
+    "ExtraFormula": ExtraFormula,
+    "ExtraTerms": ExtraTerms,
+    "Hypothesis": Hypothesis,
+    "MarkdownText": MarkdownText,
 }
 
 
@@ -40,6 +52,8 @@ def _annotation(node: ast.expr | None) -> Any:
             members = inside.elts if isinstance(inside, ast.Tuple) else [inside]
             if _name(generic) == "Literal" and all(isinstance(each, ast.Constant) for each in members):
                 return literal[tuple(map(ast.literal_eval, members))]
+            if _name(generic) == "Each":
+                return one_or_each(_annotation(members[0]))
             if _name(generic) == "Annotated":
                 return _annotation(members[0])
             if (kind := _TYPES.get(_name(generic))) in (list, dict):

@@ -1,6 +1,6 @@
 """A step's value, validated as its plugin's options."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,10 +14,13 @@ from report.spec.validation import alternatives, validate
 
 #: Every test and output takes these, whether or not its function does.
 CAPTIONING = {name: Option(name, str, "") for name in ("id", "title", "caption")}
+#: Any kind of step may name this need, and then takes a `seed`.
+RANDOM = "rng"
+_SEEDING = {"seed": Option("seed", str, "0")}
 
 
-def accepted_options(kind: Kind, own: Mapping[str, Option]) -> dict[str, Option]:
-    shared = CAPTIONING if kind in ("test", "output") else {}
+def accepted_options(kind: Kind, own: Mapping[str, Option], needs: Collection[str] = ()) -> dict[str, Option]:
+    shared = (CAPTIONING if kind in ("test", "output") else {}) | (_SEEDING if RANDOM in needs else {})
     return {**own, **{name: option for name, option in shared.items() if name not in own}}
 
 

@@ -20,6 +20,10 @@ from report.spec.validation import alternatives
 _ROLES = {
     Role.COLUMN: "column",
     Role.EXPRESSION: "expression",
+    Role.HYPOTHESIS: "hypothesis",
+    Role.MARKDOWN: "Markdown",
+    Role.FORMULA: "formula",
+    Role.TERMS: "terms",
     Role.MODEL: "model",
     Role.PARAMETERS: "mapping of name to number",
 }
@@ -31,7 +35,8 @@ _INTRODUCTION = """\
 <!-- Written from the plugins' docstrings by `python -m report.plugin.reference docs/steps.md`. -->
 
 A step is written `name`, `name: value` or `name: {option: value}`. A lone value is its first option, and one
-value may stand for a list of one. Every test and output also takes `id`, `title` and `caption`.
+value may stand for a list of one. Every test and output also takes `id`, `title` and `caption`, and a
+step that draws random numbers takes `seed`.
 `report plugins NAME` prints the same entries, for [your own plugins](plugins.md) too.
 """
 
@@ -44,7 +49,10 @@ def option_rows(options: Mapping[str, Option]) -> list[tuple[str, str, str]]:
 def _takes(annotation: Any) -> str:
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return next((_ROLES[each] for each in arguments if isinstance(each, Role)), _takes(arguments[0]))
+        return next(
+            (_ROLES[each] for each in arguments if isinstance(each, Role) and each in _ROLES),
+            _takes(arguments[0]),
+        )
     if origin is Literal:
         return " or ".join(map(_as_yaml, arguments))
     if origin in (list, tuple, set, frozenset, Sequence):

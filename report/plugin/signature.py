@@ -103,8 +103,10 @@ def _signature(function: Callable[..., Any]) -> Signature:
 
 
 def _as_written(annotation: Any) -> Any:
-    """The annotation with each `Model` in it replaced by a model's name."""
+    """The annotation with each `Model` in it as a model's name, and `Each` as one value or a list."""
     origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated and Role.EACH in arguments:
+        return one_or_each(arguments[0], *(each for each in arguments[1:] if each is not Role.EACH))
     if origin is None:
         return ModelName if annotation is Model else annotation
     replaced = tuple(map(_as_written, arguments))
@@ -112,6 +114,13 @@ def _as_written(annotation: Any) -> Any:
         return annotation
     generic: Any = Union if origin is UnionType else origin
     return generic[replaced]
+
+
+def one_or_each(kind: Any, *constraints: Any) -> Any:
+    annotated: Any = Annotated
+    one = annotated[kind, *constraints] if constraints else kind
+    listed: Any = list
+    return annotated[one | listed[one], Role.EACH]
 
 
 def _role_in(annotation: Any) -> Role | None:

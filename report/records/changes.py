@@ -67,6 +67,7 @@ class Changes:
 
 
 def compare_results(before: Results, after: Results, large_shift: float = LARGE_SHIFT) -> Changes:
+    """What moved between two builds of one report."""
     level = round(1 - after.confidence, 12)
     findings = list(_came_and_went("model", list(before.models), list(after.models)))
     shifts: list[Shift] = []
@@ -74,7 +75,10 @@ def compare_results(before: Results, after: Results, large_shift: float = LARGE_
         if (old := before.models.get(name)) is None:
             continue
         pairs = [*_paired(old.coefficients, new.coefficients), *_paired(old.estimates, new.estimates)]
-        own = [Shift(name, new.label_of(now.term), was, now) for was, now in pairs]
+        own = [
+            Shift(name, f"{now.equation}: " * bool(now.equation) + new.label_of(now.term), was, now)
+            for was, now in pairs
+        ]
         shifts += [shift for shift in own if shift.moved]
         findings += _model_findings(name, old, new, level)
         # The index and a notice show only the first few, and an intercept is of least interest.
@@ -128,7 +132,7 @@ def _model_findings(name: str, old: ModelResults, new: ModelResults, level: floa
     if (old.formula, old.estimator) != (new.formula, new.estimator):
         before, after = (f"{model.formula} ({model.estimator})" for model in (old, new))
         yield Phrase("changes.respecified", model=name, before=before, after=after)
-    old_terms, new_terms = ([row.term for row in model.coefficients] for model in (old, new))
+    old_terms, new_terms = ([row.key for row in model.coefficients] for model in (old, new))
     yield from _came_and_went("term", old_terms, new_terms, model=name)
     for was, now in _paired(old.tests, new.tests):
         if verdict := _flip(was.p_value, now.p_value, level):
@@ -167,7 +171,7 @@ def _came_and_went(what: str, before: Sequence[str], after: Sequence[str], **val
 
 def _paired(before: Sequence[_Row], after: Sequence[_Row]) -> list[tuple[_Row, _Row]]:
     def identity(row: Coefficient | TestOutcome) -> object:
-        return row.term if isinstance(row, Coefficient) else (row.id, row.null)
+        return row.key if isinstance(row, Coefficient) else (row.id, row.null)
 
     earlier = {identity(row): row for row in before}
     return [(earlier[identity(row)], row) for row in after if identity(row) in earlier]

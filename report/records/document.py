@@ -16,6 +16,7 @@ from report.text.phrases import Language, Markdown
 if TYPE_CHECKING:
     import altair as alt
 
+#: How a `Number` is printed.
 NumberKind: TypeAlias = Literal["real", "count", "p_value", "percent", "exact"]
 
 
@@ -39,6 +40,8 @@ class Number:
 
 @dataclass(frozen=True)
 class Interval:
+    """A cell that holds two ends, which are rounded alike."""
+
     low: float | None
     high: float | None
     digits: int | None = None
@@ -53,12 +56,16 @@ class Interval:
         )
 
 
+#: What a table's cell may hold.
 Cell: TypeAlias = str | Number | Interval | int | float | None
 
 
 @dataclass(frozen=True)
 class Row:
-    """`attached` keeps a row with the one above it, as a standard error stays with its estimate."""
+    """A table's row, with a rule above it if need be.
+
+    `attached` keeps a row with the one above it, as a standard error stays with its estimate.
+    """
 
     cells: Sequence[Cell]
     rule_above: bool = False
@@ -145,6 +152,7 @@ class Callout:
 
 #: The elements that have a title, notes and an id.
 Captioned: TypeAlias = Table | Chart | Image
+#: Any part of a document.
 Element: TypeAlias = Heading | Prose | Formula | Captioned | Callout
 
 

@@ -8,6 +8,7 @@ from numbers import Integral
 
 from report.records.document import Cell, Interval, Number
 
+#: The p-values below which an estimate has one, two and three stars.
 STAR_LEVELS = (0.1, 0.05, 0.01)
 MINUS = "−"
 MISSING = "—"
@@ -36,7 +37,7 @@ TEX_ESCAPES = {character: rf"\{character}" for character in "{}$&#%_"} | {
 }
 
 
-def stars(p_value: float | None) -> int:
+def star_count(p_value: float | None) -> int:
     """How many of `STAR_LEVELS` the p-value is below."""
     return 0 if p_value is None else sum(bool(p_value < level) for level in STAR_LEVELS)
 

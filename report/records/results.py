@@ -16,6 +16,8 @@ Scalar: TypeAlias = str | int | float | bool | None
 
 @dataclass(frozen=True)
 class Coefficient:
+    """An estimate with its error, its test against zero and its interval."""
+
     term: str
     estimate: float
     std_error: float | None
@@ -23,11 +25,17 @@ class Coefficient:
     p_value: float | None
     conf_low: float | None
     conf_high: float | None
+    equation: str = ""
+
+    @property
+    def key(self) -> str:
+        """Unique within a model."""
+        return f"{self.equation}.{self.term}" if self.equation else self.term
 
 
 @dataclass(frozen=True)
 class TestOutcome:
-    """`name` is the plugin's; `id` is unique within the model."""
+    """A test's result, in the report's language. `name` is the plugin's; `id` is unique within the model."""
 
     __test__ = False
 
@@ -40,6 +48,8 @@ class TestOutcome:
     distribution: str = ""
     null: str = ""
     note: str = ""
+    checks: str = ""
+    is_restriction: bool = False
 
 
 @dataclass(frozen=True)
@@ -53,6 +63,7 @@ class Prediction:
     pred_low: float | None
     pred_high: float | None
     outside_range: tuple[str, ...] = ()
+    outcome: str = ""
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,10 @@ class ModelResults:
     lost_rows: tuple[LostRows, ...] = ()
     notes: tuple[str, ...] = ()
     term_labels: Mapping[str, str] = field(default_factory=dict)
+    auxiliary: tuple[Coefficient, ...] = ()
+    tables: Mapping[str, tuple[Mapping[str, Scalar], ...]] = field(default_factory=dict)
+    family: str = ""
+    variant: str = ""
 
     def label_of(self, term: str) -> str:
         return self.term_labels.get(term, term)
@@ -122,6 +137,8 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Results:
+    """The numbers of one build, as results.json holds them."""
+
     title: str
     dataset: DatasetSummary
     models: Mapping[str, ModelResults]

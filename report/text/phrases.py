@@ -54,6 +54,7 @@ class Phrase:
         return f"Phrase({self.key!r}, **{self.values!r})"
 
 
+#: Words for readers: plain text, or a `Phrase` that is translated.
 Text: TypeAlias = str | Phrase
 
 

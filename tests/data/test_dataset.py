@@ -1,7 +1,8 @@
 import polars as pl
 import pytest
 
-from report import Operation, Words
+from report import Words
+from report.kits.columns import Operation
 
 DATA = {"Wage": [1.0, 2.0, None, 8.0], "hours": [2, 0, 4, 4], "firm": ["a", "a", "b", None]}
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 
-from report import Block, regress
+from report.kits.stats import Block, regress
 
 rng = np.random.default_rng(3)
 N = 60

@@ -12,7 +12,8 @@ import statsmodels.formula.api as smf
 from pytest import approx
 from statsmodels.tools.numdiff import approx_fprime
 
-from report import NotApplicable, marginal_effects
+from report import NotApplicable
+from report.kits.stats import average_marginal_effects
 
 SWISS = "DATA/participation.csv"
 FRAME = pd.read_csv(Path(__file__).parents[2] / "specs" / "data" / "participation.csv")
@@ -21,7 +22,8 @@ FRAME["works"] = (FRAME.participation == "yes") * 1
 
 def effects(model):
     return {
-        each.name: each.row and (each.row.estimate, each.row.std_error) for each in marginal_effects(model)
+        each.name: each.row and (each.row.estimate, each.row.std_error)
+        for each in average_marginal_effects(model)
     }
 
 

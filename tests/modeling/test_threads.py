@@ -1,7 +1,7 @@
 import numpy as np
 from threadpoolctl import threadpool_info
 
-from report import Block
+from report.kits.stats import Block
 from report.modeling.threads import in_parallel
 
 

@@ -81,7 +81,7 @@ def test_the_tutorials_plugin_runs_as_printed(tmp_path, monkeypatch, write_spec)
     Path("plugins").mkdir()
     for code, name in re.findall(r"```python\n(# (\S+)\n.*?)```", TUTORIAL, re.DOTALL):
         Path(name).write_text(code, encoding="utf-8")
-    (models,) = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)
+    models = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)[0]
     tests = report.build(write_spec(CONSUMPTION + models), formats=["json"]).models["keynes"].tests
     # In R, seven of the ten residuals are positive, and P(X ≥ 7) = 176 / 1024.
     assert [test.p_value for test in tests] == pytest.approx([352 / 1024, 176 / 1024])
@@ -106,5 +106,5 @@ def test_the_tutorial_lists_exactly_what_each_kind_may_name(kind, needs):
 
 
 def test_every_name_in_the_tutorial_exists():
-    names = set(re.findall(r"\breport\.(\w+)", TUTORIAL)) - {"plugins", "testing"}
+    names = set(re.findall(r"\breport\.(\w+)", TUTORIAL)) - {"plugins", "testing", "kits"}
     assert {name for name in names if not hasattr(report, name)} == set()

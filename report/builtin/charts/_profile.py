@@ -9,10 +9,11 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._inverses import can_undo, undone
-from report.builtin._models import named_effects
 from report.builtin.charts._ties import Bend, Steps, tie_of
 from report.kits import charts
+from report.kits.columns import Level, Operation, Variable, can_undo, undone
+from report.kits.stats import Array, FittedBlock, Underlying, named_effects, underlying
+from report.kits.text import suggest
 
 Scale = Literal["data", "model"]
 #: A logged variable whose values span this ratio is a heap in one corner on its own scale.
@@ -27,17 +28,17 @@ class Profile:
     """
 
     model: report.Model
-    inputs: report.Underlying
+    inputs: Underlying
     place: int
-    direct: report.Variable | None = None
-    operations: tuple[report.Operation, ...] = ()
+    direct: Variable | None = None
+    operations: tuple[Operation, ...] = ()
 
     @property
-    def x(self) -> report.Variable:
+    def x(self) -> Variable:
         return self.direct or self.inputs.variables[self.place]
 
     @property
-    def readers(self) -> list[report.Variable]:
+    def readers(self) -> list[Variable]:
         return [predictor for predictor, places in self.inputs.reads.items() if self.place in places]
 
     @property
@@ -57,7 +58,7 @@ class Profile:
         return {at: tie for at, tie in found.items() if tie}
 
     @property
-    def jumps(self) -> report.Array:
+    def jumps(self) -> Array:
         """A row for each jump of the curve: the last x before it, and the first x after it."""
         steps = [each for each in self.ties.values() if isinstance(each, Steps)]
         pairs = {pair for each in steps for pair in zip(each.ends[:-1], each.starts[1:], strict=True)}
@@ -86,11 +87,11 @@ class Profile:
         return self._summary[0], self._summary[1]
 
     @cached_property
-    def _factors(self) -> dict[int, report.Variable]:
+    def _factors(self) -> dict[int, Variable]:
         return factor_places(self.inputs)
 
     @cached_property
-    def _commonest(self) -> dict[report.Variable, report.Level]:
+    def _commonest(self) -> dict[Variable, Level]:
         sample, found = self.model.sample, {}
         for predictor in self._factors.values():
             counts = sample.select(predictor.expr.alias("#value")).group_by("#value").len().collect()
@@ -99,7 +100,7 @@ class Profile:
         return found
 
     @property
-    def held(self) -> Mapping[report.Variable, float | str]:
+    def held(self) -> Mapping[Variable, float | str]:
         """Each other variable's mean, or its commonest level."""
         return {
             variable: self._commonest[self._factors[at]].name
@@ -109,7 +110,7 @@ class Profile:
             if at != self.place and at not in self.ties
         }
 
-    def design(self, x: report.Array) -> tuple[report.Array, report.Array]:
+    def design(self, x: Array) -> tuple[Array, Array]:
         """The values of x at which the model is defined, and its X there."""
         columns = [x if at == self.place else np.float64(mean) for at, mean in enumerate(self._summary[2:])]
         for at, variable in self.inputs.variables.items():
@@ -140,12 +141,12 @@ class Profile:
                     values[predictor] = tied[at].filter(defined)
         return x[defined], self.model.design(values)
 
-    def curve(self, x: report.Array) -> dict[str, report.Array]:
+    def curve(self, x: Array) -> dict[str, Array]:
         """`x`, and each field of the model's prediction there."""
         x, X = self.design(x)
         return {"x": x} | {k: undone(self.operations, v) for k, v in vars(self.model.predict(X)).items()}
 
-    def observations(self) -> Iterator[tuple[report.FittedBlock, report.Array, report.Array]]:
+    def observations(self) -> Iterator[tuple[FittedBlock, Array, Array]]:
         """Each block with its x and y. With other variables, y is the curve plus the row's residual."""
         for block, x in charts.beside(self.model, charts.as_number(self.x)):
             y = block.y
@@ -184,13 +185,13 @@ class Profile:
         return "data"
 
 
-def factor_places(inputs: report.Underlying) -> dict[int, report.Variable]:
+def factor_places(inputs: Underlying) -> dict[int, Variable]:
     return {at: each for each, places in inputs.reads.items() if each.is_factor for at in places}
 
 
 def profile_of(model: report.Model, x: str | None) -> Profile:
     """Along `x`, or else along the first number or date, or the first that is instrumented."""
-    inputs = report.underlying(model.sample)
+    inputs = underlying(model.sample)
     factors = factor_places(inputs)
     numbers = {at: variable for at, variable in inputs.variables.items() if at not in factors}
     if not numbers:
@@ -211,6 +212,6 @@ def profile_of(model: report.Model, x: str | None) -> Profile:
         names = (variable.name for variable in numbers.values())
         raise report.ReportError(
             f"`{x}` is not a numeric regressor of `{model.name}`",
-            report.suggest(x, names, "numeric regressors"),
+            suggest(x, names, "numeric regressors"),
         )
     return Profile(model, inputs, places[0])

@@ -7,6 +7,8 @@ import polars as pl
 
 import report
 from report.kits import charts
+from report.kits.columns import NewRows, Variable
+from report.kits.stats import Array
 
 _MOST_STEPS = 40
 
@@ -16,10 +18,10 @@ class Steps:
     """A dummy or a category of x. It takes each of `values` from one of `starts` to one of `ends`."""
 
     values: pl.Series
-    starts: report.Array
-    ends: report.Array
+    starts: Array
+    ends: Array
 
-    def at(self, x: report.Array) -> pl.Series:
+    def at(self, x: Array) -> pl.Series:
         return self.values.gather(np.searchsorted(self.starts[1:], x, side="right"))
 
 
@@ -27,16 +29,16 @@ class Steps:
 class Bend:
     """A number that is computed from x, though not smoothly, such as `ifelse(x > 5, x - 5, 0)`."""
 
-    variable: report.Variable
-    x: report.Variable
+    variable: Variable
+    x: Variable
 
-    def at(self, x: report.Array) -> pl.Series:
+    def at(self, x: Array) -> pl.Series:
         given = pl.Series(x).cast(pl.Int64).cast(pl.Datetime("ms")) if self.x.type == "date" else pl.Series(x)
-        rows = report.NewRows(given.to_frame(self.x.name), self.x.data)
+        rows = NewRows(given.to_frame(self.x.name), self.x.data)
         return rows.values(self.variable.node)
 
 
-def tie_of(variable: report.Variable, x: report.Variable, sample: report.Sample) -> Steps | Bend | None:
+def tie_of(variable: Variable, x: Variable, sample: report.Sample) -> Steps | Bend | None:
     """How the variable follows x, if it does. Both may be made from a third, as around a cutoff."""
     sources = {*x.columns, *x.inputs} & {*variable.columns, *variable.inputs} & set(sample.data.schema)
     if not sources or variable.type == "date":
@@ -59,10 +61,10 @@ def tie_of(variable: report.Variable, x: report.Variable, sample: report.Sample)
     return None
 
 
-def _follows_from(variable: report.Variable, row: pl.DataFrame) -> bool:
+def _follows_from(variable: Variable, row: pl.DataFrame) -> bool:
     """Whether these columns of one row settle it, as they do not a lag or a group's mean."""
     try:
-        report.NewRows(row, variable.data).values(variable.node)
+        NewRows(row, variable.data).values(variable.node)
     except report.ReportError:
         return False
     return True

@@ -7,10 +7,9 @@ from pydantic import Field
 from scipy import special
 
 import report
-from report.builtin._labels import percent
-from report.builtin._models import named_effects, require_residuals, weighted_residuals
-from report.builtin._order import time_order
 from report.kits import charts
+from report.kits.stats import named_effects, require_residuals, time_order, weighted_residuals
+from report.kits.text import percent
 
 
 @report.output

@@ -1,13 +1,22 @@
 from collections.abc import Sequence
+from dataclasses import replace
 
 import altair as alt
 
 import report
-from report.builtin._labels import percent
-from report.builtin._models import outcomes_differ
-from report.builtin._notes import covariance_note, model_headings
-from report.builtin._terms import TermRow, chosen_rows, estimate_rows, reference_note, term_rows
 from report.kits import charts
+from report.kits.stats import INTERCEPT, Coefficient, outcomes_differ
+from report.kits.tables import (
+    TermRow,
+    chosen_rows,
+    covariance_note,
+    equation_label,
+    estimate_rows,
+    model_headings,
+    reference_note,
+    term_rows,
+)
+from report.kits.text import percent
 
 #: More intervals than this do not fit on a page.
 _MOST_LINES = 60
@@ -37,7 +46,17 @@ def coef_plot(
     """
     rows = chosen_rows([*term_rows(models, words), *estimate_rows(models)], keep, drop, rename)
     if keep is None:
-        rows = [row for row in rows if not row.is_function and row.term.name != report.INTERCEPT]
+        rows = [
+            row
+            for row in rows
+            if not row.is_function and row.term.name != INTERCEPT and row.term.role == "coefficient"
+        ]
+    rows = [
+        replace(row, label=words("model.group", label=equation_label(name, models, words), group=row.label))
+        if (name := row.term.equation)
+        else row
+        for row in rows
+    ]
     if not rows:
         raise report.NotApplicable("there is no slope to show", "Name the terms in `keep`.")
     names = model_headings(models)
@@ -69,7 +88,7 @@ def _by_term(
     )
 
 
-def _description(lines: Sequence[tuple[str, str, report.Coefficient]], words: report.Words) -> str:
+def _description(lines: Sequence[tuple[str, str, Coefficient]], words: report.Words) -> str:
     clear = sum(
         1 for *_, each in lines if each.conf_low and each.conf_high and each.conf_low * each.conf_high > 0
     )
@@ -77,7 +96,7 @@ def _description(lines: Sequence[tuple[str, str, report.Coefficient]], words: re
 
 
 def _intervals(
-    lines: Sequence[tuple[str, str, report.Coefficient]],
+    lines: Sequence[tuple[str, str, Coefficient]],
     series: Sequence[str],
     words: report.Words,
     *,
@@ -118,6 +137,6 @@ def _intervals(
     return charts.panel(layers, width=360, height=height)
 
 
-def _said(estimate: report.Coefficient) -> str:
+def _said(estimate: Coefficient) -> str:
     value, low, high = map(report.format_number, (estimate.estimate, estimate.conf_low, estimate.conf_high))
     return f"{value} [{low}, {high}]"

@@ -7,11 +7,12 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._labels import labelled, percent, predicted, row_names, with_unit
-from report.builtin._models import meaning, named_effects, samples_differ, weights_of
-from report.builtin._notes import covariance_note, model_headings
 from report.builtin.charts._profile import Profile, Scale, profile_of
 from report.kits import charts
+from report.kits.columns import NewRows
+from report.kits.stats import Array, identity_of, named_effects, samples_differ, weights_of
+from report.kits.tables import covariance_note, model_headings
+from report.kits.text import labelled, percent, predicted, row_names, with_unit
 
 Bands = Literal["both", "mean", "none"]
 _CURVE_POINTS = 49
@@ -51,7 +52,7 @@ def fit_plot(
     for profile in (each.on_scale(scale) for each in found):
         sample = profile.model.sample
         outcome = sample.outcome.lineage.base, sample.outcome.lineage.operations[len(profile.operations) :]
-        alike.setdefault((outcome, meaning(profile.x, sample, shift_matters=True)), []).append(profile)
+        alike.setdefault((outcome, identity_of(profile.x, sample, shift_matters=True)), []).append(profile)
     figures = []
     for profiles in alike.values():
         for start in range(0, len(profiles), charts.MOST_COLOURS):
@@ -101,7 +102,7 @@ def _predictions(profile: Profile) -> list[float]:
         return []
     found = []
     for each in profile.model.predictions:
-        rows = report.NewRows(pl.DataFrame([dict(each.at)]), profile.model.sample.data)
+        rows = NewRows(pl.DataFrame([dict(each.at)]), profile.model.sample.data)
         try:
             value = rows.values(profile.x.node)
         except report.ReportError:
@@ -116,14 +117,14 @@ def _predictions(profile: Profile) -> list[float]:
     return found
 
 
-def _grid(profile: Profile, marked: Sequence[float]) -> report.Array:
+def _grid(profile: Profile, marked: Sequence[float]) -> Array:
     low, high = min(profile.range[0], *marked, np.inf), max(profile.range[1], *marked, -np.inf)
     even = np.linspace(low, high, _CURVE_POINTS)
     # Logs and reciprocals bend most near zero.
     return np.union1d(even, np.geomspace(low, high, _CURVE_POINTS)) if 0 < 10 * low < high else even
 
 
-def _curve(profile: Profile, marked: Sequence[float]) -> dict[str, report.Array]:
+def _curve(profile: Profile, marked: Sequence[float]) -> dict[str, Array]:
     """The profile's curve, with the number of the unbroken `piece` that each point is on."""
     grid, jumps = _grid(profile, marked), profile.jumps
     is_between = ((jumps[:, :1] < grid) & (grid < jumps[:, 1:])).any(axis=0)
@@ -132,7 +133,7 @@ def _curve(profile: Profile, marked: Sequence[float]) -> dict[str, report.Array]
 
 
 def _lines(
-    curves: Sequence[dict[str, report.Array]], names: Sequence[str], x: charts.Axis, y: charts.Axis
+    curves: Sequence[dict[str, Array]], names: Sequence[str], x: charts.Axis, y: charts.Axis
 ) -> alt.Chart:
     across, up, piece = (np.concatenate([each[field] for each in curves]) for field in ("x", "fit", "piece"))
     series = [name for name, each in zip(names, curves, strict=True) for _ in each["x"]]
@@ -146,7 +147,7 @@ def _lines(
 
 def _bands(
     profiles: Sequence[Profile],
-    curves: Sequence[dict[str, report.Array]],
+    curves: Sequence[dict[str, Array]],
     names: Sequence[str],
     bands: Bands,
     x: charts.Axis,
@@ -216,16 +217,14 @@ def _observations(
     return [dots.encode(alt.Fill("series:N", **charts.no_legend(names))) if are_own else dots], notes
 
 
-def _bin_means(profile: Profile, words: report.Words) -> tuple[report.Array, report.Array, list[str]]:
+def _bin_means(profile: Profile, words: report.Words) -> tuple[Array, Array, list[str]]:
     blocks = ((x, y, weights_of(block.source)) for block, x, y in profile.observations())
     across, up, weights = charts.thinned(blocks, profile.model.sample.n, charts.SORTED_ROWS)
     bins = charts.binned_means(across, up, weights, profile.jumps[:, 0].tolist())
     return bins.x, bins.y, [words("charts.rows", count=int(count)) for count in bins.counts]
 
 
-def _some_rows(
-    profile: Profile, size: int, words: report.Words
-) -> tuple[report.Array, report.Array, list[str]]:
+def _some_rows(profile: Profile, size: int, words: report.Words) -> tuple[Array, Array, list[str]]:
     sample = profile.model.sample
     blocks = ((x, y, np.arange(b.rows.start, b.rows.stop, 1.0)) for b, x, y in profile.observations())
     across, up, positions = charts.thinned(blocks, sample.n, size)

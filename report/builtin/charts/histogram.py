@@ -8,16 +8,17 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin._columns import (
+from report.kits import charts
+from report.kits.columns import (
     Grouping,
+    Variable,
     commonest_levels,
     group_number,
     grouping,
     numeric_columns,
     some_columns_note,
 )
-from report.builtin._labels import labelled
-from report.kits import charts
+from report.kits.text import labelled
 
 _SHOWN_UNASKED, _MOST_LEVELS, _MOST_BINS = 6, 20, 40
 
@@ -73,7 +74,7 @@ def histogram(
 
 
 def _bars(
-    variable: report.Variable,
+    variable: Variable,
     groups: Grouping,
     bins: int | None,
     data: report.Dataset,
@@ -99,7 +100,7 @@ def _bars(
 
 
 def _histograms(
-    variable: report.Variable,
+    variable: Variable,
     groups: Grouping,
     bins: int | None,
     data: report.Dataset,

@@ -2,15 +2,15 @@ import altair as alt
 import numpy as np
 
 import report
-from report.builtin._influence import (
+from report.kits import charts
+from report.kits.stats import (
     Influence,
     influences,
     most_influential,
-    parameters,
+    parameter_count,
     require_leverages,
 )
-from report.builtin._labels import row_names
-from report.kits import charts
+from report.kits.text import row_names
 
 _NAMED = 3
 _DISTANCE = 0.5
@@ -36,7 +36,7 @@ def leverage_plot(words: report.Words, *, model: report.Model, hover: bool = Fal
         raise report.NotApplicable("every row has the same leverage", "Use `residual_plot` or `influence`.")
     names = row_names(model.sample, top.positions, words)
     x, y = charts.Axis(words("tables.influence.leverage")), charts.Axis(words("charts.standardized"))
-    contours = _contours(cloud, parameters(model), x, y)
+    contours = _contours(cloud, parameter_count(model), x, y)
     layers = [
         cloud.marks(x, y, words, model.sample, hover=hover),
         charts.rule(y=0),

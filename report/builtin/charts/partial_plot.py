@@ -2,8 +2,8 @@ import altair as alt
 import numpy as np
 
 import report
-from report.builtin._terms import TermRow, chosen_rows, term_rows
 from report.kits import charts
+from report.kits.tables import TermRow, matching_rows, term_rows
 
 _SHOWN_UNASKED, _MOST = 6, 12
 
@@ -26,7 +26,8 @@ def partial_plot(
     if not fit.is_least_squares or fit.bread is None:
         raise report.NotApplicable(report.Phrase("model.not_least_squares", method=fit.method))
     slopes = [row for row in term_rows([model], words) if row.term.parts]
-    rows = chosen_rows(slopes, terms) if terms else slopes[:_SHOWN_UNASKED]
+    named = dict.fromkeys(place for name in terms or () for place in matching_rows(name, slopes))
+    rows = [slopes[place] for place in named] if terms else slopes[:_SHOWN_UNASKED]
     if not 0 < len(rows) <= _MOST:
         raise report.NotApplicable(f"it shows 1 to {_MOST} terms, not {len(rows)}", "List them in `terms`.")
     places = [model.terms.index(row.term) for row in rows]

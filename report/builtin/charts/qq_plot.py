@@ -2,9 +2,9 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin._influence import influences
-from report.builtin._labels import percent, row_names
 from report.kits import charts
+from report.kits.stats import influences
+from report.kits.text import percent, row_names
 
 _MOST_POINTS = 400
 

@@ -4,9 +4,10 @@ import altair as alt
 import numpy as np
 
 import report
-from report.builtin._labels import percent, with_unit
-from report.builtin._models import has_probability_link, require_residuals, weights_of
 from report.kits import charts
+from report.kits.columns import Variable
+from report.kits.stats import Array, FittedBlock, has_probability_link, require_residuals, weights_of
+from report.kits.text import percent, with_unit
 
 
 @report.output
@@ -53,7 +54,7 @@ def residual_plot(
     )
 
 
-def _variable(against: str, data: report.Dataset) -> report.Variable | None:
+def _variable(against: str, data: report.Dataset) -> Variable | None:
     if against == "fitted":
         return None
     if against == data.time or (against == "time" and (data.time or not data.find(against))):
@@ -64,9 +65,7 @@ def _variable(against: str, data: report.Dataset) -> report.Variable | None:
     return variable
 
 
-def _blocks(
-    model: report.Model, variable: report.Variable | None
-) -> Iterator[tuple[report.FittedBlock, report.Array]]:
+def _blocks(model: report.Model, variable: Variable | None) -> Iterator[tuple[FittedBlock, Array]]:
     return (
         charts.beside(model, charts.as_number(variable))
         if variable
@@ -85,13 +84,13 @@ def _missing(model: report.Model, shown: int, words: report.Words) -> list[str]:
     return [words("charts.missing", count=model.sample.n - shown)] if shown < model.sample.n else []
 
 
-def _title(key: str, model: report.Model, variable: report.Variable | None, words: report.Words) -> str:
+def _title(key: str, model: report.Model, variable: Variable | None, words: report.Words) -> str:
     x = variable.label if variable else words("charts.fitted_values")
     return words(f"charts.residual.{key}", x=x)
 
 
 def _axis(
-    model: report.Model, variable: report.Variable | None, low: float, high: float, words: report.Words
+    model: report.Model, variable: Variable | None, low: float, high: float, words: report.Words
 ) -> charts.Axis:
     if variable:
         return charts.axis_of(variable, model.sample.data, low, high, words)
@@ -99,7 +98,7 @@ def _axis(
 
 
 def _binned(
-    model: report.Model, variable: report.Variable | None, words: report.Words, *, hover: bool
+    model: report.Model, variable: Variable | None, words: report.Words, *, hover: bool
 ) -> report.Chart:
     """Gelman and Hill's binned residuals: a discrete outcome's own residuals only trace its few values."""
     blocks = (

@@ -1,8 +1,8 @@
 import numpy as np
 
 import report
-from report.builtin._influence import influences
 from report.kits import charts
+from report.kits.stats import influences
 
 
 @report.output

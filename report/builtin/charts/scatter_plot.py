@@ -5,8 +5,8 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._columns import Grouping, grouping, numeric_columns
 from report.kits import charts
+from report.kits.columns import TIME, Grouping, Variable, grouping, numeric_columns
 
 _SHOWN_UNASKED = 6
 
@@ -62,7 +62,7 @@ def scatter_plot(
 
 def _unasked(
     data: report.Dataset, results: report.Results, models: Sequence[report.Model], by: str | None
-) -> list[report.Variable]:
+) -> list[Variable]:
     numbers = numeric_columns(None, data, results, [by or ""])
     outcome = models[0].sample.outcome.lineage.base if models else numbers[0].lineage.base
     first, *others = sorted(numbers, key=lambda each: each.lineage.base != outcome)
@@ -71,8 +71,8 @@ def _unasked(
 
 
 def _panel(
-    y: report.Variable,
-    x: report.Variable,
+    y: Variable,
+    x: Variable,
     groups: Grouping,
     panels: int,
     data: report.Dataset,
@@ -82,9 +82,7 @@ def _panel(
     hover: bool,
 ) -> tuple[alt.LayerChart, list[str]]:
     index = [
-        pl.col(name).alias(key)
-        for key, name in (("unit", data.unit), ("time", data.time and report.TIME))
-        if name
+        pl.col(name).alias(key) for key, name in (("unit", data.unit), ("time", data.time and TIME)) if name
     ]
     frame = data.frame.select(*index, x=charts.as_number(x), y=charts.as_number(y), group=groups.number)
     frame = frame.filter(pl.col("x").is_finite(), pl.col("y").is_finite(), pl.col("group").is_not_null())

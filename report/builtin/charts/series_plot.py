@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._columns import Grouping, grouping, numeric_columns, some_columns_note
-from report.builtin._labels import capitalized, labelled, period_ends
 from report.kits import charts
+from report.kits.columns import Grouping, Variable, grouping, numeric_columns, some_columns_note
+from report.kits.stats import Array
+from report.kits.text import capitalized, labelled, period_ends
 
 _SHOWN_UNASKED, _MOST_STACKED = 4, 6
 _MOST_PERIODS, _MOST_DOTS, _MOST_HOVERS = 600, 30, 450
@@ -21,10 +22,10 @@ class _Series:
     """`low` and `high` bound the rows behind each point. NaN breaks the line."""
 
     name: str
-    x: report.Array
-    y: report.Array
-    low: report.Array
-    high: report.Array
+    x: Array
+    y: Array
+    low: Array
+    high: Array
 
 
 @report.output
@@ -67,7 +68,7 @@ def series_plot(
 
     span = words("tables.to").join(period_ends(data.frame, data))
 
-    def chart(views: Sequence[alt.LayerChart], shown: Sequence[report.Variable], across: int) -> report.Chart:
+    def chart(views: Sequence[alt.LayerChart], shown: Sequence[Variable], across: int) -> report.Chart:
         title = groups.titled(words("charts.series.title", of=[each.label for each in shown]), words)
         description = words("charts.series.alt", title=title, span=span)
         return charts.figure(
@@ -100,13 +101,13 @@ def _distinct(expr: pl.Expr, data: report.Dataset) -> int:
     return int(data.frame.select(expr.n_unique()).collect().item())
 
 
-def _axis(variable: report.Variable, words: report.Words) -> charts.Axis:
+def _axis(variable: Variable, words: report.Words) -> charts.Axis:
     return charts.Axis(labelled(variable, words), words.text(variable.label))
 
 
 def _series(
-    variables: Sequence[report.Variable],
-    time: report.Variable,
+    variables: Sequence[Variable],
+    time: Variable,
     groups: Grouping,
     data: report.Dataset,
     words: report.Words,
@@ -143,11 +144,11 @@ def _series(
 
 
 def _panels(
-    variables: Sequence[report.Variable],
+    variables: Sequence[Variable],
     series: Sequence[list[_Series]],
     groups: Grouping,
     words: report.Words,
-) -> list[tuple[Sequence[report.Variable], list[_Series], charts.Axis]]:
+) -> list[tuple[Sequence[Variable], list[_Series], charts.Axis]]:
     if not groups.by and 1 < len(variables) <= charts.MOST_COLOURS and _are_comparable(variables, series):
         unit = variables[0].unit
         lines = [own[0] for own in series]
@@ -156,7 +157,7 @@ def _panels(
     return [([each], own, _axis(each, words)) for each, own in zip(variables, series, strict=True)]
 
 
-def _are_comparable(variables: Sequence[report.Variable], series: Sequence[list[_Series]]) -> bool:
+def _are_comparable(variables: Sequence[Variable], series: Sequence[list[_Series]]) -> bool:
     known = [own[0].y[np.isfinite(own[0].y)] for own in series]
     if len({(each.unit, each.lineage.operations) for each in variables}) > 1 or not all(map(len, known)):
         return False

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 import report
+from report.kits.stats import Array
 
 #: A leverage this near to 1 is 1, but for rounding.
 _FULL_LEVERAGE = 1 - 1e-10
@@ -19,7 +20,7 @@ def heteroskedasticity_robust(
     return sandwich.around(factor * meat, report.Phrase("covariances.robust", name=name))
 
 
-def _inflated(sandwich: report.Sandwich, power: int) -> Iterator[report.Array]:
+def _inflated(sandwich: report.Sandwich, power: int) -> Iterator[Array]:
     for (_, scores), (_, leverages) in zip(sandwich.scores(), sandwich.leverages(), strict=True):
         if leverages.max() > _FULL_LEVERAGE:
             raise report.NotApplicable(

@@ -3,7 +3,7 @@ import report
 
 @report.covariance
 def classical(model: report.Model) -> report.Covariance:
-    """The estimator's own covariance, for independent errors of constant variance. The default.
+    """The estimator's own covariance, usually for independent errors of constant variance. The default.
 
     Example:
         se: classical

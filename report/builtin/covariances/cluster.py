@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.kits.stats import Array, Groups
 
 #: With fewer clusters than this, tests reject too often (Cameron and Miller, 2015).
 FEW_CLUSTERS = 30
@@ -30,11 +31,11 @@ def cluster(
     each = [report.Phrase("covariances.clusters", column=g.label, count=g.count) for g in ways]
     label = report.Phrase("covariances.clustered", ways=each)
     notes = [report.Phrase("covariances.few_clusters", count=fewest)] if fewest < FEW_CLUSTERS else []
-    covariance = sandwich.around(factor * _meat(sandwich, ways), label, fewest - 1, notes)
+    covariance = sandwich.around(factor * _meat(sandwich, ways), label, fewest - 1, notes, clusters=ways)
     return covariance if len(ways) == 1 else _without_negative_variances(covariance)
 
 
-def _clusterings(sample: report.Sample, columns: Sequence[str]) -> list[report.Groups]:
+def _clusterings(sample: report.Sample, columns: Sequence[str]) -> list[Groups]:
     if not 1 <= len(set(columns)) == len(columns) <= 2:
         raise report.ReportError(
             "`cluster` takes one column, or two different ones",
@@ -50,12 +51,12 @@ def _clusterings(sample: report.Sample, columns: Sequence[str]) -> list[report.G
     return ways
 
 
-def _meat(sandwich: report.Sandwich, ways: Sequence[report.Groups]) -> report.Array:
+def _meat(sandwich: report.Sandwich, ways: Sequence[Groups]) -> Array:
     """Σ over clusters of the outer product of their total score.
 
     Two ways add, less what their intersections counted twice (Cameron, Gelbach and Miller, 2011).
     """
-    k = len(sandwich.fit.coef)
+    k = len(sandwich.bread)
     signed = [(groups, 1) for groups in ways] + [(ways[0].crossed(other), -1) for other in ways[1:]]
     # A clustering with one row in each cluster needs no totals, which would be as large as the data.
     totals = [

@@ -1,7 +1,7 @@
 import numpy as np
 
 import report
-from report.builtin._order import Order, order_of
+from report.kits.stats import Array, Order, order_of
 
 _CELLS_AT_ONCE = 2**19
 
@@ -25,16 +25,18 @@ def newey_west(
     order.require_lags(lags, "lags")
     meat = _meat(sandwich, order, lags + 1) * sandwich.n / (sandwich.n - sandwich.k)
     label = report.Phrase("covariances.newey_west", count=lags)
-    return sandwich.around(meat, label, notes=order.notes)
+    return sandwich.around(
+        meat, label, notes=order.notes, robust_to=["heteroskedasticity", "autocorrelation"]
+    )
 
 
-def _meat(sandwich: report.Sandwich, order: Order, width: int) -> report.Array:
+def _meat(sandwich: report.Sandwich, order: Order, width: int) -> Array:
     """Σ (1 − |t − u| / width) sₜsᵤ' over rows nearer than `width`, in a time that does not grow with it.
 
     Two rows share width − |t − u| windows of `width` periods. So this is the sum, over all windows, of the
     outer product of the window's total score, divided by `width`.
     """
-    k, positions = len(sandwich.fit.coef), order.positions
+    k, positions = len(sandwich.bread), order.positions
     running = np.zeros((sandwich.n + 1, k))
     for rows, scores in sandwich.scores():
         running[1:][rows] = running[rows.start] + scores.cumsum(axis=0)

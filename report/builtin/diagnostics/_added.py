@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 import report
+from report.kits.text import Text
 
 
 def added_name(name: object) -> str:
@@ -10,7 +11,7 @@ def added_name(name: object) -> str:
     return f"added `{str(name).replace('`', '')}"
 
 
-def wald_of_added(larger: report.Model, names: Collection[str], if_none: report.Text) -> report.TestResult:
+def wald_of_added(larger: report.Model, names: Collection[str], if_none: Text) -> report.TestResult:
     """That those of the named terms which were not collinear are all zero."""
     named = set(names)
     positions = [place for place, term in enumerate(larger.terms) if term.name in named]
@@ -22,7 +23,7 @@ def wald_of_added(larger: report.Model, names: Collection[str], if_none: report.
 
 
 def require_linear(model: report.Model) -> None:
-    if model.sample.curve:
+    if not model.line:
         raise report.NotApplicable(
             report.Phrase("diagnostics.not_linear"), "State restrictions on its parameters with `hypothesis`."
         )

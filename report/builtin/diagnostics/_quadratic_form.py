@@ -2,13 +2,13 @@
 
 import numpy as np
 
-import report
+from report.kits.stats import Array
 
 _STEP = 0.1
 _NODES = np.arange(0, 36, _STEP)
 
 
-def probability_negative(weights: report.Array, df: report.Array) -> float:
+def probability_negative(weights: Array, df: Array) -> float:
     """P(Σ weightsⱼ · χ²(dfⱼ) < 0) = (1/π) ∫₀^∞ Re[M(c + it) / −(c + it)] dt, for c < 0.
 
     With c at the saddle point nothing cancels, so that a tiny probability keeps its digits.
@@ -26,7 +26,7 @@ def probability_negative(weights: report.Array, df: report.Array) -> float:
     return float(np.clip((integrand.sum() - integrand[0] / 2) * _STEP / np.pi, 0, 1))
 
 
-def _saddle_point(weights: report.Array, df: report.Array) -> float:
+def _saddle_point(weights: Array, df: Array) -> float:
     """Where M(c) / −c is least, between M's pole and 0."""
     low, high = 0.5 / float(weights.min()), 0.0
     for _ in range(40):

@@ -6,12 +6,14 @@ from functools import reduce
 import numpy as np
 
 import report
+from report.kits.stats import Array, FittedBlock, side_by_side
+from report.kits.text import Text
 
 #: With no more rows than this for each fixed effect, the residuals no longer resemble the errors.
 _ROWS_PER_EFFECT = 5
 
 
-def sentences(notes: Sequence[report.Text]) -> report.Text:
+def sentences(notes: Sequence[Text]) -> Text:
     """Several notes as one."""
     return (
         reduce(lambda a, b: report.Phrase("diagnostics.sentences", first=a, second=b), notes) if notes else ""
@@ -23,12 +25,12 @@ def has_fixed_effects(model: report.Model) -> bool:
     return any(groups.count > 1 for groups in model.sample.effects)
 
 
-def regressors(model: report.Model, block: report.FittedBlock) -> report.Array:
+def regressors(model: report.Model, block: FittedBlock) -> Array:
     """The block's X, after a column of ones if the model has absorbed its constant."""
-    return report.side_by_side(np.ones_like(block.y), block.X) if model.sample.effects else block.X
+    return side_by_side(np.ones_like(block.y), block.X) if model.sample.effects else block.X
 
 
-def standardized(model: report.Model) -> Iterator[tuple[report.FittedBlock, report.Array]]:
+def standardized(model: report.Model) -> Iterator[tuple[FittedBlock, Array]]:
     """Each block with √w·e / s, rescaled so that a small fixed-effect group shows no smaller variance."""
     # With one degree of freedom, the regressors alone fix the residuals' pattern.
     if model.df_residual < 2:
@@ -45,5 +47,5 @@ def standardized(model: report.Model) -> Iterator[tuple[report.FittedBlock, repo
         yield block, residuals
 
 
-def weight_notes(model: report.Model) -> list[report.Text]:
+def weight_notes(model: report.Model) -> list[Text]:
     return [report.Phrase("diagnostics.weighted")] if model.sample.weights else []

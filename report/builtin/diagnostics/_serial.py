@@ -1,9 +1,8 @@
 """What the tests of autocorrelation ask of a model."""
 
 import report
-from report.builtin._models import outcome_lags
-from report.builtin._order import Order, order_of
 from report.builtin.diagnostics._residuals import has_fixed_effects
+from report.kits.stats import Order, order_of, outcome_lags
 
 
 def order_without_effects(model: report.Model) -> Order:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 import report
-from report.builtin._order import Order
 from report.builtin.diagnostics import _mackinnon
 from report.builtin.diagnostics._residuals import sentences
+from report.kits.stats import Array, Block, Order, regress, side_by_side
 
 MAX_LAGS = 1000
 _MAX_DEFAULT_LAGS = 24
@@ -15,7 +15,7 @@ _CELLS_AT_ONCE = 2**19
 
 
 def unit_root_test(
-    values: report.Array, order: Order, lags: int | None, *, trend: bool, series: int
+    values: Array, order: Order, lags: int | None, *, trend: bool, series: int
 ) -> report.TestResult:
     """t of γ in Δyₜ = γ·yₜ₋₁ + Σ δⱼ·Δyₜ₋ⱼ + εₜ, on the periods that have every lag.
 
@@ -30,7 +30,7 @@ def unit_root_test(
         raise report.ReportError(f"`lags` is {lags}", f"Give a number from 0 to {MAX_LAGS:,}.")
     order.require_lags(lags, "lags")
     deterministic = 1 + trend if series == 1 else 0
-    fit = report.regress(_blocks(values, order, lags, deterministic))
+    fit = regress(_blocks(values, order, lags, deterministic))
     level = deterministic + lags
     if fit.n <= level + 1:
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"), "Lower `lags`.")
@@ -49,12 +49,12 @@ def unit_root_test(
     return report.TestResult(statistic, p_value, distribution="τ", note=sentences([note, *order.notes]))
 
 
-def _blocks(values: report.Array, order: Order, lags: int, deterministic: int) -> Iterator[report.Block]:
+def _blocks(values: Array, order: Order, lags: int, deterministic: int) -> Iterator[Block]:
     level = order.lagged(values, 1, np.nan)
     change, step = values - level, _CELLS_AT_ONCE // (lags + 3)
     for rows in (slice(start, start + step) for start in range(0, len(values), step)):
         time = np.vander(order.positions[rows].astype(float), deterministic, increasing=True)
         earlier = (order.lagged(change, lag, np.nan, rows) for lag in range(1, lags + 1))
-        X = report.side_by_side(time, *earlier, level[rows])
+        X = side_by_side(time, *earlier, level[rows])
         complete = ~np.isnan(X).any(axis=1)
-        yield report.Block(X[complete], change[rows][complete])
+        yield Block(X[complete], change[rows][complete])

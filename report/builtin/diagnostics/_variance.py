@@ -6,26 +6,27 @@ import numpy as np
 
 import report
 from report.builtin.diagnostics._residuals import has_fixed_effects, sentences, standardized, weight_notes
+from report.kits.stats import Array, Block, FittedBlock, regress, side_by_side
 
 _ROUNDING = 1e-20
 
 
-def with_constant(model: report.Model, block: report.FittedBlock) -> report.Array:
-    return block.X if model.sample.intercept else report.side_by_side(np.ones_like(block.y), block.X)
+def with_constant(model: report.Model, block: FittedBlock) -> Array:
+    return block.X if model.sample.intercept else side_by_side(np.ones_like(block.y), block.X)
 
 
 def variance_test(
     model: report.Model,
     name: str,
-    expand: Callable[[report.Array], report.Array] = lambda X: X,
+    expand: Callable[[Array], Array] = lambda X: X,
     noise: float = 0.0,
 ) -> report.TestResult:
     """n·R² of the squared residuals on `expand` of a constant and the regressors (Koenker, 1981).
 
     `noise` is the error that expanding leaves in each value.
     """
-    blocks = (report.Block(expand(with_constant(model, each)), e**2) for each, e in standardized(model))
-    auxiliary = report.regress(blocks, noise)
+    blocks = (Block(expand(with_constant(model, each)), e**2) for each, e in standardized(model))
+    auxiliary = regress(blocks, noise)
     if auxiliary.rank == 1:
         raise report.NotApplicable(report.Phrase("diagnostics.no_regressors"))
     if auxiliary.n <= auxiliary.rank:

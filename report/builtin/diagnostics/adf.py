@@ -4,8 +4,8 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._order import file_order, time_order
 from report.builtin.diagnostics._unit_root import unit_root_test
+from report.kits.stats import file_order, time_order
 
 
 @report.test
@@ -18,9 +18,9 @@ def adf(
 ) -> report.TestResult:
     """The augmented Dickey–Fuller test that a series has a unit root, against its being stationary.
 
-    `column` is a column or an expression, by default the outcome. All of it is used, not only the model's
-    rows; in a panel, the model must be of one unit. The regression has a constant, a `trend` if asked, and
-    `lags` lagged differences: by default ⌊(T − 1)^(1/3)⌋, up to 24.
+    `column` is a column or an expression, by default the outcome. It is read on the rows of the model's
+    `subset` and `by` group; in a panel, the model must be of one unit. The regression has a constant, a
+    `trend` if asked, and `lags` lagged differences: by default ⌊(T − 1)^(1/3)⌋, up to 24.
 
     Example:
         tests:
@@ -32,7 +32,7 @@ def adf(
         raise report.NotApplicable(
             report.Phrase("diagnostics.not_a_number", name=variable.name), "Name a numeric `column`."
         )
-    rows = variable.expr.is_not_null()
+    rows = variable.expr.is_not_null() & sample.in_subset
     if data.unit:
         units = sample.select(pl.col(data.unit)).unique().collect().to_series()
         rows &= pl.col(data.unit).is_in(units.implode())

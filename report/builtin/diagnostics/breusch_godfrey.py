@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 
 import report
-from report.builtin._models import weighted_residuals
 from report.builtin.diagnostics._residuals import regressors, sentences, weight_notes
 from report.builtin.diagnostics._serial import order_without_effects
+from report.kits.stats import Block, regress, side_by_side, weighted_residuals
 
 MAX_ORDER = 1000
 
@@ -28,13 +28,13 @@ def breusch_godfrey(least_squares: report.Model, *, order: int = 1) -> report.Te
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"), "Lower `order`.")
     residuals = weighted_residuals(model)
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in model.blocks():
             lags = (line.lagged(residuals, lag, 0, block.rows) for lag in range(1, order + 1))
             X = block.source.weighted(regressors(model, block))
-            yield report.Block(report.side_by_side(X, *lags), residuals[block.rows])
+            yield Block(side_by_side(X, *lags), residuals[block.rows])
 
-    auxiliary = report.regress(blocks())
+    auxiliary = regress(blocks())
     df = auxiliary.rank - (model.sample.n - model.df_residual)
     if df < 1:
         raise report.NotApplicable(report.Phrase("diagnostics.serial.no_pairs"))
@@ -44,4 +44,5 @@ def breusch_godfrey(least_squares: report.Model, *, order: int = 1) -> report.Te
         title=report.Phrase("diagnostics.breusch_godfrey.title"),
         null=report.Phrase("diagnostics.null.uncorrelated", count=order),
         note=sentences([*line.notes, *weight_notes(model)]),
+        checks="autocorrelation",
     )

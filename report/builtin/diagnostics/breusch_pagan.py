@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import report
 from report.builtin.diagnostics._variance import variance_test
 
@@ -11,4 +13,4 @@ def breusch_pagan(least_squares: report.Model) -> report.TestResult:
     Example:
         tests: [breusch_pagan]
     """
-    return variance_test(least_squares, "breusch_pagan")
+    return replace(variance_test(least_squares, "breusch_pagan"), checks="variance")

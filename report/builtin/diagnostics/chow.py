@@ -6,6 +6,7 @@ import numpy as np
 import report
 from report.builtin.diagnostics._added import added_name, require_linear, wald_of_added
 from report.builtin.diagnostics._residuals import has_fixed_effects
+from report.kits.stats import INTERCEPT, Array, Block, side_by_side
 
 
 @report.test
@@ -21,22 +22,20 @@ def chow(model: report.Model, *, where: report.Expression) -> report.TestResult:
     require_linear(model)
     sample, inside = model.sample, _split(model, where)
     # An absorbed constant has no column of its own to be freed.
-    shift = [report.Term(report.INTERCEPT, "")] if sample.effects else []
+    shift = [report.Term(INTERCEPT, "")] if sample.effects else []
     freed = [
         report.Term(added_name(place), term.label, endogenous=term.endogenous)
         for place, term in enumerate([*shift, *sample.terms])
     ]
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in sample.blocks():
             dummy = inside[block.rows, None]
-            X = report.side_by_side(block.X, dummy if shift else None, block.X * dummy)
-            yield replace(
-                block, X=X, Z=None if block.Z is None else report.side_by_side(block.Z, block.Z * dummy)
-            )
+            X = side_by_side(block.X, dummy if shift else None, block.X * dummy)
+            yield replace(block, X=X, Z=None if block.Z is None else side_by_side(block.Z, block.Z * dummy))
 
     instruments = [*sample.instruments, *(replace(z, name=added_name(z.name)) for z in sample.instruments)]
-    larger = model.refit([*sample.terms, *freed], blocks, instruments)
+    larger = model.with_columns([*sample.terms, *freed], blocks, instruments)
     result = wald_of_added(larger, [term.name for term in freed], report.Phrase("diagnostics.chow.collinear"))
     return replace(
         result,
@@ -46,7 +45,7 @@ def chow(model: report.Model, *, where: report.Expression) -> report.TestResult:
     )
 
 
-def _split(model: report.Model, condition: str) -> report.Array:
+def _split(model: report.Model, condition: str) -> Array:
     """1 in the rows where the condition holds, and 0 in the others."""
     sample = model.sample
     holds = sample.select(sample.data.condition(condition).alias("holds")).collect().to_series()

@@ -2,11 +2,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 import report
-from report.builtin._models import weighted_residuals
-from report.builtin._order import order_of
 from report.builtin.diagnostics._quadratic_form import probability_negative
 from report.builtin.diagnostics._residuals import has_fixed_effects, regressors, sentences, weight_notes
 from report.builtin.diagnostics._serial import lagged_outcome
+from report.kits.stats import Array, FittedBlock, order_of, side_by_side, weighted_residuals
 
 #: The exact p-value needs the eigenvalues of an n × n matrix.
 EXACT_ROWS = 1000
@@ -51,10 +50,10 @@ def durbin_watson(least_squares: report.Model) -> report.TestResult:
     )
 
 
-def _orthonormal_regressors(model: report.Model) -> report.Array:
+def _orthonormal_regressors(model: report.Model) -> Array:
     """Weighted, and swept of any fixed effects."""
 
-    def columns(block: report.FittedBlock) -> report.Array:
+    def columns(block: FittedBlock) -> Array:
         if model.fit.absorbed and has_fixed_effects(model):
             return model.regressors(model.fit.absorbed.swept(block.source)[:, :-1])
         return regressors(model, block)
@@ -62,11 +61,11 @@ def _orthonormal_regressors(model: report.Model) -> report.Array:
     return np.linalg.qr(np.concatenate([block.source.weighted(columns(block)) for block in model.blocks()])).Q
 
 
-def _exact_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[report.Array, report.Array]:
+def _exact_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[Array, Array]:
     """Under the null, d is Σ λⱼzⱼ² / Σ zⱼ²: these are the λ, of the differencing on the residuals' space."""
     root = np.sqrt(model.whole("weights"))[:, None]
     dummies = [root * np.eye(groups.count)[groups.codes] for groups in model.sample.effects]
-    columns = report.side_by_side(_orthonormal_regressors(model), *dummies)
+    columns = side_by_side(_orthonormal_regressors(model), *dummies)
     axes, lengths, _ = np.linalg.svd(columns / np.linalg.norm(columns, axis=0), full_matrices=False)
     Q = axes[:, lengths > _ROUNDING]
     differences = np.diff(np.eye(len(Q)) - Q @ Q.T, axis=0)[follows]
@@ -75,7 +74,7 @@ def _exact_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[re
     return eigenvalues, np.ones_like(eigenvalues)
 
 
-def _matched_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[report.Array, report.Array]:
+def _matched_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[Array, Array]:
     """The differencing's own eigenvalues, moved and scaled to the exact mean and variance of the λ.
 
     For the differencing A and the residual maker M, Σλ = tr(MA) and Σλ² = tr(MAMA).
@@ -98,7 +97,7 @@ def _matched_spectrum(model: report.Model, follows: NDArray[np.bool_]) -> tuple[
     return mean + scale * values, counts * m / counts.sum()
 
 
-def _spectrum_of_differencing(follows: NDArray[np.bool_], absorbed: int) -> tuple[report.Array, report.Array]:
+def _spectrum_of_differencing(follows: NDArray[np.bool_], absorbed: int) -> tuple[Array, Array]:
     """An unbroken run of T rows has 2 − 2·cos(πj / T) for j < T. They are counted in bins of the angle."""
     lengths = np.diff(np.flatnonzero(np.concatenate([[True], ~follows, [True]])))
     counts = np.zeros(EXACT_ROWS + 1)

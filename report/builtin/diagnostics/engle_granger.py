@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 
 import report
-from report.builtin._order import Order, order_of
 from report.builtin.diagnostics._mackinnon import MAX_SERIES
 from report.builtin.diagnostics._residuals import has_fixed_effects
 from report.builtin.diagnostics._unit_root import unit_root_test
+from report.kits.stats import Array, Order, order_of
 
 
 @report.test
@@ -42,7 +42,7 @@ def engle_granger(least_squares: report.Model, *, lags: int | None = None) -> re
     )
 
 
-def _is_trend(values: report.Array, order: Order) -> bool:
+def _is_trend(values: Array, order: Order) -> bool:
     """Nearly even steps are enough, since months and quarters differ in their days."""
     steps = np.diff(values) / np.diff(order.positions)
     return bool(

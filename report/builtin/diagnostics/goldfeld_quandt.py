@@ -5,8 +5,9 @@ import polars as pl
 from numpy.typing import NDArray
 
 import report
-from report.builtin._order import order_of
 from report.builtin.diagnostics._residuals import has_fixed_effects, regressors, sentences, weight_notes
+from report.kits.stats import Block, order_of, regress
+from report.kits.text import Text
 
 
 @report.test
@@ -26,14 +27,14 @@ def goldfeld_quandt(
     if has_fixed_effects(model):
         raise report.NotApplicable(report.Phrase("diagnostics.fixed_effects"), "Use `breusch_pagan`.")
     notes = weight_notes(model)
-    by: report.Text = report.Phrase("diagnostics.goldfeld_quandt.row")
+    by: Text = report.Phrase("diagnostics.goldfeld_quandt.row")
     if key := order_by or model.sample.data.time:
         ranked, by = _ranked(model.sample, key), model.sample.data.variable(key).label
     else:
         ranked, notes = np.arange(n), [*order_of(model.sample).notes, *notes]
     is_upper = np.zeros(n, dtype=bool)
     is_upper[ranked[n // 2 :]] = True
-    upper, lower = (report.regress(_blocks(model, rows)) for rows in (is_upper, ~is_upper))
+    upper, lower = (regress(_blocks(model, rows)) for rows in (is_upper, ~is_upper))
     df = (upper.n - upper.rank, lower.n - lower.rank)
     if min(df) < 1:
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
@@ -62,8 +63,8 @@ def _ranked(sample: report.Sample, key: str) -> NDArray[np.int64]:
     return np.argsort(values.to_numpy(), kind="stable")
 
 
-def _blocks(model: report.Model, chosen: NDArray[np.bool_]) -> Iterator[report.Block]:
+def _blocks(model: report.Model, chosen: NDArray[np.bool_]) -> Iterator[Block]:
     for block in model.blocks():
         rows = chosen[block.rows]
         weights = None if block.weights is None else block.weights[rows]
-        yield report.Block(regressors(model, block)[rows], block.y[rows], weights)
+        yield Block(regressors(model, block)[rows], block.y[rows], weights)

@@ -1,7 +1,8 @@
 import numpy as np
 
 import report
-from report.builtin._models import require_residuals
+from report.kits.stats import Array, require_residuals
+from report.kits.text import Text
 
 #: On the scale of the fixed-effects variances, a difference below this is rounding.
 _NO_DIFFERENCE = 1e-9
@@ -28,7 +29,7 @@ def hausman(model: report.Model, *, other: report.Model) -> report.TestResult:
     if not (usable := np.abs(gaps) > _NO_DIFFERENCE).any():
         raise report.NotApplicable(report.Phrase("estimators.declined.same_estimates"))
     statistic = float((np.square(axes.T @ whiten @ (first - second))[usable] / gaps[usable]).sum())
-    note: report.Text = ""
+    note: Text = ""
     if (gaps[usable] < 0).any():
         note = report.Phrase("estimators.hausman.indefinite")
     elif not (fixed.covariance.is_classical and random.covariance.is_classical):
@@ -42,7 +43,7 @@ def hausman(model: report.Model, *, other: report.Model) -> report.TestResult:
     )
 
 
-def _classical(model: report.Model, names: list[str]) -> tuple[report.Array, report.Array]:
+def _classical(model: report.Model, names: list[str]) -> tuple[Array, Array]:
     places = [model.algebra.position(name) or 0 for name in names]
     vcov = report.Covariance(model.fit.vcov, basis=model.fit.basis).vcov
     return model.coef[places], vcov[np.ix_(places, places)]

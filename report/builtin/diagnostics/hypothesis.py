@@ -3,12 +3,11 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.kits.stats import Hypothesis
 
 
 @report.test
-def hypothesis(
-    model: report.Model, *, null: report.Expression | list[report.Expression]
-) -> report.TestResult:
+def hypothesis(model: report.Model, *, null: Hypothesis | list[Hypothesis]) -> report.TestResult:
     """Wald's test of restrictions on the coefficients, under the model's own covariance.
 
     `null` is always the null hypothesis. One restriction gives t, which is one-sided for `>=` and `<=`.
@@ -25,7 +24,8 @@ def hypothesis(
     one_sided = [each for each in restrictions if each.relation != "="]
     if isinstance(null, str) or (one_sided and len(texts) == 1):
         [only] = restrictions
-        result, title = model.inference.single(only.gradient, only.distance, only.relation), "single"
+        quantity = model.inference.quantity(only.distance, only.gradient, only.function)
+        result, title = model.inference.single(quantity, only.relation), "single"
     elif one_sided:
         raise report.ReportError(
             f"`{one_sided[0].text}` is an inequality, and a joint test takes only equations",
@@ -39,4 +39,5 @@ def hypothesis(
         result,
         title=report.Phrase(f"diagnostics.hypothesis.{'one_sided' if one_sided else title}"),
         null=", ".join(texts),
+        is_restriction=True,
     )

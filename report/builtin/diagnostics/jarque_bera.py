@@ -26,6 +26,7 @@ def jarque_bera(least_squares: report.Model) -> report.TestResult:
         title=report.Phrase("diagnostics.jarque_bera.title"),
         null=report.Phrase("diagnostics.null.normal"),
         note=sentences([*weight_notes(least_squares), *small]),
+        checks="normality",
     )
 
 

@@ -1,7 +1,7 @@
 import report
-from report.builtin._models import weighted_residuals
 from report.builtin.diagnostics._residuals import sentences, weight_notes
 from report.builtin.diagnostics._serial import lagged_outcome, order_without_effects
+from report.kits.stats import weighted_residuals
 
 MAX_LAGS = 1000
 

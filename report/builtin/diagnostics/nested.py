@@ -4,8 +4,8 @@ from dataclasses import replace
 import numpy as np
 
 import report
-from report.builtin._models import require_residuals
 from report.builtin.diagnostics._added import added_name, require_linear, wald_of_added
+from report.kits.stats import Block, require_residuals, side_by_side
 
 
 @report.test
@@ -60,7 +60,7 @@ def _require_same_data(model: report.Model, smaller: report.Model) -> None:
 def _require_same_method(model: report.Model, smaller: report.Model) -> None:
     instrumented = {term.name: term.endogenous for term in model.terms}
     alike = all(instrumented.get(term.name, term.endogenous) == term.endogenous for term in smaller.terms)
-    if model.estimator != smaller.estimator or not alike:
+    if model.estimator.name != smaller.estimator.name or not alike:
         raise report.NotApplicable(
             report.Phrase("diagnostics.nested.estimator"), "Give both the same estimator and instruments."
         )
@@ -71,13 +71,13 @@ def _rewritten(model: report.Model, smaller: report.Model) -> report.Model:
     X = smaller.whole("X")
     first = [replace(term, name=added_name(place)) for place, term in enumerate(smaller.terms)]
     if smaller.sample.effects and not model.sample.effects:
-        X, first = report.side_by_side(np.ones(len(X)), X), [report.Term(added_name("constant"), ""), *first]
+        X, first = side_by_side(np.ones(len(X)), X), [report.Term(added_name("constant"), ""), *first]
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in model.sample.blocks():
-            yield replace(block, X=report.side_by_side(X[block.rows], block.X))
+            yield replace(block, X=side_by_side(X[block.rows], block.X))
 
-    return model.refit([*first, *model.sample.terms], blocks, model.sample.instruments)
+    return model.with_columns([*first, *model.sample.terms], blocks, model.sample.instruments)
 
 
 def _has_effects_of(model: report.Model, other: report.Model) -> bool:

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import report
 from report.builtin.diagnostics._added import added_name, wald_of_added
+from report.kits.stats import Array, FittedBlock, side_by_side
 
 _ROUNDING = 1e-13
 
@@ -25,16 +26,19 @@ def reset(least_squares: report.Model) -> report.TestResult:
         raise report.NotApplicable(report.Phrase("diagnostics.no_regressors"))
     scale = (explained / model.sample.n) ** 0.5
 
-    def powers(block: report.FittedBlock) -> report.Array:
+    def powers(block: FittedBlock) -> Array:
         """With the model's own columns these span ŷ² and ŷ³, and keep their digits if ŷ is far from 0."""
         centred = (block.fitted - centre) / scale
         square = centred * (centred if model.sample.has_constant else block.fitted / scale)
-        return report.side_by_side(square, square * centred)
+        return side_by_side(square, square * centred)
 
     names = [added_name(power) for power in (2, 3)]
     result = wald_of_added(
         model.with_terms(names, powers), names, report.Phrase("diagnostics.reset.collinear")
     )
     return replace(
-        result, title=report.Phrase("diagnostics.reset.title"), null=report.Phrase("diagnostics.reset.null")
+        result,
+        title=report.Phrase("diagnostics.reset.title"),
+        null=report.Phrase("diagnostics.reset.null"),
+        checks="linearity",
     )

@@ -1,6 +1,5 @@
 import report
-from report.builtin._instruments import excluded_in, instrumented, on_instruments
-from report.builtin._models import require_residuals
+from report.kits.stats import excluded_in, instrumented, on_instruments, require_residuals
 
 
 @report.test
@@ -8,7 +7,8 @@ def sargan(model: report.Model) -> report.TestResult:
     """Sargan's test of overidentifying restrictions: that the instruments are uncorrelated with the error.
 
     It is n·R² of the residuals on all exogenous variables, and needs more instruments than instrumented
-    terms. It assumes errors of constant variance, whatever the model's `se`.
+    terms. With fixed effects, n is less the absorbed levels.
+    It assumes errors of constant variance, whatever the model's `se`.
 
     Example:
         tests:
@@ -25,10 +25,13 @@ def sargan(model: report.Model) -> report.TestResult:
     if (spare := len(excluded_in(auxiliary, model)) - count) < 1:
         raise exactly_identified
     unexplained = (auxiliary.stats["ss_residual"] or 0) / (model.stats["ss_residual"] or 1)
+    # Absorbed effects leave the residuals fewer dimensions; counting every row would reject too often.
+    rows = model.sample.n - (model.fit.absorbed.parameters - 1 if model.fit.absorbed else 0)
     return report.chi_squared_test(
-        model.sample.n * max(1 - unexplained, 0),
+        rows * max(1 - unexplained, 0),
         spare,
         title=report.Phrase("estimators.sargan.title"),
         null=report.Phrase("estimators.sargan.null"),
         note="" if model.covariance.is_classical else report.Phrase("estimators.sargan.classical"),
+        checks="validity",
     )

@@ -2,14 +2,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
-from report.builtin._instruments import (
+from report.kits.stats import (
+    WEAK_F,
+    Block,
     columns_of,
     excluded_in,
     first_stage_of,
     instrumented,
     on_instruments,
 )
-from report.builtin._models import WEAK_F
+from report.kits.text import Text, suggest
 
 
 @report.test
@@ -27,16 +29,14 @@ def weak_instruments(model: report.Model, *, term: str | None = None) -> report.
     if term is not None:
         place = model.algebra.position(term)
         if place is None or not model.terms[place].endogenous:
-            remedy = report.suggest(term, (each.name for each in terms), "instrumented terms")
+            remedy = suggest(term, (each.name for each in terms), "instrumented terms")
             raise report.ReportError(f"`{term}` is not an instrumented term", remedy)
         chosen = [model.terms[place]]
     stages = [first_stage_of(model, each) for each in chosen]
     # A term that the instruments give exactly is as far from weak as can be.
     stages = [stage for stage in stages if not stage.model.is_perfect] or stages
     weakest = min(stages, key=lambda stage: stage.test.statistic)
-    note: report.Text = (
-        report.Phrase("estimators.weak_instruments.weak") if weakest.test.statistic < WEAK_F else ""
-    )
+    note: Text = report.Phrase("estimators.weak_instruments.weak") if weakest.test.statistic < WEAK_F else ""
     if len(terms) > 1:
         f, given = min(
             ((_conditional_f(model, stage.term), stage.term) for stage in stages), key=lambda p: p[0]
@@ -50,6 +50,7 @@ def weak_instruments(model: report.Model, *, term: str | None = None) -> report.
         title=report.Phrase("estimators.weak_instruments.title"),
         null=report.Phrase("estimators.weak_instruments.null", term=weakest.term.label),
         note=note,
+        checks="strength",
     )
 
 
@@ -58,10 +59,10 @@ def _conditional_f(model: report.Model, term: report.Term) -> float:
     others = [each for each in model.terms if each != term]
     columns, own = columns_of(model, others), model.terms.index(term)
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         return (replace(block.source, X=block.X[:, columns], y=block.X[:, own]) for block in model.blocks())
 
-    left = model.refit(others, blocks, model.sample.instruments).whole("residuals")
+    left = model.with_columns(others, blocks, model.sample.instruments).whole("residuals")
     fitted = on_instruments(model, lambda block: left[block.rows])
     instruments = excluded_in(fitted, model)
     spare = len(instruments) - len(instrumented(model)) + 1

@@ -2,6 +2,7 @@ import numpy as np
 
 import report
 from report.builtin.diagnostics._variance import variance_test, with_constant
+from report.kits.stats import Array, Block, regress, side_by_side
 
 #: These give 860 auxiliary columns, and the work grows as the fourth power of the count.
 MAX_REGRESSORS = 40
@@ -23,16 +24,14 @@ def white(least_squares: report.Model) -> report.TestResult:
             report.Phrase("diagnostics.white.too_many", limit=MAX_REGRESSORS), "Use `breusch_pagan`."
         )
     # Orthonormal regressors have products that span the same space, and are not nearly collinear.
-    linear = report.regress(
-        report.Block(with_constant(least_squares, block), block.y) for block in least_squares.blocks()
-    )
+    linear = regress(Block(with_constant(least_squares, block), block.y) for block in least_squares.blocks())
     basis = linear.basis[:, 1:] * np.sqrt(linear.n)
     sizes = np.linalg.norm(np.linalg.inv(linear.basis), axis=0)
     first, second = np.triu_indices(basis.shape[1])
 
-    def with_products(X: report.Array) -> report.Array:
+    def with_products(X: Array) -> Array:
         Q = X[:, linear.kept] @ basis
-        return report.side_by_side(X[:, 0], Q, Q[:, first] * Q[:, second])
+        return side_by_side(X[:, 0], Q, Q[:, first] * Q[:, second])
 
     noise = _ROUNDING * float((sizes @ np.abs(linear.basis)).max())
     return variance_test(least_squares, "white", with_products, noise)

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
-from report.builtin._instruments import first_stages
+from report.kits.stats import Block, first_stages, side_by_side
 
 
 @report.test
@@ -20,12 +20,12 @@ def wu_hausman(model: report.Model) -> report.TestResult:
     residuals = [stage.model.whole("residuals") for stage in stages]
     added = [report.Term(f"(residual of {stage.term.name})", "") for stage in stages]
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in model.blocks():
-            X = report.side_by_side(block.X, *(each[block.rows] for each in residuals))
+            X = side_by_side(block.X, *(each[block.rows] for each in residuals))
             yield replace(block.source, X=X, Z=None)
 
-    control = model.refit([*(replace(term, endogenous=False) for term in model.terms), *added], blocks)
+    control = model.with_columns([*(replace(term, endogenous=False) for term in model.terms), *added], blocks)
     if not (places := [place for place, term in enumerate(control.terms) if term in added]):
         raise report.NotApplicable(report.Phrase("estimators.declined.exact_first_stage"))
     labels = [stage.term.label for stage in stages]

@@ -11,7 +11,8 @@ import numpy as np
 from scipy import special
 
 import report
-from report import Array
+from report.kits.stats import Array
+from report.kits.text import Text
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class Family:
     `index_of` is the link itself. `information(η)` is the expected −curvature, where that differs.
     """
 
-    method: report.Text
+    method: Text
     link: report.Link
     index_of: Callable[[Array], Array]
     derivatives: Callable[[Array, Array], tuple[Array, Array, Array]]

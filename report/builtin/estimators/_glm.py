@@ -8,33 +8,24 @@ import numpy as np
 from scipy import special
 
 import report
-from report import Array
-from report.builtin._models import weights_of
 from report.builtin.estimators._families import Family
 from report.builtin.estimators._outcome import Outcome, checked_outcome
 from report.builtin.estimators._separation import refuse_separation
-
-MAX_PASSES = 200
-#: Newton's method squares its error, so after a step this small the index is exact to about 1e-12.
-_CONVERGED = 1e-6
-#: A step that promises less than this share of one row's information finds the likelihood flat.
-_FLAT = 1e-10
-_ROUNDING = 1e-11
-
-
-@dataclass(frozen=True)
-class _Point:
-    """One pass at `coef`. `moved` is the largest relative change that the last step made in any index."""
-
-    coef: Array
-    deviance: float
-    gradient: Array
-    information: report.Regression | None
-    moved: float
+from report.kits.stats import (
+    REGRESSION,
+    Array,
+    Block,
+    Point,
+    information_criteria,
+    left_out,
+    maximize,
+    regress,
+    weights_of,
+)
 
 
 @dataclass(frozen=True)
-class _Problem:
+class _Glm:
     """`columns` are those of the sample's X that are not collinear."""
 
     sample: report.Sample
@@ -42,15 +33,16 @@ class _Problem:
     outcome: Outcome
     columns: list[int]
 
-    def blocks(self) -> Iterator[report.Block]:
+    def blocks(self) -> Iterator[Block]:
         for block in self.sample.blocks():
             whole = len(self.columns) == block.X.shape[1]
             yield replace(block, X=block.X if whole else block.X[:, self.columns], weights=weights_of(block))
 
-    def at(self, coef: Array, step: Array) -> _Point:
+    def at(self, coef: Array, step: Array) -> Point:
+        """Its log-likelihood is measured from that of the saturated model."""
         deviance, gradient, moved = 0.0, np.zeros(len(coef)), 0.0
 
-        def reweighted() -> Iterator[report.Block]:
+        def reweighted() -> Iterator[Block]:
             nonlocal deviance, gradient, moved
             for block in self.blocks():
                 index = block.X @ coef
@@ -64,35 +56,38 @@ class _Problem:
                 yield replace(block, weights=weights_of(block) * curvature)
 
         try:
-            information = report.regress(reweighted())
+            information = regress(reweighted())
         except OverflowError:
-            return _Point(coef, math.inf, gradient, None, math.inf)
-        return _Point(coef, deviance, gradient, information, moved)
+            return Point(coef, -math.inf, gradient, None, math.inf)
+        basis = information.basis if information.rank == len(coef) else None
+        return Point(coef, -deviance / 2, gradient, basis, moved)
 
-    def information_weights(self, block: report.Block, coef: Array) -> Array:
+    def information_weights(self, block: Block, coef: Array) -> Array:
         index, family = block.X @ coef, self.family
         each = family.information(index) if family.information else family.derivatives(block.y, index)[2]
         return weights_of(block) * each
 
-    def refuse_separation(self, coef: Array) -> None:
+    def refuse_separation(self, point: Point) -> None:
         terms = [self.sample.terms[column] for column in self.columns]
-        refuse_separation(self.sample, terms, self.blocks, coef, self.family, self.outcome)
+        refuse_separation(self.sample, terms, self.blocks, point.parameters, self.family, self.outcome)
 
 
-def maximum_likelihood(sample: report.Sample, family: Family) -> report.Fit:
+def fit_family(sample: report.Sample, family: Family) -> report.Fit:
     """As R's glm: weights multiply each row's log-likelihood, and errors use the expected information."""
     outcome = checked_outcome(sample, family)
-    start = report.regress(
+    start = regress(
         replace(block, y=family.index_of((block.y + outcome.mean) / 2)) for block in sample.blocks()
     )
-    problem = _Problem(sample, family, outcome, start.kept)
-    point = _climb(problem, start.coef)
-    coef, information = point.coef, point.information
-    if family.information or information is None:
-        information = report.regress(
+    problem = _Glm(sample, family, outcome, start.kept)
+    point = maximize(problem.at, start.coef, outcome.information, problem.refuse_separation)
+    coef = point.parameters
+
+    def expected_basis() -> Array:
+        return regress(
             replace(block, weights=problem.information_weights(block, coef)) for block in problem.blocks()
-        )
-    basis = information.basis
+        ).basis
+
+    basis = expected_basis() if family.information or point.basis is None else point.basis
 
     def scores() -> Iterator[Array]:
         for block in problem.blocks():
@@ -107,6 +102,7 @@ def maximum_likelihood(sample: report.Sample, family: Family) -> report.Fit:
         coef=coef,
         vcov=np.eye(len(coef)),
         terms=[sample.terms[column].name for column in start.kept],
+        dropped=left_out(sample, start.kept),
         distribution="z",
         scores=scores,
         bread=np.eye(len(coef)),
@@ -114,37 +110,13 @@ def maximum_likelihood(sample: report.Sample, family: Family) -> report.Fit:
         basis=basis,
         stats=_statistics(problem, point),
         link=family.link,
+        assumes=REGRESSION,
         method=family.method,
         classical_notes=[report.Phrase("estimators.note.frequency_weights")] if sample.weights else [],
     )
 
 
-def _climb(problem: _Problem, start: Array) -> _Point:
-    """Newton's method, halving any step that overshoots. The log-likelihood is concave."""
-    point, share = problem.at(start, np.zeros_like(start)), 1.0
-    for _ in range(MAX_PASSES):
-        if point.information is None or point.information.rank < len(start):
-            break
-        rotated = point.information.basis.T @ point.gradient
-        step = share * point.information.basis @ rotated
-        trial = problem.at(point.coef + step, step)
-        if trial.deviance > point.deviance + _ROUNDING * (point.deviance + problem.outcome.information):
-            share /= 2
-            continue
-        converged = share == 1 and trial.moved < _CONVERGED
-        if converged or rotated @ rotated < _FLAT * problem.outcome.information:
-            problem.refuse_separation(trial.coef)
-        if converged:
-            return trial
-        point, share = trial, 1.0
-    problem.refuse_separation(point.coef)
-    raise report.ReportError(
-        "the likelihood's maximum was not found: the estimates did not converge",
-        "Look for extreme values and for regressors that nearly repeat one another; centre or rescale them.",
-    )
-
-
-def _statistics(problem: _Problem, point: _Point) -> dict[str, float | None]:
+def _statistics(problem: _Glm, point: Point) -> dict[str, float | None]:
     """As R's glm, whose null model is the constant or, with no intercept, an index of zero."""
     sample, family = problem.sample, problem.family
     null_index = family.index_of(np.array([problem.outcome.mean])) * sample.intercept
@@ -154,10 +126,10 @@ def _statistics(problem: _Problem, point: _Point) -> dict[str, float | None]:
         null_deviance -= 2 * float(weights @ family.derivatives(y, null_index)[0])
         if not family.is_binary:
             saturated += float(weights @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
-    log_likelihood = saturated - point.deviance / 2
+    log_likelihood = saturated + point.log_likelihood
     return {
-        **report.information_criteria(log_likelihood, len(point.coef), sample.n),
-        "deviance": point.deviance,
+        **information_criteria(log_likelihood, len(point.parameters), sample.n),
+        "deviance": -2 * point.log_likelihood,
         "null_deviance": null_deviance,
         "pseudo_r_squared": 1 - log_likelihood / (saturated - null_deviance / 2),
     }

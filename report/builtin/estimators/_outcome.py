@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
-from report.builtin._models import weights_of
 from report.builtin.estimators._families import Family
+from report.kits.stats import Block, weights_of
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,27 @@ def checked_outcome(sample: report.Sample, family: Family) -> Outcome:
     return Outcome(total / weight, scale, scale * weight / sample.n)
 
 
-def _invalid(sample: report.Sample, family: Family, block: report.Block, place: int) -> report.ReportError:
+def _invalid(sample: report.Sample, family: Family, block: Block, place: int) -> report.ReportError:
     assert block.rows is not None
     name, value = sample.outcome.name, f"{block.y[place]:.15g}"
     found = f"but is {value} in row {sample.row_numbers()[block.rows.start + place]} of the data"
     if family.is_binary:
-        return report.ReportError(
-            f"the outcome `{name}` must be 0 or 1, {found}",
-            f"Write a condition as the outcome, such as I({name} == {value}) or I({name} > 0).",
-        )
+        return report.ReportError(f"the outcome `{name}` must be 0 or 1, {found}", _condition_advice(sample))
     return report.ReportError(
         f"the outcome `{name}` is a count and cannot be negative, {found}",
         f"Mend those values, leave them out with `filter: {name} >= 0`, or use `estimator: ols`.",
     )
+
+
+def _condition_advice(sample: report.Sample) -> str:
+    """Which code means yes is the user's to say: surveys code it 1 beside 2, and others 2 beside 1."""
+    outcome, name = sample.outcome, sample.outcome.name
+    values = sample.select(outcome.expr.alias("#value")).unique().head(3).collect().to_series().sort()
+    if len(values) > 2:
+        return f"Write a condition as the outcome, such as I({name} > 0), or I({name} == CODE) for one value."
+    choices = [
+        f"I({name} == {value:.15g})"
+        + (f" for “{label}”" if (label := outcome.value_labels.get(value)) else "")
+        for value in values
+    ]
+    return f"Write the event to be modelled as the outcome: {', or '.join(choices)}."

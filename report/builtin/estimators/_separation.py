@@ -10,14 +10,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 import report
-from report import Array
 from report.builtin.estimators._families import Family
 from report.builtin.estimators._outcome import Outcome
+from report.kits.stats import Array, Block, Regression, regress
 
 #: A row with a smaller residual is predicted perfectly. A term that rests on it has an error above 10,000.
 _PERFECT = 1e-8
 _NAMES_LISTED = 8
-_Blocks = Callable[[], Iterator[report.Block]]
+_Blocks = Callable[[], Iterator[Block]]
 
 
 def refuse_separation(
@@ -28,17 +28,17 @@ def refuse_separation(
     family: Family,
     outcome: Outcome,
 ) -> None:
-    def perfect(block: report.Block) -> NDArray[np.bool_]:
+    def perfect(block: Block) -> NDArray[np.bool_]:
         residuals = family.derivatives(block.y, block.X @ coef)[1]
         return np.asarray(
             (np.abs(residuals) < _PERFECT * outcome.scale) & (family.is_binary | (block.y == 0))
         )
 
-    def other_rows() -> Iterator[report.Block]:
-        return (report.Block(block.X * ~perfect(block)[:, None], block.y) for block in blocks())
+    def other_rows() -> Iterator[Block]:
+        return (Block(block.X * ~perfect(block)[:, None], block.y) for block in blocks())
 
     count = sum(int(perfect(block).sum()) for block in blocks())
-    if not count or (others := report.regress(other_rows())).rank == len(coef):
+    if not count or (others := regress(other_rows())).rank == len(coef):
         return
     culprits = _undetermined(others, other_rows, len(coef))
     if family.is_binary and (alone := culprits & _separate_alone(blocks)).any():
@@ -55,7 +55,7 @@ def refuse_separation(
     )
 
 
-def _undetermined(others: report.Regression, other_rows: _Blocks, k: int) -> NDArray[np.bool_]:
+def _undetermined(others: Regression, other_rows: _Blocks, k: int) -> NDArray[np.bool_]:
     """The columns that are collinear on the other rows, and those that they are combinations of."""
     lost = np.ones(k, dtype=bool)
     lost[others.kept] = False

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
-from report import Array
+from report.kits.stats import CLASSICAL, Array, Block, Meaning, Regression, information_criteria, regress
 
 #: A search evaluates the curve this often at most; fewer times where the rows are many.
 _EVALUATIONS, _FEWEST_EVALUATIONS, _ROWS_EVALUATED = 5_000, 300, 20_000_000
@@ -32,7 +32,7 @@ def nls(sample: report.Sample, weights: Array, *, start: report.Parameters) -> r
         )
     blocks = list(sample.blocks())
     X, y = np.concatenate([block.X for block in blocks]), np.concatenate([block.y for block in blocks])
-    problem = _Problem(sample, X, y, np.sqrt(weights))
+    problem = _CurveFit(sample, X, y, np.sqrt(weights))
     coef, tangent = _minimum(problem, start)
     gradient, residuals = problem.gradient(coef) @ tangent.basis, problem.residuals(coef)
     ss_residual = float(residuals @ residuals)
@@ -42,7 +42,7 @@ def nls(sample: report.Sample, weights: Array, *, start: report.Parameters) -> r
     stats: dict[str, float | None] = {"sigma": variance**0.5, "ss_residual": ss_residual}
     if ss_residual:
         fit = np.log(weights).sum() - sample.n * (np.log(2 * np.pi * ss_residual / sample.n) + 1)
-        stats |= report.information_criteria(float(fit) / 2, len(coef) + 1, sample.n)
+        stats |= information_criteria(float(fit) / 2, len(coef) + 1, sample.n)
     return report.Fit(
         coef=coef,
         vcov=np.eye(len(coef)) * variance,
@@ -51,12 +51,14 @@ def nls(sample: report.Sample, weights: Array, *, start: report.Parameters) -> r
         leverages=np.square(gradient).sum(axis=1),
         basis=tangent.basis,
         stats=stats,
+        assumes=[each for each in CLASSICAL if each != "linearity"],
+        meaning=Meaning(lead=report.Phrase("interpretation.lead.curve")),
         method=report.Phrase("estimators.method.nls"),
     )
 
 
 @dataclass(frozen=True)
-class _Problem:
+class _CurveFit:
     """Residuals and gradients are multiplied by `roots`, the roots of the weights."""
 
     sample: report.Sample
@@ -79,12 +81,12 @@ class _Problem:
         slopes = np.nan_to_num(self.sample.curve.function.gradient(coef, self.X), posinf=0, neginf=0)
         return slopes * self.roots[:, None]
 
-    def tangent(self, coef: Array) -> report.Regression:
+    def tangent(self, coef: Array) -> Regression:
         """The Gauss–Newton regression, of the residuals on the gradient."""
-        return report.regress([report.Block(self.gradient(coef), self.residuals(coef))])
+        return regress([Block(self.gradient(coef), self.residuals(coef))])
 
 
-def _minimum(problem: _Problem, start: dict[str, float]) -> tuple[Array, report.Regression]:
+def _minimum(problem: _CurveFit, start: dict[str, float]) -> tuple[Array, Regression]:
     first = np.array(list(start.values()), dtype=float)
     if not (defined := np.abs(problem.residuals(first)) < 1e150).all():
         row = problem.sample.row_numbers()[int(defined.argmin())]
@@ -109,7 +111,7 @@ def _minimum(problem: _Problem, start: dict[str, float]) -> tuple[Array, report.
     )
 
 
-def _searches(problem: _Problem, first: Array) -> Iterator[Array]:
+def _searches(problem: _CurveFit, first: Array) -> Iterator[Array]:
     """Trust-region searches. A region of one shape may strand on a plateau where another does not."""
     from scipy import optimize
 
@@ -127,7 +129,7 @@ def _searches(problem: _Problem, first: Array) -> Iterator[Array]:
             ).x
 
 
-def _polished(problem: _Problem, coef: Array) -> tuple[Array, report.Regression]:
+def _polished(problem: _CurveFit, coef: Array) -> tuple[Array, Regression]:
     """The sum of squares is flat at its minimum, so the last digits come from Gauss–Newton steps."""
     tangent = problem.tangent(coef)
     for _ in range(_POLISHING_STEPS):

@@ -1,11 +1,35 @@
+from collections.abc import Iterator
+from dataclasses import replace
+
 import report
+from report.kits.stats import WrittenStep, least_squares
+
+#: Beyond this many rows no inference leans on normal errors, and Breusch–Godfrey does all that
+#: Durbin–Watson would.
+_SMALL_SAMPLE = 1000
+#: Breusch–Godfrey's default order: one year of periods, where the data have seasons.
+_SEASONS = {"quarterly": 4, "monthly": 12}
 
 
-@report.estimator
-def ols(sample: report.Sample, effects: object, instruments: object) -> report.Fit:
+@report.estimator(weights=True, effects=True, instruments=True)
+def ols(sample: report.Sample) -> report.Fit:
     """Least squares, with any weights, fixed effects and instruments that the model has. The default.
 
     Example:
         estimator: ols
     """
-    return report.least_squares(sample)
+    fit = least_squares(sample)
+    return replace(fit, tests=list(_tests(sample, fit.df_residual or 0)))
+
+
+def _tests(sample: report.Sample, df_residual: int) -> Iterator[WrittenStep]:
+    if sample.instruments:
+        yield from ("weak_instruments", "wu_hausman", "sargan")
+        return
+    data, is_small = sample.data, sample.n <= _SMALL_SAMPLE
+    yield from ("breusch_pagan", "reset")
+    if is_small:
+        yield from ("jarque_bera", "durbin_watson") if data.time else ("jarque_bera",)
+    if data.time:
+        order = min(_SEASONS.get(data.frequency or "", 1), max(1, df_residual // 5))
+        yield {"breusch_godfrey": {"order": order}}

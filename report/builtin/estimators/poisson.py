@@ -3,15 +3,15 @@ from dataclasses import replace
 import numpy as np
 
 import report
-from report.builtin._models import weights_of
 from report.builtin.estimators._families import POISSON
-from report.builtin.estimators._glm import maximum_likelihood
+from report.builtin.estimators._glm import fit_family
+from report.kits.stats import Array, weights_of
 
 #: Beyond this, classical errors are too small by a tenth or more.
 _OVERDISPERSED = 1.25
 
 
-@report.estimator
+@report.estimator(weights=True)
 def poisson(sample: report.Sample) -> report.Fit:
     """Poisson regression of a count, or of any outcome that is not negative, with a log link.
 
@@ -22,8 +22,8 @@ def poisson(sample: report.Sample) -> report.Fit:
     Example:
         estimator: poisson
     """
-    fit = maximum_likelihood(sample, POISSON)
-    columns = [term.name in (fit.terms or ()) for term in sample.terms]
+    fit = fit_family(sample, POISSON)
+    columns = [term.name not in fit.dropped for term in sample.terms]
     pearson, is_count, is_rate = 0.0, True, True
     for block in sample.blocks():
         mean = np.maximum(np.exp(block.X[:, columns] @ fit.coef), np.finfo(float).tiny)
@@ -42,9 +42,12 @@ def poisson(sample: report.Sample) -> report.Fit:
         ratio = report.format_number(report.Number(dispersion, digits=3))
         notes.append(report.Phrase("estimators.note.overdispersed", dispersion=ratio))
     return replace(
-        fit, stats={**fit.stats, "dispersion": dispersion}, classical_notes=[*notes, *fit.classical_notes]
+        fit,
+        stats={**fit.stats, "dispersion": dispersion},
+        assumes=[*fit.assumes, "variance", "autocorrelation"],
+        classical_notes=[*notes, *fit.classical_notes],
     )
 
 
-def _is_whole(values: report.Array) -> bool:
+def _is_whole(values: Array) -> bool:
     return bool((np.abs(values - np.round(values)) <= 1e-12 * values).all())

@@ -4,8 +4,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 import report
-from report import Array
-from report.builtin._order import order_of
+from report.kits.stats import (
+    CLASSICAL,
+    Array,
+    Block,
+    Regression,
+    least_squares,
+    order_of,
+    regress,
+    side_by_side,
+)
 
 MAX_ITERATIONS = 2_000
 _CONVERGED = 1e-11
@@ -22,8 +30,6 @@ def prais_winsten(sample: report.Sample, X: Array, y: Array) -> report.Fit:
     Example:
         estimator: prais_winsten
     """
-    if sample.weights:
-        raise report.NotApplicable("it does not take weights", "Remove `weights`.")
     order = order_of(sample)
     # The periods since the row before, which are infinite at each unit's first row.
     gaps = np.diff(order.positions, prepend=-np.inf)
@@ -34,19 +40,19 @@ def prais_winsten(sample: report.Sample, X: Array, y: Array) -> report.Fit:
             "too few rows follow one another in time to estimate rho",
             "Check `time` and `unit` in the dataset.",
         )
-    pooled = report.least_squares(sample)
+    pooled = least_squares(sample)
     if not pooled.stats["ss_residual"]:
         raise report.NotApplicable(report.Phrase("model.perfect_fit"), "Use `estimator: ols`.")
-    terms = [term for term in sample.terms if term.name in (pooled.terms or ())]
-    columns = report.side_by_side(X[:, [term in terms for term in sample.terms]], y)
+    terms = [term for term in sample.terms if term.name not in pooled.dropped]
+    columns = side_by_side(X[:, [term in terms for term in sample.terms]], y)
     rho, coef = 0.0, pooled.coef
     for _ in range(MAX_ITERATIONS):
         previous, rho = rho, _autocorrelation(columns[:, -1] - columns[:, :-1] @ coef, follows)
         whitened = _whitened(columns, gaps, rho)
-        regression = report.regress([report.Block(whitened[:, :-1], whitened[:, -1])])
+        regression = regress([Block(whitened[:, :-1], whitened[:, -1])])
         coef = regression.coef
         if abs(rho - previous) < _CONVERGED:
-            fit = _fit(terms, whitened, regression, rho, gaps)
+            fit = replace(_fit(terms, whitened, regression, rho, gaps), dropped=pooled.dropped)
             return replace(fit, notes=[*order.notes, *fit.notes]) if order.is_file_order else fit
     raise report.ReportError(
         f"rho did not converge in {MAX_ITERATIONS:,} iterations",
@@ -75,7 +81,7 @@ def _whitened(columns: Array, gaps: Array, rho: float) -> Array:
 
 
 def _fit(
-    terms: list[report.Term], whitened: Array, regression: report.Regression, rho: float, gaps: Array
+    terms: list[report.Term], whitened: Array, regression: Regression, rho: float, gaps: Array
 ) -> report.Fit:
     rotated = whitened[:, :-1] @ regression.basis
     shocks = whitened[:, -1] - whitened[:, :-1] @ regression.coef
@@ -100,4 +106,6 @@ def _fit(
         },
         method=report.Phrase("estimators.method.prais_winsten"),
         notes=notes,
+        assumes=CLASSICAL,
+        allows_for=["autocorrelation"],
     )

@@ -1,10 +1,10 @@
 import report
 from report.builtin.estimators._families import PROBIT
-from report.builtin.estimators._glm import maximum_likelihood
+from report.builtin.estimators._glm import fit_family
 
 
-@report.estimator
-def probit(sample: report.Sample, outcome_levels: object) -> report.Fit:
+@report.estimator(outcome="binary", weights=True)
+def probit(sample: report.Sample) -> report.Fit:
     """Probit regression of a yes-or-no outcome, by maximum likelihood.
 
     The outcome is 0 and 1, a condition, or text with two levels, of which the second counts as 1.
@@ -13,4 +13,4 @@ def probit(sample: report.Sample, outcome_levels: object) -> report.Fit:
     Example:
         estimator: probit
     """
-    return maximum_likelihood(sample, PROBIT)
+    return fit_family(sample, PROBIT)

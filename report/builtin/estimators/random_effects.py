@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import report
-from report import Array
+from report.kits.stats import CLASSICAL, Array, Block, Groups, least_squares, regress, side_by_side
 
 
 @report.estimator
@@ -17,19 +17,17 @@ def random_effects(sample: report.Sample, *, group: report.ColumnName | None = N
     Example:
         estimator: random_effects
     """
-    if sample.weights:
-        raise report.NotApplicable("it does not take weights", "Remove `weights`.")
     groups = _groups(sample, group)
     parts = _components(sample, groups)
     theta = 1 - np.sqrt(parts.idiosyncratic / (parts.idiosyncratic + groups.sizes * parts.unit))
     removed = parts.means * theta[:, None]
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in sample.blocks():
             own = removed.take(groups.codes[block.rows], axis=0)
             yield replace(block, X=block.X - own[:, :-1], y=block.y - own[:, -1])
 
-    fit = report.least_squares(replace(sample, blocks=blocks))
+    fit = least_squares(replace(sample, blocks=blocks))
     stats: dict[str, float | None] = {
         "n_groups": groups.count,
         "sigma_unit": parts.unit**0.5,
@@ -44,12 +42,13 @@ def random_effects(sample: report.Sample, *, group: report.ColumnName | None = N
         distribution="z",
         stats=stats | _r_squared(sample, blocks(), fit),
         is_least_squares=False,
+        assumes=[each for each in CLASSICAL if each != "normality"],
         method=report.Phrase("estimators.method.random_effects"),
         notes=[] if parts.unit else [report.Phrase("estimators.note.no_unit_variance")],
     )
 
 
-def _groups(sample: report.Sample, group: str | None) -> report.Groups:
+def _groups(sample: report.Sample, group: str | None) -> Groups:
     if (name := group or sample.data.unit) is None:
         raise report.NotApplicable("it needs to know the panel's units", "Add `unit: COLUMN` to the dataset.")
     if missing := sample.values(name).null_count():
@@ -72,9 +71,9 @@ class _Components:
     means: Array
 
 
-def _components(sample: report.Sample, groups: report.Groups) -> _Components:
+def _components(sample: report.Sample, groups: Groups) -> _Components:
     """From the within and the between regression, in Baltagi and Chang's (1994) form for any group sizes."""
-    within = report.least_squares(sample.absorbing(groups))
+    within = least_squares(sample.absorbing(groups))
     assert within.absorbed is not None
     if not (sigma := within.stats["sigma"]):
         raise report.NotApplicable(
@@ -84,7 +83,7 @@ def _components(sample: report.Sample, groups: report.Groups) -> _Components:
     # A mean that is zero but for rounding, as of a demeaned column, must not pass for a regressor.
     varies = np.sqrt(sizes @ np.square(means[:, :-1])) > within.absorbed.noise[:-1]
     X = means[:, :-1] * varies
-    between = report.regress([report.Block(X, means[:, -1], sizes)])
+    between = regress([Block(X, means[:, -1], sizes)])
     if groups.count <= between.rank:
         raise report.NotApplicable(
             f"{groups.count:,} groups are too few to estimate their variance beside {between.rank:,} terms",
@@ -95,13 +94,10 @@ def _components(sample: report.Sample, groups: report.Groups) -> _Components:
     return _Components(sigma**2, max(unit, 0.0), means)
 
 
-def _r_squared(
-    sample: report.Sample, blocks: Iterator[report.Block], fit: report.Fit
-) -> dict[str, float | None]:
+def _r_squared(sample: report.Sample, blocks: Iterator[Block], fit: report.Fit) -> dict[str, float | None]:
     """As plm: the squared correlation of the quasi-demeaned outcome with its fitted values."""
-    kept = [term.name in (fit.terms or ()) for term in sample.terms]
-    line = report.regress(
-        report.Block(report.side_by_side(np.ones_like(block.y), block.X[:, kept] @ fit.coef), block.y)
-        for block in blocks
+    kept = [term.name not in fit.dropped for term in sample.terms]
+    line = regress(
+        Block(side_by_side(np.ones_like(block.y), block.X[:, kept] @ fit.coef), block.y) for block in blocks
     )
     return {"r_squared": line.r_squared}

@@ -1,12 +1,14 @@
 """The assumptions of a model, each with its test, its verdict and the line of spec that is its remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeAlias
 
 import report
-from report.builtin._models import WEAK_F, named_effects, outcome_lags
-from report.builtin.prose._sentences import figure
+from report.kits.columns import Variable
+from report.kits.stats import WEAK_F, Assumption, Tester, TestOutcome, named_effects, outcome_lags
+from report.kits.text import Text, figure, syntax
 
 Verdict: TypeAlias = Literal[
     "rejected",
@@ -29,7 +31,6 @@ _MANY = 100
 VERY_MANY = 10_000
 #: Below this many rows HC1 errors are too small, and HC3 does better (Long and Ervin, 2000).
 _FEW_FOR_HC1 = 250
-_ROBUST = ("hc0", "hc1", "hc2", "hc3", "robust", "cluster", "newey_west")
 
 
 @dataclass(frozen=True)
@@ -39,43 +40,78 @@ class Check:
     name: str
     verdict: Verdict
     remedy: str = ""
-    remarks: Sequence[report.Phrase] = ()
-    test: report.TestResult | report.TestOutcome | None = None
+    remarks: Sequence[Text] = ()
+    test: report.TestResult | TestOutcome | None = None
     is_applied: bool = False
+    own_label: Text = ""
 
     @property
-    def label(self) -> report.Phrase:
-        return phrase(f"name.{self.name}")
+    def label(self) -> Text:
+        return self.own_label or phrase(f"name.{self.name}")
 
 
 def phrase(key: str, **values: object) -> report.Phrase:
     return report.Phrase(f"assumptions.{key}", **values)
 
 
-def audit(model: report.Model, run_test: report.Tester) -> list[Check]:
-    return [
-        _linearity(model, run_test),
-        _sampling(model),
-        _variation(model),
-        _exogeneity(model),
-        *(_instruments(model, run_test) if model.sample.instruments else ()),
-        _variance(model, run_test),
-        _autocorrelation(model, run_test),
-        _normality(model, run_test),
-    ]
+def audit(model: report.Model, run_test: Tester) -> list[Check]:
+    """The assumptions that the estimator declares. One that declares none gets only that of sampling."""
+    checks = []
+    for assumed in model.fit.assumes:
+        if not isinstance(assumed, str):
+            checks.append(_own(assumed, model, run_test))
+        elif assumed in model.fit.allows_for:
+            checks.append(Check(assumed, "allowed", is_applied=True))
+        else:
+            checks.append(_STANDARD[assumed](model, run_test))
+            checks += (
+                _instruments(model, run_test) if assumed == "exogeneity" and model.sample.instruments else ()
+            )
+    if checks:
+        return checks
+    sampling = _sampling(model, run_test)
+    return [replace(sampling, remarks=[*sampling.remarks, phrase("undeclared")])]
 
 
-def _tested(name: str, test: str, remedy: str, model: report.Model, run_test: report.Tester) -> Check:
-    """The model's own run of a test comes first, so that a report never shows two p-values for it."""
+def _own(assumed: Assumption, model: report.Model, run_test: Tester) -> Check:
+    remarks = [assumed.remark] if assumed.remark else []
+    if assumed.test is None:
+        return Check("", "untestable", assumed.remedy, remarks, own_label=assumed.name)
+    check = _verdict(
+        "", assumed.remedy, partial(run_test.declared, model, assumed.test), model, assumed.if_rejected
+    )
+    return replace(check, remarks=[*check.remarks, *remarks], own_label=assumed.name)
+
+
+def _tested(name: str, test: str, remedy: str, model: report.Model, run_test: Tester) -> Check:
+    """The model's own test of an assumption comes first, so that a report never shows two p-values for it."""
+    own = next((each for each in model.tests if each.checks == name), None)
+    return _verdict(name, remedy, lambda: own or run_test(model, test), model, phrase(f"{name}.rejected"))
+
+
+def _verdict(
+    name: str,
+    remedy: str,
+    run: Callable[[], report.TestResult | TestOutcome],
+    model: report.Model,
+    if_rejected: Text,
+) -> Check:
     try:
-        result = next((each for each in model.tests if each.name == test), None) or run_test(model, test)
+        result = run()
     except report.NotApplicable as refusal:
         return Check(name, "untested", remedy, [phrase("declined", reason=refusal.reason)])
     if result.p_value is None:
         return Check(name, "untested", remedy, test=result)
     if result.p_value < 1 - model.confidence:
-        return Check(name, "rejected", remedy, [phrase(f"{name}.rejected")], result)
+        return Check(name, "rejected", remedy, [if_rejected] if if_rejected else [], result)
     return Check(name, "not_rejected", remedy, test=result)
+
+
+def _under_errors(check: Check, failure: str, model: report.Model) -> Check:
+    """The check, given what the model's standard errors say that they allow for."""
+    if model.covariance.robust_to is None and check.verdict == "rejected":
+        return replace(check, remedy="", remarks=[phrase("unknown_errors")])
+    return _allowed_for(check) if failure in (model.covariance.robust_to or ()) else check
 
 
 def _allowed_for(check: Check) -> Check:
@@ -85,19 +121,19 @@ def _allowed_for(check: Check) -> Check:
     return replace(check, verdict="allowed", remarks=[]) if check.verdict == "untested" else check
 
 
-def _log_remedy(variable: report.Variable, model: report.Model) -> str:
+def _log_remedy(variable: Variable, model: report.Model) -> str:
     is_plain = variable.type == "number" and not variable.is_factor and not variable.lineage.operations
     return f"log({variable.name})" if is_plain and model.sample.extent(variable).min > 0 else ""
 
 
-def _as_operand(variable: report.Variable) -> str:
-    is_wrapped = isinstance(variable.node, report.syntax.Call) and variable.node.function == "I"
+def _as_operand(variable: Variable) -> str:
+    is_wrapped = isinstance(variable.node, syntax.Call) and variable.node.function == "I"
     return variable.name.removeprefix("I") if is_wrapped else variable.name
 
 
-def _linearity(model: report.Model, run_test: report.Tester) -> Check:
+def _linearity(model: report.Model, run_test: Tester) -> Check:
     sample = model.sample
-    if sample.curve or not sample.predictors:
+    if not sample.predictors:
         return Check("linearity", "not_assumed")
     squared = {v.inputs for v in sample.predictors if any(o.name == "power" for o in v.lineage.operations)}
     numbers = [v for v in sample.predictors if v.type == "number" and not v.is_factor]
@@ -112,7 +148,7 @@ def _linearity(model: report.Model, run_test: report.Tester) -> Check:
     return _tested("linearity", "reset", remedy, model, run_test)
 
 
-def _sampling(model: report.Model) -> Check:
+def _sampling(model: report.Model, _: Tester) -> Check:
     data = model.sample.data
     kind = "panel" if data.unit else "series" if data.time else "design"
     remarks = [phrase(f"sampling.{kind}")]
@@ -121,18 +157,18 @@ def _sampling(model: report.Model) -> Check:
     if lost := model.stats["n_dropped"]:
         remarks.append(phrase("sampling.lost", count=lost))
     remedy = f"se: {{cluster: {data.unit or 'GROUP'}}}"
-    is_applied = _clusters_units(model) if data.unit else model.covariance.name == "cluster"
+    is_applied = _clusters_units(model) if data.unit else bool(model.covariance.clusters)
     return Check("sampling", "untestable", remedy, remarks, is_applied=is_applied)
 
 
-def _variation(model: report.Model) -> Check:
+def _variation(model: report.Model, _: Tester) -> Check:
     if not (dropped := model.dropped_terms):
         return Check("variation", "met" if model.sample.predictors else "not_assumed")
     remark = phrase("variation.dropped", terms=[term.label for term in dropped[:5]])
     return Check("variation", "doubtful", "", [remark])
 
 
-def _exogeneity(model: report.Model) -> Check:
+def _exogeneity(model: report.Model, _: Tester) -> Check:
     sample = model.sample
     if not sample.predictors:
         return Check("exogeneity", "not_assumed")
@@ -141,11 +177,14 @@ def _exogeneity(model: report.Model) -> Check:
     remarks = [phrase("exogeneity.residuals")]
     if named_effects(sample):
         remarks.append(phrase("exogeneity.effects"))
-    remedy = f"… | {sample.data.unit}" if sample.data.unit and not sample.effects else "… | x ~ z"
-    return Check("exogeneity", "untestable", remedy if model.estimator == "ols" else "", remarks)
+    accepts = model.estimator.accepts
+    remedy = "… | x ~ z" if accepts.instruments else ""
+    if accepts.effects and sample.data.unit and not sample.effects:
+        remedy = f"… | {sample.data.unit}"
+    return Check("exogeneity", "untestable", remedy, remarks)
 
 
-def _instruments(model: report.Model, run_test: report.Tester) -> list[Check]:
+def _instruments(model: report.Model, run_test: Tester) -> list[Check]:
     strength = _tested("strength", "weak_instruments", "", model, run_test)
     if strength.test:
         is_weak = strength.test.statistic < WEAK_F
@@ -154,49 +193,54 @@ def _instruments(model: report.Model, run_test: report.Tester) -> list[Check]:
     return [strength, _tested("validity", "sargan", "", model, run_test)]
 
 
-def _variance(model: report.Model, run_test: report.Tester) -> Check:
+def _variance(model: report.Model, run_test: Tester) -> Check:
     link = model.fit.link
     remedy = "se: hc3" if model.fit.leverages is not None and model.sample.n < _FEW_FOR_HC1 else "se: robust"
-    if link and link.name != "log":
-        return Check("variance", "not_assumed")
     if link:
         check = Check("variance", "untested", remedy, [phrase("variance.counts")])
     else:
         check = _tested("variance", "breusch_pagan", remedy, model, run_test)
-    return _allowed_for(check) if model.covariance.name in _ROBUST else check
+    return _under_errors(check, "heteroskedasticity", model)
 
 
 def _clusters_units(model: report.Model) -> bool:
     sample = model.sample
-    if model.covariance.name != "cluster" or not sample.data.unit:
+    if not model.covariance.clusters or not sample.data.unit:
         return False
     units = sample.groups(sample.data.unit)
-    return any(units.is_nested_in(sample.groups(each.columns[0])) for each in sample.selection.plan.required)
+    return any(map(units.is_nested_in, model.covariance.clusters))
 
 
-def _autocorrelation(model: report.Model, run_test: report.Tester) -> Check:
+def _autocorrelation(model: report.Model, run_test: Tester) -> Check:
     sample, data = model.sample, model.sample.data
     remedy = f"se: {{cluster: {data.unit}}}" if data.unit else "se: newey_west"
     if not data.time:
         return Check("autocorrelation", "untested", "", [phrase("autocorrelation.no_order")])
-    if model.estimator == "prais_winsten":
-        return Check("autocorrelation", "allowed", is_applied=True)
     check = _tested("autocorrelation", "breusch_godfrey", remedy, model, run_test)
     if check.test is None:
         check = _tested("autocorrelation", "durbin_watson", remedy, model, run_test)
     if check.verdict == "rejected" and (lags := outcome_lags(sample)):
         line = f"… + lag({sample.outcome.name}, {max(lags.values()) + 1:g})"
         return replace(check, remedy=line, remarks=[phrase("autocorrelation.dynamic")])
-    if model.covariance.name == "newey_west" or _clusters_units(model):
-        return _allowed_for(check)
-    return check
+    return _allowed_for(check) if _clusters_units(model) else _under_errors(check, "autocorrelation", model)
 
 
-def _normality(model: report.Model, run_test: report.Tester) -> Check:
-    if model.fit.link or model.fit.distribution == "z" or model.sample.n >= VERY_MANY:
+def _normality(model: report.Model, run_test: Tester) -> Check:
+    if model.sample.n >= VERY_MANY:
         return Check("normality", "not_assumed")
     logged = _log_remedy(model.sample.outcome, model)
     check = _tested("normality", "jarque_bera", logged and f"{logged} ~ …", model, run_test)
     if check.verdict == "rejected" and model.df_residual >= _MANY:
         return replace(check, verdict="minor", remarks=[phrase("normality.large", n=model.sample.n)])
     return check
+
+
+_STANDARD: dict[str, Callable[[report.Model, Tester], Check]] = {
+    "linearity": _linearity,
+    "sampling": _sampling,
+    "variation": _variation,
+    "exogeneity": _exogeneity,
+    "variance": _variance,
+    "autocorrelation": _autocorrelation,
+    "normality": _normality,
+}

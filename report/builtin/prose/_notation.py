@@ -4,6 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 import report
+from report.kits.columns import Operation, Variable
+from report.kits.stats import INTERCEPT, Part
+from report.kits.text import Text, syntax, tex_text
 
 _WRAPPERS = {
     "log": r"\ln {}",
@@ -22,13 +25,13 @@ class Notation:
     words: report.Words
     symbols: Mapping[str, str] = field(default_factory=dict)
 
-    def variable(self, variable: report.Variable) -> str:
+    def variable(self, variable: Variable) -> str:
         if variable.name in self.symbols:
             return self.symbols[variable.name]
         lineage = variable.lineage
         if lineage.base not in self.symbols and isinstance(variable.label, str):
-            return report.tex_text(variable.label)
-        tex = self.symbols.get(lineage.base) or report.tex_text(lineage.label)
+            return tex_text(variable.label)
+        tex = self.symbols.get(lineage.base) or tex_text(lineage.label)
         is_bare = lineage.base in self.symbols
         for operation in reversed(lineage.operations):
             tex, is_bare = _applied(operation, tex, is_bare=is_bare), False
@@ -38,48 +41,48 @@ class Notation:
         if term.name in self.symbols:
             return self.symbols[term.name]
         if not term.parts:
-            return "" if term.name == report.INTERCEPT else self.text(term.label)
+            return "" if term.name == INTERCEPT else self.text(term.label)
         return r" \times ".join(map(self._part, term.parts))
 
-    def text(self, text: report.Text) -> str:
-        return report.tex_text(self.words.text(text))
+    def text(self, text: Text) -> str:
+        return tex_text(self.words.text(text))
 
-    def _part(self, part: report.Part) -> str:
+    def _part(self, part: Part) -> str:
         if part.name in self.symbols:
             return self.symbols[part.name]
         if part.level is None:
             return self.variable(part.variable)
-        return report.tex_text(f"[{self.words.text(part.label)}]")
+        return tex_text(f"[{self.words.text(part.label)}]")
 
-    def curve(self, node: report.syntax.Node, known: Mapping[report.syntax.Node, str]) -> str:
+    def curve(self, node: syntax.Node, known: Mapping[syntax.Node, str]) -> str:
         """`known` holds the TeX of the parameters and of the pieces that are data."""
 
-        def bare(inner: report.syntax.Node) -> str:
-            return self.curve(inner if inner in known else report.syntax.ungrouped(inner), known)
+        def bare(inner: syntax.Node) -> str:
+            return self.curve(inner if inner in known else syntax.ungrouped(inner), known)
 
         if node in known:
             return known[node]
         match node:
-            case report.syntax.Group(inner):
+            case syntax.Group(inner):
                 return rf"\left({bare(inner)}\right)"
-            case report.syntax.Unary(operator, operand):
+            case syntax.Unary(operator, operand):
                 return operator + self.curve(operand, known)
-            case report.syntax.Binary("/", left, right):
+            case syntax.Binary("/", left, right):
                 return rf"\frac{{{bare(left)}}}{{{bare(right)}}}"
-            case report.syntax.Binary("^", left, right):
+            case syntax.Binary("^", left, right):
                 return f"{{{self.curve(left, known)}}}^{{{bare(right)}}}"
-            case report.syntax.Binary(operator, left, right):
+            case syntax.Binary(operator, left, right):
                 sign = r" \cdot " if operator == "*" else f" {operator} "
                 return self.curve(left, known) + sign + self.curve(right, known)
-            case report.syntax.Call("sqrt", (inner,)):
+            case syntax.Call("sqrt", (inner,)):
                 return rf"\sqrt{{{bare(inner)}}}"
-            case report.syntax.Call(name, (inner,)):
-                function = "" if name == "I" else _FUNCTIONS.get(name, report.tex_text(name))
+            case syntax.Call(name, (inner,)):
+                function = "" if name == "I" else _FUNCTIONS.get(name, tex_text(name))
                 return rf"{function}\left({bare(inner)}\right)"
-        return report.tex_text(report.syntax.text_of(node))
+        return tex_text(syntax.text_of(node))
 
 
-def _applied(operation: report.Operation, tex: str, *, is_bare: bool) -> str:
+def _applied(operation: Operation, tex: str, *, is_bare: bool) -> str:
     enclosed = tex if is_bare else f"({tex})"
     match operation.name:
         case "power":

@@ -10,10 +10,9 @@ from itertools import dropwhile
 from typing import Literal
 
 import report
-from report.builtin._inverses import LARGEST_LOG
-from report.builtin._labels import percent
-from report.builtin._models import periods_back
-from report.builtin.prose._sentences import figure
+from report.kits.columns import LARGEST_LOG, Variable
+from report.kits.stats import Part, periods_back
+from report.kits.text import Text, figure, percent
 
 _PERCENT_UNITS = ("%", "％", "percent", "per cent", "百分比")
 _LOG_BASES = {"log": 1.0, "log10": math.log(10)}
@@ -32,8 +31,8 @@ class Scale:
     """`factor` turns a change in the variable into one in natural logs (percent), or into points."""
 
     kind: Literal["unit", "percent", "points", "deviations"]
-    label: report.Text
-    unit: report.Text = ""
+    label: Text
+    unit: Text = ""
     factor: float = 1.0
 
     def figure(self, change: float, *, exact: bool = True, signed: bool = True) -> str:
@@ -48,7 +47,7 @@ class Scale:
             return f"< {percent(-_LARGEST_FALL)}" if signed else f"> {percent(_LARGEST_FALL)}"
         return percent(share if signed else abs(share))
 
-    def amount(self, value: str) -> report.Text:
+    def amount(self, value: str) -> Text:
         """A figure with its unit."""
         if self.kind in ("points", "deviations"):
             return phrase(f"amount.{self.kind}", value=value)
@@ -56,7 +55,7 @@ class Scale:
 
 
 @dataclass(frozen=True)
-class Step:
+class Increment:
     """A change in a regressor: in words, and as the change in its column."""
 
     text: report.Phrase
@@ -64,7 +63,7 @@ class Step:
     is_percent: bool = False
 
 
-def scale_of(variable: report.Variable) -> Scale:
+def scale_of(variable: Variable) -> Scale:
     lineage = variable.lineage
     # A difference in a demeaned variable is the same difference in the original.
     unlagged = (each for each in lineage.operations if each.name != "lag")
@@ -72,7 +71,7 @@ def scale_of(variable: report.Variable) -> Scale:
     lags = periods_back(variable)
     names = [each.name for each in operations]
 
-    def label(peeled: int) -> report.Text:
+    def label(peeled: int) -> Text:
         inner = replace(lineage, operations=tuple(operations[peeled:])).full_label
         return (
             phrase(f"step.{'earlier' if lags > 0 else 'later'}", of=inner, count=abs(lags)) if lags else inner
@@ -93,41 +92,42 @@ def scale_of(variable: report.Variable) -> Scale:
     return Scale("unit", whole, phrase("amount.days") if variable.type == "date" else variable.unit)
 
 
-def event_of(sample: report.Sample) -> report.Text:
+def event_of(sample: report.Sample, outcome: Variable) -> Text:
     """What a two-valued outcome's 1 stands for."""
-    outcome = sample.outcome
     if outcome.type == "logical":
         return outcome.label
     level = levels[1].name if (levels := sample.levels.get(outcome)) else "1"
     return phrase("outcome.event", of=outcome.label, level=level)
 
 
-def outcome_scale(model: report.Model, *, is_binary: bool) -> Scale | None:
+def outcome_scale(
+    sample: report.Sample, outcome: Variable, link: report.Link | None, *, is_binary: bool
+) -> Scale | None:
     """None for a link that we do not know."""
-    event = event_of(model.sample) if is_binary else model.sample.outcome.label
-    if model.fit.link:
+    event = event_of(sample, outcome) if is_binary else outcome.label
+    if link:
         return {
             "logit": Scale("percent", phrase("outcome.odds", of=event)),
             "probit": Scale("unit", phrase("outcome.index", of=event)),
-            "log": Scale("percent", phrase("outcome.expected", of=model.sample.outcome.label)),
-        }.get(model.fit.link.name)
+            "log": Scale("percent", phrase("outcome.expected", of=outcome.label)),
+        }.get(link.name)
     if is_binary:
         return Scale("points", phrase("outcome.probability", of=event), factor=100)
-    return scale_of(model.sample.outcome)
+    return scale_of(outcome)
 
 
-def step_of(part: report.Part, sample: report.Sample, *, is_binary: bool) -> Step:
+def step_of(part: Part, sample: report.Sample, *, is_binary: bool) -> Increment:
     if part.level and part.reference:
         if part.level.value is True:
-            return Step(phrase("step.condition"))
-        return Step(phrase("step.level", level=part.level.name, reference=part.reference.name))
+            return Increment(phrase("step.condition"))
+        return Increment(phrase("step.level", level=part.level.name, reference=part.reference.name))
     if is_binary:
-        return Step(phrase("step.binary"))
+        return Increment(phrase("step.binary"))
     scale = scale_of(part.variable)
     if scale.kind == "percent":
-        return Step(phrase("step.percent", of=scale.label), 0.01 / scale.factor, is_percent=True)
+        return Increment(phrase("step.percent", of=scale.label), 0.01 / scale.factor, is_percent=True)
     if scale.kind == "deviations":
-        return Step(phrase("step.deviations", of=scale.label))
+        return Increment(phrase("step.deviations", of=scale.label))
     extent = sample.extent(part.variable)
     width = (extent.max - extent.min) * scale.factor
     dtype = sample.data.schema.get(part.variable.name)
@@ -143,15 +143,19 @@ def step_of(part: report.Part, sample: report.Sample, *, is_binary: bool) -> Ste
         text = phrase("step.measured", of=scale.label, unit=scale.unit, size=shown, count=size)
     else:
         text = phrase(f"step.{scale.kind}", of=label, size=shown, count=size)
-    return Step(text, size / scale.factor)
+    return Increment(text, size / scale.factor)
 
 
-def binary_variables(sample: report.Sample) -> set[report.Variable]:
+def binary_variables(sample: report.Sample) -> set[Variable]:
     """Those coded 0 and 1. Only a number that runs from exactly 0 to exactly 1 has its rows looked at."""
-    variables: Sequence[report.Variable] = (sample.outcome, *sample.predictors)
+    variables: Sequence[Variable] = (sample.outcome, *sample.predictors)
     numbers = [each for each in variables if not each.is_factor and each.type == "number"]
     suspects = [each for each in numbers if (sample.extent(each).min, sample.extent(each).max) == (0, 1)]
-    found = {sample.outcome} if sample.outcome.is_factor else set()
+    found = (
+        {sample.outcome}
+        if sample.outcome.is_factor and len(sample.levels.get(sample.outcome, ())) < 3
+        else set()
+    )
     if suspects:
         checks = [((v.expr == 0) | (v.expr == 1)).alias(f"#{place}") for place, v in enumerate(suspects)]
         verdicts = sample.select(*checks).min().collect().row(0)

@@ -5,18 +5,21 @@ from collections.abc import Sequence
 from functools import cached_property
 
 import report
+from report.kits.columns import Lineage, Operation, Variable
+from report.kits.stats import Part
 
-_Variable = report.Variable
+_Variable = Variable
 
 
 class Structure:
-    def __init__(self, model: report.Model) -> None:
-        self.terms = model.terms
+    def __init__(self, model: report.Model, equation: str = "") -> None:
+        own = {at: t for at, t in enumerate(model.terms) if (t.equation, t.role) == (equation, "coefficient")}
+        self.terms = list(own.values())
         self.variables = list(dict.fromkeys(part.variable for term in self.terms for part in term.parts))
-        self._places = {frozenset(p.name for p in term.parts): at for at, term in enumerate(self.terms)}
+        self._places = {frozenset(p.name for p in term.parts): at for at, term in own.items()}
         self._by_lineage = {v.lineage: v for v in self.variables if not v.is_factor}
 
-    def place_of(self, *parts: report.Part) -> int | None:
+    def place_of(self, *parts: Part) -> int | None:
         return self._places.get(frozenset(part.name for part in parts))
 
     def root(self, variable: _Variable) -> _Variable:
@@ -25,7 +28,7 @@ class Structure:
         if variable.is_factor or not lineage.operations or lineage.operations[0].name != "power":
             return variable
         power, *inner = lineage.operations
-        plain = report.Lineage(lineage.base, lineage.label, lineage.unit, tuple(inner))
+        plain = Lineage(lineage.base, lineage.label, lineage.unit, tuple(inner))
         is_whole = power.amount > 1 and power.amount == int(power.amount)
         return self._by_lineage.get(plain, variable) if is_whole else variable
 
@@ -34,13 +37,13 @@ class Structure:
         return {
             1 if each is variable else each.lineage.operations[0].amount: place
             for each in self._families[variable]
-            if (place := self.place_of(report.Part(each))) is not None
+            if (place := self.place_of(Part(each))) is not None
         }
 
     def is_curved(self, variable: _Variable) -> bool:
         return len(self._families[self.root(variable)]) > 1
 
-    def partners(self, variable: _Variable) -> list[report.Part]:
+    def partners(self, variable: _Variable) -> list[Part]:
         """One part of each variable that multiplies this one, or a power of it, in some term."""
         found = {
             self.root(part.variable): part
@@ -48,7 +51,7 @@ class Structure:
             if any(self.root(part.variable) is variable for part in term.parts)
             for part in term.parts
         }
-        return [part if part.level else report.Part(v) for v, part in found.items() if v is not variable]
+        return [part if part.level else Part(v) for v, part in found.items() if v is not variable]
 
     def entangled(self, variable: _Variable) -> list[_Variable]:
         """Other regressors that cannot stay fixed when this one moves, its own powers aside."""
@@ -61,7 +64,7 @@ class Structure:
             and not (other.is_factor and variable.is_factor)
         ]
 
-    def is_within_higher(self, parts: Sequence[report.Part]) -> bool:
+    def is_within_higher(self, parts: Sequence[Part]) -> bool:
         own = {part.variable for part in parts}
         return any(own < {part.variable for part in term.parts} for term in self._interactions)
 
@@ -85,5 +88,5 @@ class Structure:
         return users
 
 
-def _timing(variable: _Variable) -> list[report.Operation]:
+def _timing(variable: _Variable) -> list[Operation]:
     return [each for each in variable.lineage.operations if each.name in ("lag", "diff")]

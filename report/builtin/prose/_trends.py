@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin._models import named_effects, outcome_lags
 from report.builtin.prose._audit import phrase
-from report.builtin.prose._sentences import code, p_equals
+from report.kits.columns import TIME, Variable
+from report.kits.stats import Tester, named_effects, outcome_lags
+from report.kits.text import code, p_equals
 
 #: A short series seldom rejects a unit root, so it must also look like one: this correlation with its lag.
 _PERSISTENT = 0.7
@@ -18,9 +19,9 @@ _CLEARED = 0.01
 _STEADY, _FEWEST_PERIODS = 0.9, 6
 
 
-def trend_warning(model: report.Model, run_test: report.Tester) -> list[report.Phrase]:
+def trend_warning(model: report.Model, run_test: Tester) -> list[report.Phrase]:
     sample, data = model.sample, model.sample.data
-    if not data.time or model.fit.link or model.is_perfect or outcome_lags(sample):
+    if not data.time or not model.line or model.fit.link or model.is_perfect or outcome_lags(sample):
         return []
     if data.unit:
         return _shared_trend(sample, data.time)
@@ -46,10 +47,10 @@ def _shared_trend(sample: report.Sample, time: str) -> list[report.Phrase]:
     if any(time in name.split(":") for name in controls) or sample.outcome not in numbers[:1]:
         return []
     columns = (each.expr.cast(pl.Float64).alias(f"#{place}") for place, each in enumerate(numbers))
-    means = sample.select(pl.col(report.TIME), *columns).group_by(report.TIME).mean().collect()
+    means = sample.select(pl.col(TIME), *columns).group_by(TIME).mean().collect()
     if means.height < _FEWEST_PERIODS:
         return []
-    order = pl.col(report.TIME).rank()
+    order = pl.col(TIME).rank()
     trends = means.select(pl.corr(f"#{place}", order) for place in range(len(numbers))).row(0)
     trending = [each for each, r in zip(numbers, trends, strict=True) if abs(r or 0) >= _STEADY]
     if len(trending) < 2 or trending[0] is not sample.outcome:
@@ -61,7 +62,7 @@ def _shared_trend(sample: report.Sample, time: str) -> list[report.Phrase]:
     ]
 
 
-def _wanders(variable: report.Variable, model: report.Model, run_test: report.Tester) -> bool:
+def _wanders(variable: Variable, model: report.Model, run_test: Tester) -> bool:
     if variable.is_factor or variable.type != "number":
         return False
     values = model.sample.select(variable.expr.alias("#value")).collect().to_series().to_numpy()

@@ -1,15 +1,15 @@
 import report
-from report.builtin._labels import percent
-from report.builtin._models import require_residuals
 from report.builtin.prose._audit import FEW, VERY_MANY, Check, audit, phrase
-from report.builtin.prose._sentences import bullets, code, paragraph
 from report.builtin.prose._trends import trend_warning
+from report.kits.stats import Tester, require_residuals
+from report.kits.tables import Cell, Element
+from report.kits.text import Text, bullets, code, paragraph, percent
 
 _COLUMNS = ("assumption", "test", "p", "verdict", "remedy")
 
 
 @report.output
-def assumptions(run_test: report.Tester, words: report.Words, *, model: report.Model) -> list[report.Element]:
+def assumptions(run_test: Tester, words: report.Words, *, model: report.Model) -> list[Element]:
     """An audit of the classical assumptions: each with its test, its verdict and its remedy.
 
     The remedy is a line of spec, or a piece of the formula; one that the model already has is marked as
@@ -31,7 +31,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
         words("assumptions.title"),
         [words("assumptions.note", level=percent(1 - model.confidence))] if is_tested else [],
     )
-    labels: dict[str, list[report.Phrase]] = {}
+    labels: dict[str, list[Text]] = {}
     for check in filter(lambda each: each.remarks, checks):
         labels.setdefault(paragraph(check.remarks, words), []).append(check.label)
     remarks = bullets(
@@ -39,7 +39,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
         + remark
         for remark, names in labels.items()
     )
-    elements: list[report.Element] = [table, remarks]
+    elements: list[Element] = [table, remarks] if labels else [table]
     if is_tested and model.df_residual < FEW:
         elements.append(report.Callout(words.text(phrase("weak", n=model.sample.n))))
     elif model.sample.n >= VERY_MANY and any(check.verdict == "rejected" for check in checks):
@@ -49,7 +49,7 @@ def assumptions(run_test: report.Tester, words: report.Words, *, model: report.M
     return elements
 
 
-def _row(check: Check, words: report.Words) -> list[report.Cell]:
+def _row(check: Check, words: report.Words) -> list[Cell]:
     return [
         words.text(check.label),
         words.text(check.test.title) if check.test else None,

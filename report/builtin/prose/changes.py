@@ -4,7 +4,8 @@ from typing import Annotated
 from pydantic import Field
 
 import report
-from report.builtin.prose._sentences import bullets, paragraph
+from report.kits.tables import Cell, Element, Shift, compare_results
+from report.kits.text import bullets, paragraph
 
 _SENTENCES = 20
 _ROWS = 40
@@ -17,7 +18,7 @@ def changes(
     words: report.Words,
     *,
     threshold: Annotated[float, Field(ge=0)] = 1.0,
-) -> list[report.Element]:
+) -> list[Element]:
     """What moved since the previous build: the data, the estimates, their signs and the tests' verdicts.
 
     The previous build is the results.json in the output folder, or a scheduled job's last run.
@@ -32,7 +33,7 @@ def changes(
         return [report.Prose(words.markdown("changes.first"))]
     date = previous.provenance.run_date
     since = report.Phrase("changes.build_of", date=date) if date else report.Phrase("changes.previous_build")
-    found = report.compare_results(previous, results, threshold)
+    found = compare_results(previous, results, threshold)
     if not found:
         return [report.Prose(words.markdown("changes.nothing", since=since))]
     findings = found.findings or [
@@ -46,9 +47,9 @@ def changes(
     return [prose, _table(found.shifts, words)] if found.shifts else [prose]
 
 
-def _table(shifts: Sequence[report.Shift], words: report.Words) -> report.Table:
+def _table(shifts: Sequence[Shift], words: report.Words) -> report.Table:
     columns = ("model", "term", "before", "after", "difference", "in_standard_errors")
-    rows: list[Sequence[report.Cell]] = [
+    rows: list[Sequence[Cell]] = [
         [
             shift.model,
             shift.label,

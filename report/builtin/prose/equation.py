@@ -5,8 +5,11 @@ from typing import Annotated
 from pydantic import Field
 
 import report
-from report.builtin._models import has_probability_link
 from report.builtin.prose._notation import Notation, signed_sum
+from report.kits.columns import Variable
+from report.kits.stats import Coefficient, CurvePredictor, has_probability_link
+from report.kits.tables import Element
+from report.kits.text import Markdown, suggest, syntax, tex_number, tex_text
 
 _MOST_TERMS = 12
 _MOST_LEVELS = 3
@@ -20,7 +23,7 @@ def equation(
     model: report.Model,
     symbols: dict[str, str] | None = None,
     digits: Annotated[int, Field(ge=1, le=15)] | None = None,
-) -> list[report.Element]:
+) -> list[Element]:
     """The fitted equation, typeset, with each standard error beneath its coefficient.
 
     `symbols` gives a column or a term a symbol, in TeX; its logs, lags and powers follow from it. Any other
@@ -32,9 +35,14 @@ def equation(
           - equation: {model: keynes, symbols: {consumption: C, income: X}}
     """
     notation = Notation(words, _checked(symbols or {}, model))
-    formulas = (
-        _nonlinear(model, notation, digits) if model.sample.curve else [_linear(model, notation, digits)]
-    )
+    if isinstance(model.predictor, CurvePredictor):
+        formulas = _nonlinear(model, model.predictor.curve.node, notation, digits)
+    elif model.line:
+        formulas = [_linear(model, notation, digits)]
+    else:
+        raise report.NotApplicable(
+            f"a model fitted by {model.fit.method} is not one line or curve", "Use `coefficients`."
+        )
     return [*map(report.Formula, formulas), report.Prose(_legend(model, words))]
 
 
@@ -46,23 +54,23 @@ def _checked(symbols: Mapping[str, str], model: report.Model) -> dict[str, str]:
     for name in spelled:
         if name not in known:
             raise report.ReportError(
-                f"`symbols` names `{name}`, which is no column or term", report.suggest(name, known)
+                f"`symbols` names `{name}`, which is no column or term", suggest(name, known)
             )
     return spelled
 
 
 def _number(value: float | None, digits: int | None) -> str:
     """By default a leading zero counts as a digit, so that 67.58 and 0.979 are equally wide."""
-    return report.tex_number(report.Number(value, digits=digits or (3 if abs(value or 0) < 1 else None)))
+    return tex_number(report.Number(value, digits=digits or (3 if abs(value or 0) < 1 else None)))
 
 
-def _with_error(value: float, row: report.Coefficient, digits: int | None) -> str:
+def _with_error(value: float, row: Coefficient, digits: int | None) -> str:
     estimate = _number(value, digits)
     return rf"\underset{{({_number(row.std_error, digits)})}}{{{estimate}}}" if row.std_error else estimate
 
 
 def _linear(model: report.Model, notation: Notation, digits: int | None) -> str:
-    def product(term: report.Term) -> tuple[report.Variable, ...]:
+    def product(term: report.Term) -> tuple[Variable, ...]:
         return tuple(part.variable for part in term.parts)
 
     sizes = Counter(product(term) for term in model.terms if term.parts)
@@ -70,7 +78,7 @@ def _linear(model: report.Model, notation: Notation, digits: int | None) -> str:
     shown = [
         (term, row)
         for term, row in zip(model.terms, model.coefficients, strict=True)
-        if product(term) not in folded
+        if product(term) not in folded and term.role == "coefficient"
     ]
     values = [row.estimate for _, row in shown[:_MOST_TERMS]]
     texts = [
@@ -91,13 +99,13 @@ def _linked(model: report.Model, notation: Notation, index: str) -> str:
     outcome, link = notation.variable(model.sample.outcome), model.fit.link
     if link is None:
         return f"{_fitted(model, notation)} = {index}"
-    inverse = _INVERSE_LINKS.get(link.name, f"{report.tex_text(link.name)}^{{-1}}")
+    inverse = _INVERSE_LINKS.get(link.name, f"{tex_text(link.name)}^{{-1}}")
     if not has_probability_link(model):
         return rf"\hat{{E}}({outcome}) = {inverse}({index})"
     if levels := model.sample.levels.get(model.sample.outcome):
-        outcome += report.tex_text(f" = {levels[1].name}")
+        outcome += tex_text(f" = {levels[1].name}")
     elif model.sample.outcome.type != "logical":
-        outcome += report.tex_text(" = 1")
+        outcome += tex_text(" = 1")
     return rf"\hat{{P}}({outcome}) = {inverse}({index})"
 
 
@@ -110,16 +118,15 @@ def _fitted(model: report.Model, notation: Notation) -> str:
     return rf"\hat{{{tex}}}" if len(tex) == 1 else rf"\widehat{{{tex}}}"
 
 
-def _nonlinear(model: report.Model, notation: Notation, digits: int | None) -> list[str]:
+def _nonlinear(model: report.Model, curve: syntax.Node, notation: Notation, digits: int | None) -> list[str]:
     """A number beneath an exponent is unreadable, so the parameters follow on a line of their own."""
-    assert model.sample.curve is not None
     names = {row.term: notation.symbols.get(row.term) or _parameter(row.term) for row in model.coefficients}
-    known: dict[report.syntax.Node, str] = {
-        each.node: notation.variable(each) if each.columns else report.tex_text(each.name)
+    known: dict[syntax.Node, str] = {
+        each.node: notation.variable(each) if each.columns else tex_text(each.name)
         for each in model.sample.predictors
     }
-    known |= {report.syntax.Name(name): symbol for name, symbol in names.items()}
-    right = notation.curve(model.sample.curve.node, known)
+    known |= {syntax.Name(name): symbol for name, symbol in names.items()}
+    right = notation.curve(curve, known)
     estimates = (
         f"{names[row.term]} = {_with_error(row.estimate, row, digits)}" for row in model.coefficients
     )
@@ -131,18 +138,16 @@ def _parameter(name: str) -> str:
         return rf"\{name} "
     if name.isascii() and name[0].isalpha() and (len(name) == 1 or name[1:].isdigit()):
         return f"{name[0]}_{{{name[1:]}}}" if name[1:] else name
-    return report.tex_text(name)
+    return tex_text(name)
 
 
 def _legend(model: report.Model, words: report.Words) -> str:
-    figures = [f"$n = {report.tex_number(report.Number(model.sample.n, 'count'))}$"]
+    figures = [f"$n = {tex_number(report.Number(model.sample.n, 'count'))}$"]
     if (r_squared := model.stats.get("r_squared")) is not None:
-        figure = report.Markdown(f"$R^2 = {_number(r_squared, 4 if 0.9995 <= r_squared < 1 else 3)}$")
-        centred = model.sample.has_constant or model.sample.curve
+        figure = Markdown(f"$R^2 = {_number(r_squared, 4 if 0.9995 <= r_squared < 1 else 3)}$")
+        centred = model.sample.has_constant or not model.line
         figures.append(figure if centred else words.markdown("equation.uncentred", figure=figure))
-    sentences = [
-        words.markdown("equation.figures", figures=report.Markdown(words("tables.comma").join(figures)))
-    ]
+    sentences = [words.markdown("equation.figures", figures=Markdown(words("tables.comma").join(figures)))]
     if not model.is_perfect:
         sentences.insert(0, words.markdown("equation.errors", covariance=model.covariance.label))
     if model.fit.link and has_probability_link(model):

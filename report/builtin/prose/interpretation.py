@@ -2,11 +2,12 @@ from collections.abc import Iterator
 from itertools import islice
 
 import report
-from report.builtin._models import has_probability_link, named_effects, outcome_lags
-from report.builtin.prose._readings import readings
+from report.builtin.prose._interpreter import Interpreter
+from report.builtin.prose._readings import coefficient_places, leads, readings
 from report.builtin.prose._scales import phrase, scale_of
-from report.builtin.prose._sentences import bullets, paragraph
-from report.builtin.prose._teller import Teller
+from report.kits.stats import INTERCEPT, has_probability_link, named_effects, outcome_lags
+from report.kits.tables import Element
+from report.kits.text import Text, bullets, paragraph, suggest
 
 _MOST_ITEMS = 12
 
@@ -14,7 +15,7 @@ _MOST_ITEMS = 12
 @report.output
 def interpretation(
     words: report.Words, *, model: report.Model, terms: list[str] | None = None, caveat: bool = True
-) -> list[report.Element]:
+) -> list[Element]:
     """Each coefficient in a plain sentence, with its labels, units and confidence interval.
 
     The sentence suits the functional form: levels, logs, dummies, polynomials, interactions, lags and
@@ -27,15 +28,12 @@ def interpretation(
         outputs:
           - interpretation: keynes
     """
-    teller = Teller(model)
     if terms is None:
-        slopes_first = sorted(
-            range(len(model.terms)), key=lambda at: model.terms[at].name == report.INTERCEPT
-        )
-        read = list(islice(readings(teller, slopes_first), _MOST_ITEMS))
+        slopes_first = sorted(coefficient_places(model), key=lambda at: model.terms[at].name == INTERCEPT)
+        read = list(islice(readings(model, slopes_first, words), _MOST_ITEMS))
     else:
         read = list(
-            readings(teller, [at for name in terms for at in _places(name, model)], fold_factors=False)
+            readings(model, [at for name in terms for at in _places(name, model)], words, fold_factors=False)
         )
     items = (
         words.markdown("interpretation.item", label=each.label)
@@ -43,9 +41,9 @@ def interpretation(
         for each in read
     )
     closing = [phrase("closing")] if any(each.is_uncertain for each in read) else []
-    if terms is None and (unread := len(model.terms) - sum(len(each.places) for each in read)):
+    if terms is None and (unread := len(coefficient_places(model)) - sum(len(each.places) for each in read)):
         closing.insert(0, phrase("more", count=unread))
-    before, after = paragraph(_lead(teller, caveat=caveat), words), paragraph(closing, words)
+    before, after = paragraph(_lead(Interpreter(model), caveat=caveat), words), paragraph(closing, words)
     return [each for each in (report.Prose(before), bullets(items), report.Prose(after)) if each.markdown]
 
 
@@ -54,20 +52,19 @@ def _places(name: str, model: report.Model) -> list[int]:
     places = [
         place
         for place, term in enumerate(model.terms)
-        if name == term.name
+        if name in (term.name, term.key)
         or any(name == p.variable.name or column in p.variable.columns for p in term.parts)
     ]
     if not places:
-        remedy = report.suggest(name, (term.name for term in model.terms), "terms")
+        remedy = suggest(name, (term.name for term in model.terms), "terms")
         raise report.ReportError(f"`{model.name}` has no term `{name}`", remedy)
     return places
 
 
-def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
-    model, sample = teller.model, teller.sample
-    if sample.curve:
-        yield phrase("lead.curve")
-    if sample.curve or not sample.predictors:
+def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
+    model, sample = interpreter.model, interpreter.sample
+    yield from leads(model)
+    if interpreter.is_effect or not any(term.parts for term in model.terms):
         return
     if caveat:
         yield phrase("lead.association")
@@ -80,8 +77,8 @@ def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
     if model.dropped_terms:
         yield phrase("lead.dropped")
     if (
-        teller.scale.kind == "percent"
-        and not model.fit.link
+        interpreter.scale.kind == "percent"
+        and interpreter.is_direct
         and any(scale_of(v).kind != "percent" for v in sample.predictors)
     ):
         yield phrase("lead.percent")
@@ -89,5 +86,9 @@ def _lead(teller: Teller, *, caveat: bool) -> Iterator[report.Phrase]:
         yield phrase("lead.dynamic")
     if model.fit.link and has_probability_link(model):
         yield phrase(f"lead.{model.fit.link.name}")
-    if not sample.has_constant and not any(variable.is_factor for variable in sample.predictors):
+    if (
+        model.line
+        and not sample.has_constant
+        and not any(variable.is_factor for variable in sample.predictors)
+    ):
         yield phrase("lead.origin")

@@ -3,12 +3,13 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 import report
-from report.builtin._labels import percent, period_ends
 from report.builtin.prose._audit import FEW, audit
-from report.builtin.prose._readings import Reading, readings
-from report.builtin.prose._sentences import bullets, code, figure, paragraph
-from report.builtin.prose._teller import Teller, spans_zero
+from report.builtin.prose._interpreter import spans_zero
+from report.builtin.prose._readings import Reading, coefficient_places, leads, readings
 from report.builtin.prose._trends import trend_warning
+from report.kits.stats import INTERCEPT, Coefficient, Tester
+from report.kits.tables import Element
+from report.kits.text import Text, bullets, code, figure, paragraph, percent, period_ends
 
 _FINDINGS = 3
 _UNCERTAIN = report.Phrase("interpretation.change.uncertain")
@@ -23,11 +24,11 @@ def summary(
     data: report.Dataset,
     results: report.Results,
     fitted_models: Sequence[report.Model],
-    run_test: report.Tester,
+    run_test: Tester,
     words: report.Words,
     *,
     models: list[report.Model] | None = None,
-) -> list[report.Element]:
+) -> list[Element]:
     """A few sentences of findings: the sample, the fit, the chief associations and the main cautions.
 
     It follows the first of `models`, and says how its coefficients vary in the others or across its `by`
@@ -42,14 +43,16 @@ def summary(
     first = every[0]
     groups = [model for model in every if model.family == first.family]
     count = len({model.family for model in every})
-    opening = [_phrase("first", count=count, label=first.label if len(groups) == 1 else first.family)]
+    opening: list[Text] = [
+        _phrase("first", count=count, label=first.label if len(groups) == 1 else first.family)
+    ]
     opening = opening if count > 1 else []
     if len(groups) > 1:
         n = sum(model.sample.n for model in groups)
         outcome = first.sample.outcome.label
         opening.append(_phrase("groups", outcome=outcome, method=first.fit.method, count=len(groups), n=n))
         return _listed(opening, list(_across_groups(groups)), words)
-    slopes, whole = _chief(first), [model for model in every if model is first or not model.group]
+    slopes, whole = _chief(first), [model for model in every if model is first or not model.variant]
     findings = [
         Reading(
             each.label,
@@ -60,17 +63,20 @@ def summary(
                 *_across_models(each, first, whole),
             ],
         )
-        for each in readings(Teller(first), slopes[:_FINDINGS] or [0])
+        for each in readings(first, slopes[:_FINDINGS] or [0], words)
     ]
     opening += _of_fit(first)
-    if slopes and not first.sample.curve:
+    meaning = first.fit.meaning_of()
+    if meaning and meaning.is_effect:
+        opening += leads(first)
+    elif any(first.terms[place].parts for place in slopes):
         opening.append(_phrase("chief" if len(slopes) > _FINDINGS else "associations"))
+    elif slopes:
+        opening.append(_phrase("estimates"))
     return [*_listed(opening, findings, words), *_cautions(first, run_test, words)]
 
 
-def _listed(
-    opening: Sequence[report.Phrase], findings: Sequence[Reading], words: report.Words
-) -> list[report.Element]:
+def _listed(opening: Sequence[Text], findings: Sequence[Reading], words: report.Words) -> list[Element]:
     items = (
         words.markdown("interpretation.item", label=f.label) + paragraph(f.finding, words) for f in findings
     )
@@ -111,7 +117,7 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
 
 def _chief(model: report.Model) -> list[int]:
     """The slopes: the instrumented and the first, which are usually the question, then by the size of t."""
-    places = [place for place, term in enumerate(model.terms) if term.name != report.INTERCEPT]
+    places = [place for place in coefficient_places(model) if model.terms[place].name != INTERCEPT]
 
     def rank(place: int) -> tuple[bool, bool, float]:
         return (
@@ -124,8 +130,8 @@ def _chief(model: report.Model) -> list[int]:
     return sorted(ranked[:_FINDINGS]) + ranked[_FINDINGS:]
 
 
-def _rows_of(term: str, models: Sequence[report.Model]) -> list[tuple[report.Coefficient, report.Model]]:
-    found = [(row, model) for model in models for row in model.coefficients if row.term == term]
+def _rows_of(term: str, models: Sequence[report.Model]) -> list[tuple[Coefficient, report.Model]]:
+    found = [(row, model) for model in models for row in model.coefficients if row.key == term]
     return sorted(found, key=lambda pair: pair[0].estimate)
 
 
@@ -133,7 +139,7 @@ def _across_models(
     reading: Reading, first: report.Model, models: Sequence[report.Model]
 ) -> Iterator[report.Phrase]:
     rows = _rows_of(
-        first.terms[reading.places[0]].name, [each for each in models if each.is_on_scale_of(first)]
+        first.terms[reading.places[0]].key, [each for each in models if each.is_on_scale_of(first)]
     )
     low, high = figure(rows[0][0].estimate), figure(rows[-1][0].estimate)
     if len(reading.places) == 1 and low != high:
@@ -141,24 +147,26 @@ def _across_models(
 
 
 def _across_groups(models: Sequence[report.Model]) -> Iterator[Reading]:
-    terms = [term for term in models[0].terms if term.name != report.INTERCEPT] or list(models[0].terms)
+    terms = [t for t in models[0].terms if t.name != INTERCEPT and t.role == "coefficient"] or list(
+        models[0].terms
+    )
     for term in terms[:_FINDINGS]:
-        rows = _rows_of(term.name, models)
+        rows = _rows_of(term.key, models)
         (low, lowest), (high, highest) = rows[0], rows[-1]
         finding = _phrase(
             "across_groups",
             low=figure(low.estimate),
-            lowest=lowest.group,
+            lowest=lowest.variant,
             high=figure(high.estimate),
-            highest=highest.group,
+            highest=highest.variant,
             clear=sum(row.p_value is not None and not spans_zero(row) for row, _ in rows),
             count=len(rows),
         )
         yield Reading(term.label, (), [finding])
 
 
-def _cautions(model: report.Model, run_test: report.Tester, words: report.Words) -> list[report.Element]:
-    checks = audit(model, run_test) if model.tests else []
+def _cautions(model: report.Model, run_test: Tester, words: report.Words) -> list[Element]:
+    checks = audit(model, run_test) if model.tests and model.fit.assumes else []
     doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
     remedied = [check for check in checks if check.verdict == "remedied"]
     minor = [check for check in checks if check.verdict == "minor"]

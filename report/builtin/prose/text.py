@@ -1,8 +1,9 @@
 import report
+from report.kits.text import LiveValues, MarkdownText
 
 
 @report.output
-def text(live: report.LiveValues, *, markdown: str) -> report.Prose:
+def text(live: LiveValues, *, markdown: MarkdownText) -> report.Prose:
     r"""Your own words, in Markdown, with live numbers and mathematics.
 
     `{{ m.coef.x }}` puts in a result, or any expression of results. Mathematics goes between `$` or `$$`,

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 import polars as pl
 
 import report
-from report.builtin._columns import commonest_levels, group_levels, group_number, ungrouped_note
-from report.builtin._labels import labelled
-from report.builtin._terms import stacked
 from report.builtin.tables._summaries import Measure, Summaries, summarise, summary_cell
+from report.kits.columns import Level, Variable, commonest_levels, group_levels, group_number, ungrouped_note
+from report.kits.tables import Row, stacked
+from report.kits.text import labelled
 
 _MOST_LEVELS = 12
 
@@ -31,8 +31,8 @@ class _Mean:
 
 
 def one_way(
-    variables: Sequence[report.Variable],
-    by: report.Variable,
+    variables: Sequence[Variable],
+    by: Variable,
     measures: Sequence[Measure] | None,
     data: report.Dataset,
     words: report.Words,
@@ -45,24 +45,22 @@ def one_way(
         data, columns, ["n", "missing", "mean", "sd", *(measures or ())], [group_number(by, levels)]
     )
     groups, paired = [(place,) for place in range(len(levels))], len(levels) == 2
-    rows: list[report.Row] = []
+    rows: list[Row] = []
     for place, (label, _) in enumerate(lines):
         gap = (_mean(found, (1,), place) - _mean(found, (0,), place)).cells if paired else ()
         if measures is None:
             means, spreads = ([found[group][place, m] for group in groups] for m in ("mean", "sd"))
-            rows.append(report.Row([label, *map(report.Number, means), *gap[:1]]))
+            rows.append(Row([label, *map(report.Number, means), *gap[:1]]))
             beneath = (report.Number(spread, parenthesized=True) for spread in spreads)
-            rows.append(report.Row(["", *beneath, *gap[1:]], attached=True))
+            rows.append(Row(["", *beneath, *gap[1:]], attached=True))
         for line, measure in enumerate(measures or ()):
             cells = [summary_cell(measure, found[group][place, measure]) for group in groups]
             last = gap[:1] if measure == "mean" else [None] * paired
             name = words(f"tables.measure.{measure}")
-            rows.append(report.Row(["" if line else label, name, *cells, *last], rule_above=not line))
+            rows.append(Row(["" if line else label, name, *cells, *last], rule_above=not line))
     stubs = [""] * (1 if measures is None else 2)
     sizes = [summary_cell("n", found[group][len(lines), "n"]) for group in groups]
-    rows.append(
-        report.Row([words("tables.sample.rows"), *stubs[1:], *sizes, *[None] * paired], rule_above=True)
-    )
+    rows.append(Row([words("tables.sample.rows"), *stubs[1:], *sizes, *[None] * paired], rule_above=True))
     notes = [words("tables.describe.means")] if measures is None else []
     notes += [words("tables.describe.difference")] if paired and measures is None else []
     notes += [words("tables.describe.shares")] if any(variable.is_factor for variable in variables) else []
@@ -79,7 +77,7 @@ def one_way(
 
 
 def two_way(
-    variable: report.Variable, by: Sequence[report.Variable], data: report.Dataset, words: report.Words
+    variable: Variable, by: Sequence[Variable], data: report.Dataset, words: report.Words
 ) -> report.Table:
     """The first grouping makes the rows. Two by two, the corner is the difference in differences."""
     down, across = (group_levels(each, data) for each in by)
@@ -92,8 +90,8 @@ def two_way(
         means.append([second - first for first, second in zip(*means, strict=True)])
     rows = []
     for place, (name, row) in enumerate(zip(_headings(down, words), means, strict=True)):
-        rows.append(report.Row([name, *(each.cells[0] for each in row)], rule_above=place == len(down)))
-        rows.append(report.Row(["", *(each.cells[1] for each in row)], attached=True))
+        rows.append(Row([name, *(each.cells[0] for each in row)], rule_above=place == len(down)))
+        rows.append(Row(["", *(each.cells[1] for each in row)], attached=True))
     sizes = [int(each[0, "n"] or 0) for each in found.values()] or [0]
     key = "equal_cells" if min(sizes) == max(sizes) else "cells"
     notes = [words(f"tables.describe.{key}", fewest=min(sizes), most=max(sizes), total=sum(sizes))]
@@ -107,9 +105,7 @@ def two_way(
     )
 
 
-def _lines(
-    variable: report.Variable, data: report.Dataset, words: report.Words
-) -> Iterator[tuple[str, pl.Expr]]:
+def _lines(variable: Variable, data: report.Dataset, words: report.Words) -> Iterator[tuple[str, pl.Expr]]:
     if variable.type == "logical" or not variable.is_factor:
         yield labelled(variable, words), variable.expr
         return
@@ -127,7 +123,7 @@ def _mean(found: Summaries, group: tuple[int, ...], place: int) -> _Mean:
     return _Mean(math.nan if mean is None else mean, sd**2 / n if n and sd is not None else math.nan)
 
 
-def _headings(levels: Sequence[report.Level], words: report.Words) -> list[str]:
+def _headings(levels: Sequence[Level], words: report.Words) -> list[str]:
     names = [level.name for level in levels]
     return (
         [*names, words("tables.describe.minus", first=names[0], second=names[1])]

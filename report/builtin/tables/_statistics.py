@@ -1,6 +1,7 @@
 """The one lookup of a fit's statistics: their order and digits, which are shown, and which compare.
 
-Labels are under `[statistic]` in the locale file. A key that is not here is shown under its own name.
+Labels are under `[statistic]` in the locale file. A key that is not here is shown under the label that its
+estimator gives it, or else under its own name.
 """
 
 import math
@@ -8,7 +9,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import report
-from report.builtin._models import outcomes_differ, samples_differ
+from report.kits.stats import outcomes_differ, samples_differ
+from report.kits.tables import Cell
+from report.kits.text import suggest
 
 FLAG = "†"
 
@@ -88,17 +91,17 @@ def chosen_statistics(models: Sequence[report.Model], asked: Sequence[str] | Non
         return known + [key for key in found if key not in STATISTICS]
     for key in asked:
         if key not in STATISTICS and not any(key in model.stats for model in models):
-            raise report.ReportError(
-                f"there is no statistic `{key}`", report.suggest(key, found, "statistics")
-            )
+            raise report.ReportError(f"there is no statistic `{key}`", suggest(key, found, "statistics"))
     return list(dict.fromkeys(kind for key in asked for kind in _KINDS.get(key, (key,)) if kind in found))
 
 
-def statistic_label(key: str, words: report.Words) -> str:
+def statistic_label(key: str, models: Sequence[report.Model], words: report.Words) -> str:
+    if own := next((model.fit.labels[key] for model in models if key in model.fit.labels), None):
+        return words.text(own)
     return words(f"tables.statistic.{key}") if key in STATISTICS else key
 
 
-def statistic_cell(key: str, value: float | None) -> report.Cell:
+def statistic_cell(key: str, value: float | None) -> Cell:
     if value is None:
         return None
     if key in STATISTICS:
@@ -131,7 +134,10 @@ def cautions(
         flagged = likelihoods
         notes.append(words("tables.compare.likelihoods", flag=FLAG))
     shares = {"r_squared", "adj_r_squared"} & set(statistics)
-    if shares and len({model.estimator for model in models if model.stats.get("r_squared") is not None}) > 1:
+    if (
+        shares
+        and len({model.estimator.name for model in models if model.stats.get("r_squared") is not None}) > 1
+    ):
         flagged |= shares
         notes.append(words("tables.compare.estimators", flag=FLAG))
     if "r_squared_uncentered" in statistics:

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
 import report
-from report.builtin._notes import sample_note
+from report.kits.tables import Cell, Row, sample_note
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,9 @@ def anova(words: report.Words, *, model: report.Model) -> report.Table:
     explained = _explained(model, residual)
     parts = [*explained, residual]
     total = _Source("total", sum(part.squares for part in parts), sum(part.df for part in parts))
-    rows = [report.Row([*_cells(source, words), *_test(source, residual)]) for source in explained]
-    rows.append(report.Row([*_cells(residual, words), None, None]))
-    rows.append(report.Row([*_cells(total, words)[:3], None, None, None], rule_above=True))
+    rows = [Row([*_cells(source, words), *_test(source, residual)]) for source in explained]
+    rows.append(Row([*_cells(residual, words), None, None]))
+    rows.append(Row([*_cells(total, words)[:3], None, None, None], rule_above=True))
     notes = [words("tables.anova.classical" if model.covariance.is_classical else "tables.anova.not_robust")]
     notes += [] if sample.has_constant else [words("tables.anova.uncentered")]
     notes += [words("tables.anova.weighted", by=sample.weights.label)] if sample.weights else []
@@ -56,7 +56,7 @@ def _explained(model: report.Model, residual: _Source) -> list[_Source]:
     return [_Source("effects", squares - slopes.squares, df - slopes.df), slopes]
 
 
-def _cells(source: _Source, words: report.Words) -> list[report.Cell]:
+def _cells(source: _Source, words: report.Words) -> list[Cell]:
     return [
         words(f"tables.anova.{source.key}"),
         report.Number(source.squares),
@@ -65,7 +65,7 @@ def _cells(source: _Source, words: report.Words) -> list[report.Cell]:
     ]
 
 
-def _test(source: _Source, residual: _Source) -> list[report.Cell]:
+def _test(source: _Source, residual: _Source) -> list[Cell]:
     if source.key == "effects":
         return [None, None]
     if not residual.squares:

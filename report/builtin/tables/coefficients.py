@@ -5,25 +5,35 @@ from pydantic import Field
 from scipy import special
 
 import report
-from report.builtin._labels import capitalized, labelled, percent
-from report.builtin._models import named_effects
-from report.builtin._notes import distribution_text, interval_heading, model_notes, stars_note
-from report.builtin._terms import (
-    TermRow,
-    chosen_rows,
-    estimate_rows,
-    inference_cells,
-    precision,
-    ratio_cells,
-    reference_note,
-    term_rows,
-)
 from report.builtin.tables._statistics import (
     chosen_statistics,
     statistic_cell,
     statistic_label,
     statistics_of,
 )
+from report.kits.stats import named_effects
+from report.kits.tables import (
+    Cell,
+    Interval,
+    Row,
+    TermRow,
+    chosen_rows,
+    distribution_text,
+    equation_heading,
+    estimate_cells,
+    estimate_rows,
+    inference_cells,
+    interval_heading,
+    model_notes,
+    model_remarks,
+    precision,
+    ratio_cells,
+    reference_note,
+    sections_of,
+    stars_note,
+    term_rows,
+)
+from report.kits.text import capitalized, labelled, percent
 
 
 @report.output
@@ -51,22 +61,25 @@ def coefficients(
     """
     every = [*term_rows([model], words), *estimate_rows([model])]
     chosen = chosen_rows(every, keep, drop, rename)
-    ratio = model.fit.link.ratio if ratios and model.fit.link else None
+    names = dict.fromkeys(model.fit.ratio_of(row.term.equation) for row in chosen if row.term.parts)
+    ratio = words("tables.semicolon").join(words.text(name) for name in names if name) if ratios else ""
     interval = interval_heading(model.confidence, words)
     header = ["", *(words(f"tables.{key}") for key in ("estimate", "std_error")), model.inference.symbol]
     header += [
         words("tables.p_value"),
         interval,
-        *([capitalized(words.text(ratio)), interval] if ratio else []),
+        *([capitalized(ratio), interval] if ratio else []),
     ]
     terms = [row for row in chosen if not row.is_function]
     functions = [row for row in chosen if row.is_function]
-    sections = [
-        [_cells(row, digits, starred=stars, with_ratio=bool(ratio)) for row in terms],
-        [_cells(row, digits, starred=stars, with_ratio=False) for row in functions],
-    ]
+    sections: list[list[list[Cell]]] = []
+    for name, run in sections_of(terms):
+        with_ratio = bool(ratio and model.fit.ratio_of(name))
+        sections.append([[equation_heading(name, [model], words)]] if name else [])
+        sections[-1] += (_cells(row, digits, starred=stars, with_ratio=with_ratio) for row in run)
+    sections.append([_cells(row, digits, starred=stars, with_ratio=False) for row in functions])
     rows = [
-        report.Row([*cells, *[None] * (len(header) - len(cells))], rule_above=place == 0)
+        Row([*cells, *[None] * (len(header) - len(cells))], rule_above=place == 0)
         for section in sections
         for place, cells in enumerate(section)
     ]
@@ -78,35 +91,39 @@ def coefficients(
         notes.append(words("tables.note.hidden", count=hidden))
     notes += [words("tables.note.delta")] if functions else []
     notes += [words("tables.note.uncentered")] if "r_squared_centered" in model.stats else []
-    notes += [*map(words.text, model.notes), *([stars_note(words)] if stars else [])]
+    notes += [*map(words.text, model_remarks(model)), *([stars_note(words)] if stars else [])]
     outcome = words("tables.outcome", outcome=labelled(model.sample.outcome, words))
+    outcome = "" if model.estimator.accepts.outcome == "several" else outcome
     title = words("tables.coefficients.title")
     foot = list(_fit(model, statistics, words))
     return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)], foot=foot)
 
 
-def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[report.Cell]:
+def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[Cell]:
     estimate = row.estimates[0]
     cells = [row.label, *inference_cells(estimate, digits, stars=starred)]
+    if row.term.role == "auxiliary":  # A scale or a cut point is not tested against zero.
+        return [row.label, *estimate_cells(estimate, digits=digits)[:2], None, None, cells[-1]]
     if with_ratio and row.term.parts:
         ratio, _, interval = ratio_cells(estimate, digits=digits)
         cells += [ratio, interval]
     return cells
 
 
-def _fit(
-    model: report.Model, asked: Sequence[str] | None, words: report.Words
-) -> Iterator[tuple[str, report.Cell]]:
+def _fit(model: report.Model, asked: Sequence[str] | None, words: report.Words) -> Iterator[tuple[str, Cell]]:
     values, keys = statistics_of(model), chosen_statistics([model], asked)
     if asked is None:
         keys += [key for key in ("f", "wald") if key in values]
     for key in keys:
-        label, cell = statistic_label(key, words), statistic_cell(key, values[key])
+        label, cell = statistic_label(key, [model], words), statistic_cell(key, values[key])
         if key in ("f", "wald") and (test := model.overall_test):
             df = test.df if isinstance(test.df, Sequence) else [test.df]
             yield words("tables.coefficients.overall", test=distribution_text(test.distribution, df)), cell
             if f"{key}_p_value" not in keys:
-                yield statistic_label(f"{key}_p_value", words), report.Number(test.p_value, "p_value")
+                yield (
+                    statistic_label(f"{key}_p_value", [model], words),
+                    report.Number(test.p_value, "p_value"),
+                )
         else:
             yield label, cell
         if key == "sigma" and model.fit.is_least_squares and model.covariance.is_classical and values[key]:
@@ -118,7 +135,7 @@ def _fit(
             )
 
 
-def _variance_interval(variance: float, df: int, confidence: float) -> report.Interval:
+def _variance_interval(variance: float, df: int, confidence: float) -> Interval:
     """With normal errors, df · s²/σ² is χ² on df degrees of freedom."""
     tail = (1 - confidence) / 2
     low, high = (df * variance / float(special.chdtri(df, share)) for share in (tail, 1 - tail))

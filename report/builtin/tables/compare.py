@@ -6,27 +6,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import report
-from report.builtin._labels import labelled, percent
-from report.builtin._models import named_effects
-from report.builtin._notes import (
-    by_model,
-    covariance_note,
-    in_models,
-    method,
-    model_headings,
-    null_text,
-    sample_facts,
-    stars_note,
-)
-from report.builtin._terms import (
-    TermRow,
-    chosen_rows,
-    estimate_cells,
-    estimate_rows,
-    ratio_cells,
-    reference_note,
-    term_rows,
-)
 from report.builtin.tables._statistics import (
     FLAG,
     cautions,
@@ -35,6 +14,31 @@ from report.builtin.tables._statistics import (
     statistic_label,
     statistics_of,
 )
+from report.kits.stats import INTERCEPT, Coefficient, TestOutcome, named_effects
+from report.kits.tables import (
+    Cell,
+    Row,
+    TermRow,
+    by_model,
+    chosen_rows,
+    covariance_note,
+    equation_heading,
+    estimate_cells,
+    estimate_rows,
+    in_models,
+    method_text,
+    model_headings,
+    model_remarks,
+    null_text,
+    ratio_cells,
+    reference_note,
+    sample_facts,
+    sections_of,
+    star_count,
+    stars_note,
+    term_rows,
+)
+from report.kits.text import Text, labelled, percent, suggest
 
 Below = Literal["se", "interval", "t", "p", "none"]
 _DIGITS = 3
@@ -78,17 +82,26 @@ def compare(
     if not models:
         raise report.NotApplicable("its list of models is empty", "Name the models to compare.")
     style, count = _Style(below, stars, digits), len(models)
-    every = sorted(term_rows(models, words), key=lambda row: row.term.name == report.INTERCEPT)
+    every = [
+        row
+        for _, run in sections_of(term_rows(models, words))
+        for row in sorted(run, key=lambda row: row.term.name == INTERCEPT)
+    ]
     both = [*every, *estimate_rows(models)]
     terms = [row for row in chosen_rows(both, keep, drop, rename) if not row.is_function]
     functions = [row for row in chosen_rows(both, None, drop, rename) if row.is_function and estimates]
     if not isinstance(estimates, bool):
         functions = chosen_rows(functions, _listed(estimates))
-    ratio_names = [model.fit.link.ratio if ratios and model.fit.link else None for model in models]
+    ratio_names = [
+        next(filter(None, (model.fit.ratio_of(term.equation) for term in model.terms)), None)
+        if ratios
+        else None
+        for model in models
+    ]
     keys = chosen_statistics(models, statistics)
     flagged, warnings = cautions(models, keys, words)
     sections = [
-        [line for row in terms for line in _estimate_rows(row, ratio_names, style)],
+        *(list(_section(name, run, models, ratios, style, words)) for name, run in sections_of(terms)),
         [line for row in functions for line in _estimate_rows(row, [None] * count, style)],
         [
             *_effect_rows(models, _hidden_factors(every, terms), words),
@@ -99,7 +112,7 @@ def compare(
     rows = [replace(row, rule_above=place == 0) for section in sections for place, row in enumerate(section)]
     numbers = [f"({place})" for place in range(1, count + 1)]
     notes = [
-        *by_model("method", [method(model, words) for model in models], numbers, words),
+        *by_model("method", [method_text(model, words) for model in models], numbers, words),
         *by_model("ratios", [words.text(name or "") for name in ratio_names], numbers, words),
         *_error_notes(models, below, numbers, words),
         *_sample_notes(models, numbers, words),
@@ -155,21 +168,38 @@ def _sample_notes(models: Sequence[report.Model], numbers: Sequence[str], words:
     return [words("tables.note.sample", value=words("tables.semicolon").join(parts))] if parts else []
 
 
-def _estimate_rows(row: TermRow, ratios: Sequence[report.Text | None], style: _Style) -> Iterator[report.Row]:
+def _section(
+    equation: str,
+    rows: Sequence[TermRow],
+    models: Sequence[report.Model],
+    ratios: bool,
+    style: _Style,
+    words: report.Words,
+) -> Iterator[Row]:
+    if equation:
+        yield Row([equation_heading(equation, models, words), *[None] * len(models)])
+    if rows[0].term.role == "auxiliary":
+        ratios, style = False, replace(style, stars=False)
+    names = [model.fit.ratio_of(equation) if ratios else None for model in models]
+    for row in rows:
+        yield from _estimate_rows(row, names, style)
+
+
+def _estimate_rows(row: TermRow, ratios: Sequence[Text | None], style: _Style) -> Iterator[Row]:
     pairs = (
         _cells(row.estimates[place], style, as_ratio=bool(ratio)) if place in row.estimates else (None, None)
         for place, ratio in enumerate(ratios)
     )
     above, beneath = zip(*pairs, strict=True)
-    yield report.Row([row.label, *above])
+    yield Row([row.label, *above])
     if style.below != "none":
-        yield report.Row(["", *beneath], attached=True)
+        yield Row(["", *beneath], attached=True)
 
 
-def _cells(estimate: report.Coefficient, style: _Style, *, as_ratio: bool) -> tuple[report.Cell, report.Cell]:
+def _cells(estimate: Coefficient, style: _Style, *, as_ratio: bool) -> tuple[Cell, Cell]:
     """The estimate, and what stands beneath it."""
     value, error, interval = (ratio_cells if as_ratio else estimate_cells)(estimate, _DIGITS, style.digits)
-    above = replace(value, stars=report.stars(estimate.p_value) * style.stars)
+    above = replace(value, stars=star_count(estimate.p_value) * style.stars)
     match style.below:
         case "interval":
             return above, interval
@@ -180,7 +210,7 @@ def _cells(estimate: report.Coefficient, style: _Style, *, as_ratio: bool) -> tu
     return above, replace(error, parenthesized=True)
 
 
-def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[str, report.Text]:
+def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[str, Text]:
     """The labels of the factors none of whose dummies is shown, by name."""
     seen = {part.variable.lineage.base for row in shown for part in row.term.parts}
     dummies = (row.term.parts[0] for row in every if len(row.term.parts) == 1)
@@ -189,13 +219,13 @@ def _hidden_factors(every: Sequence[TermRow], shown: Sequence[TermRow]) -> dict[
 
 
 def _effect_rows(
-    models: Sequence[report.Model], factors: dict[str, report.Text], words: report.Words
-) -> Iterator[report.Row]:
+    models: Sequence[report.Model], factors: dict[str, Text], words: report.Words
+) -> Iterator[Row]:
     labels = {each.name: each.label for model in models for each in named_effects(model.sample)}
     for name, label in (labels | factors).items():
         cells = (words("tables.yes" if _controls_for(model, name) else "tables.no") for model in models)
         key = "effect" if name in labels else "controlled"
-        yield report.Row([words(f"tables.compare.{key}", label=label), *cells])
+        yield Row([words(f"tables.compare.{key}", label=label), *cells])
 
 
 def _controls_for(model: report.Model, name: str) -> bool:
@@ -208,11 +238,11 @@ def _controls_for(model: report.Model, name: str) -> bool:
 
 def _statistic_rows(
     models: Sequence[report.Model], keys: Sequence[str], flagged: set[str], words: report.Words
-) -> Iterator[report.Row]:
+) -> Iterator[Row]:
     values = [statistics_of(model) for model in models]
     for key in keys:
-        label = statistic_label(key, words) + (f" {FLAG}" if key in flagged else "")
-        yield report.Row([label, *(statistic_cell(key, each.get(key)) for each in values)])
+        label = statistic_label(key, models, words) + (f" {FLAG}" if key in flagged else "")
+        yield Row([label, *(statistic_cell(key, each.get(key)) for each in values)])
 
 
 def _test_ids(models: Sequence[report.Model], asked: bool | list[str] | str) -> Iterator[str]:
@@ -223,7 +253,7 @@ def _test_ids(models: Sequence[report.Model], asked: bool | list[str] | str) -> 
         return
     for name in _listed(asked):
         if not (ids := [test.id for test in every if name in (test.id, test.name)]):
-            hint = report.suggest(name, dict.fromkeys(test.id for test in every), "tests")
+            hint = suggest(name, dict.fromkeys(test.id for test in every), "tests")
             raise report.ReportError(
                 f"none of these models has the test `{name}`",
                 f"{hint} A test must be listed under its model's `tests`.",
@@ -233,25 +263,25 @@ def _test_ids(models: Sequence[report.Model], asked: bool | list[str] | str) -> 
 
 def _test_rows(
     models: Sequence[report.Model], asked: bool | list[str] | str, words: report.Words
-) -> Iterator[report.Row]:
+) -> Iterator[Row]:
     for wanted in dict.fromkeys(_test_ids(models, asked)):
         # Two hypotheses may share an id, and are still different tests.
-        found: dict[str, dict[int, report.TestOutcome]] = {}
+        found: dict[str, dict[int, TestOutcome]] = {}
         for place, model in enumerate(models):
             for test in (test for test in model.tests if test.id == wanted):
                 stated = words("model.group", label=test.title, group=null_text(test, model, words))
-                found.setdefault(stated if test.name == "hypothesis" else test.title, {})[place] = test
+                found.setdefault(stated if test.is_restriction else test.title, {})[place] = test
         for label, by_place in found.items():
             tests = [by_place.get(place) for place in range(len(models))]
-            yield report.Row(
+            yield Row(
                 [label, *(report.Number(test.statistic, decimals=2) if test else None for test in tests)]
             )
             p_values = (report.Number(test.p_value, "p_value") if test else None for test in tests)
-            yield report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)
+            yield Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)
 
 
 def _own_notes(models: Sequence[report.Model], numbers: Sequence[str], words: report.Words) -> Iterator[str]:
-    notes = [list(map(words.text, model.notes)) for model in models]
+    notes = [list(map(words.text, model_remarks(model))) for model in models]
     for note in dict.fromkeys(note for each in notes for note in each):
         columns = [number for number, each in zip(numbers, notes, strict=True) if note in each]
         yield note if len(columns) == len(models) else words("tables.compare.own", columns=columns, note=note)

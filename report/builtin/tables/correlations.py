@@ -4,7 +4,8 @@ from typing import Literal
 import polars as pl
 
 import report
-from report.builtin._columns import numeric_columns, some_columns_note
+from report.kits.columns import numeric_columns, some_columns_note
+from report.kits.tables import Cell
 
 _SHOWN_UNASKED, _MOST = 12, 100
 
@@ -38,7 +39,7 @@ def correlations(
         measures += [correlation.alias(f"r {i} {j}"), both.sum().alias(f"n {i} {j}")]
     row = data.frame.select(measures).collect().row(0)
     values, sizes = dict(zip(pairs, row[::2], strict=True)), row[1::2]
-    rows: list[list[report.Cell]] = [
+    rows: list[list[Cell]] = [
         [
             f"({i + 1}) {words.text(variable.label)}",
             *(

@@ -4,9 +4,9 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin._columns import chosen_columns, some_columns_note
-from report.builtin._labels import labelled
-from report.builtin._notes import source_note
+from report.kits.columns import Variable, chosen_columns, some_columns_note
+from report.kits.tables import Cell, source_note
+from report.kits.text import labelled
 
 _SHOWN_UNASKED = 12
 _MOST_DECIMALS = 6
@@ -43,7 +43,7 @@ def data(
     return report.Table(header, body, words("tables.data.title"), notes, stub_columns=len(index))
 
 
-def _cells(values: pl.Series, variable: report.Variable, data: report.Dataset) -> list[report.Cell]:
+def _cells(values: pl.Series, variable: Variable, data: report.Dataset) -> list[Cell]:
     if values.name == data.time:
         return [report.Number(None) if value is None else data.period_text(value) for value in values]
     if variable.type != "number" or variable.is_factor or values.name == data.unit:

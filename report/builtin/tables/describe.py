@@ -5,10 +5,11 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin._columns import chosen_columns, commonest_levels, numeric_columns
-from report.builtin._labels import labelled, period_ends
 from report.builtin.tables._group_means import one_way, two_way
 from report.builtin.tables._summaries import Measure, summarise, summary_cell
+from report.kits.columns import Variable, chosen_columns, commonest_levels, numeric_columns
+from report.kits.tables import Cell, Row
+from report.kits.text import labelled, period_ends
 
 _MOST_LEVELS = 12
 #: A median needs its whole column in memory, so beyond this many rows it must be asked for.
@@ -53,7 +54,7 @@ def describe(
 
 
 def _numbers(
-    variables: Sequence[report.Variable],
+    variables: Sequence[Variable],
     asked: Sequence[Measure] | None,
     data: report.Dataset,
     words: report.Words,
@@ -66,7 +67,7 @@ def _numbers(
     found = summarise(data, [variable.expr for variable in variables], measures)[()]
     if not asked and not any(found[place, "missing"] for place in range(len(variables))):
         measures.remove("missing")
-    rows: list[list[report.Cell]] = [
+    rows: list[list[Cell]] = [
         [labelled(variable, words), *(summary_cell(measure, found[place, measure]) for measure in measures)]
         for place, variable in enumerate(variables)
     ]
@@ -75,8 +76,8 @@ def _numbers(
 
 
 def _categories(
-    factors: Sequence[report.Variable],
-    dates: Sequence[report.Variable],
+    factors: Sequence[Variable],
+    dates: Sequence[Variable],
     data: report.Dataset,
     words: report.Words,
 ) -> report.Table:
@@ -84,18 +85,18 @@ def _categories(
     for variable in (*factors, *dates):
         for place, (name, count) in enumerate(_counts(variable, data, words)):
             share = report.Number(count / data.rows, "percent", decimals=1)
-            cells: list[report.Cell] = [
+            cells: list[Cell] = [
                 "" if place else labelled(variable, words),
                 name,
                 report.Number(count, "count"),
                 share,
             ]
-            rows.append(report.Row(cells, rule_above=not place))
+            rows.append(Row(cells, rule_above=not place))
     header = ["", *(words(f"tables.describe.{key}") for key in ("level", "count", "share"))]
     return report.Table(header, rows, words("tables.describe.factors_title"), stub_columns=2)
 
 
-def _counts(variable: report.Variable, data: report.Dataset, words: report.Words) -> list[tuple[str, int]]:
+def _counts(variable: Variable, data: report.Dataset, words: report.Words) -> list[tuple[str, int]]:
     known = data.frame.select(pl.col(variable.columns[0]).count()).collect().item()
     if variable.is_factor:
         counts, levels = commonest_levels(variable, data, _MOST_LEVELS)

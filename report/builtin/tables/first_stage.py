@@ -4,10 +4,8 @@ import numpy as np
 
 import report
 from report import Number
-from report.builtin._instruments import FirstStage, exogenous, first_stages
-from report.builtin._models import named_effects
-from report.builtin._notes import distribution_text, sample_note, stars_note
-from report.builtin._terms import stacked
+from report.kits.stats import FirstStage, exogenous, first_stages, named_effects
+from report.kits.tables import Row, distribution_text, sample_note, stacked, star_count, stars_note
 
 
 @report.output
@@ -43,26 +41,26 @@ def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
 
 def _term_rows(
     term: report.Term, stages: Sequence[FirstStage], words: report.Words, *, is_instrument: bool
-) -> Iterator[report.Row]:
+) -> Iterator[Row]:
     if term in stages[0].model.terms:
         found = [stage.model.coefficients[stage.model.terms.index(term)] for stage in stages]
         label = words("estimators.first_stage.instrument", term=term.label) if is_instrument else term.label
-        pairs = (stacked(row.estimate, row.std_error, stars=report.stars(row.p_value)) for row in found)
+        pairs = (stacked(row.estimate, row.std_error, stars=star_count(row.p_value)) for row in found)
         estimates, errors = zip(*pairs, strict=True)
-        yield report.Row([words.text(label), *estimates])
-        yield report.Row(["", *errors], attached=True)
+        yield Row([words.text(label), *estimates])
+        yield Row(["", *errors], attached=True)
 
 
-def _strength_rows(stages: Sequence[FirstStage], words: report.Words) -> list[report.Row]:
+def _strength_rows(stages: Sequence[FirstStage], words: report.Words) -> list[Row]:
     tests = [_test(stage) for stage in stages]
     name = distribution_text("F", (len(stages[0].instruments), stages[0].model.inference.df or 0))
     statistics = (Number(test.statistic if test else None, decimals=2) for test in tests)
     p_values = (Number(test.p_value if test else None, "p_value") for test in tests)
     partial = (Number(_partial_r_squared(stage), decimals=3) for stage in stages)
     return [
-        report.Row([words("estimators.first_stage.f", test=name), *statistics], rule_above=True),
-        report.Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True),
-        report.Row([words("estimators.first_stage.partial_r_squared"), *partial]),
+        Row([words("estimators.first_stage.f", test=name), *statistics], rule_above=True),
+        Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True),
+        Row([words("estimators.first_stage.partial_r_squared"), *partial]),
     ]
 
 

@@ -3,9 +3,9 @@ from typing import Annotated
 from pydantic import Field
 
 import report
-from report.builtin._influence import influences, most_influential, parameters, require_leverages
-from report.builtin._labels import row_names
-from report.builtin._notes import sample_note
+from report.kits.stats import influences, most_influential, parameter_count, require_leverages
+from report.kits.tables import Cell, sample_note
+from report.kits.text import row_names
 
 
 @report.output
@@ -26,7 +26,7 @@ def influence(
     assert top is not None
     names = row_names(model.sample, top.positions, words)
     measures = (top.residuals, top.leverage, top.studentized(model.df_residual), top.cooks_distance(model))
-    body: list[list[report.Cell]] = [
+    body: list[list[Cell]] = [
         [
             name,
             report.Number(residual),
@@ -39,7 +39,9 @@ def influence(
         )
     ]
     keys = ("observation", "residual", "leverage", "studentized", "cook")
-    typical, high = (report.format_number(report.Number(x, digits=2)) for x in (parameters(model) / n, 4 / n))
+    typical, high = (
+        report.format_number(report.Number(x, digits=2)) for x in (parameter_count(model) / n, 4 / n)
+    )
     notes = [words("tables.influence.note", leverage=typical, distance=high)]
     notes += [words("tables.influence.exact", count=n - seen)] if seen < n else []
     header = [words(f"tables.influence.{key}") for key in keys]

@@ -1,7 +1,6 @@
 import report
-from report.builtin._models import has_probability_link
-from report.builtin._notes import interval_heading, model_notes
-from report.builtin._terms import inference_cells
+from report.kits.stats import Coefficient, MarginalEffect, average_marginal_effects, has_probability_link
+from report.kits.tables import Cell, inference_cells, interval_heading, model_notes
 
 
 @report.output
@@ -14,12 +13,20 @@ def marginal_effects(words: report.Words, *, model: report.Model) -> report.Tabl
     Example:
         marginal_effects: participation
     """
-    effects = report.marginal_effects(model)
-    rows = [_row(effect, effect.row, words) for effect in effects if effect.row]
+    effects = average_marginal_effects(model)
+    is_several = len(model.outcomes) > 1
+    rows = [
+        [*([words.text(effect.outcome)] * is_several), *_row(effect, effect.row, words)]
+        for effect in effects
+        if effect.row
+    ]
     if not rows:
         raise report.NotApplicable(report.Phrase("estimators.declined.no_effects"))
     header = [
-        *(words(f"estimators.margins.{key}") for key in ("variable", "change", "effect")),
+        *(
+            words(f"estimators.margins.{key}")
+            for key in ("outcome", "variable", "change", "effect")[not is_several :]
+        ),
         words("tables.std_error"),
         model.inference.symbol,
         words("tables.p_value"),
@@ -28,13 +35,13 @@ def marginal_effects(words: report.Words, *, model: report.Model) -> report.Tabl
     notes = [_meaning(model, words), *model_notes(model, words), words("estimators.margins.delta")]
     if model.sample.weights:
         notes.append(words("estimators.margins.weighted"))
-    if hidden := [effect.name for effect in effects if effect.row is None]:
+    if hidden := list(dict.fromkeys(effect.name for effect in effects if effect.row is None)):
         notes.append(words("estimators.margins.left_out", names=hidden))
     title = words("estimators.margins.title")
-    return report.Table(header, rows, title, notes, stub_columns=2)
+    return report.Table(header, rows, title, notes, stub_columns=2 + is_several)
 
 
-def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.Words) -> list[report.Cell]:
+def _row(effect: MarginalEffect, row: Coefficient, words: report.Words) -> list[Cell]:
     variable = effect.variable
     if effect.level and effect.reference:
         change = words("estimators.margins.step", reference=effect.reference.name, level=effect.level.name)
@@ -45,6 +52,12 @@ def _row(effect: report.MarginalEffect, row: report.Coefficient, words: report.W
 
 def _meaning(model: report.Model, words: report.Words) -> str:
     outcome = model.sample.outcome
+    if len(model.outcomes) > 1:
+        return words(
+            f"estimators.margins.on_{'levels' if outcome.is_factor else 'each'}", outcome=outcome.label
+        )
+    if model.outcomes:
+        return words("estimators.margins.on_mean", outcome=model.outcomes[0])
     if levels := model.sample.levels.get(outcome):
         event = words("interpretation.outcome.event", of=outcome.label, level=levels[1].name)
         return words("estimators.margins.on_probability", outcome=event)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin._inverses import LARGEST_LOG, is_logged, undone
-from report.builtin._labels import percent, predicted, with_unit
-from report.builtin._notes import model_notes
-from report.builtin._terms import precision
+from report.kits.columns import LARGEST_LOG, is_logged, undone
+from report.kits.stats import Array
+from report.kits.tables import Cell, Interval, model_notes, precision
+from report.kits.text import percent, predicted, with_unit
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 4
@@ -26,7 +26,7 @@ def predictions(words: report.Words, *, model: report.Model) -> list[report.Tabl
     if not model.predictions:
         raise report.NotApplicable("it predicts nothing", "Add `predict: [{COLUMN: VALUE}]` to the model.")
     points, outcome = model.predictions, model.sample.outcome
-    columns: dict[str, Sequence[report.Cell]] = {
+    columns: dict[str, Sequence[Cell]] = {
         "fit": [report.Number(each.fit) for each in points],
         "mean_interval": [_interval(each.conf_low, each.conf_high) for each in points],
     }
@@ -38,13 +38,15 @@ def predictions(words: report.Words, *, model: report.Model) -> list[report.Tabl
         notes.append(words("tables.predictions.no_interval"))
     notes += model_notes(model, words)
     tables = [_table(model, "title", predicted(model, words), columns, notes, words)]
-    return [*tables, _in_levels(model, words)] if is_logged(outcome) and not model.fit.link else tables
+    # Levels follow from logs only where the error is added to the prediction.
+    is_additive = not model.fit.link and not model.fit.predict
+    return [*tables, _in_levels(model, words)] if is_logged(outcome) and is_additive else tables
 
 
-def _interval(low: float | None, high: float | None) -> report.Interval:
+def _interval(low: float | None, high: float | None) -> Interval:
     """With a prediction's own digits, unless it is too narrow for those to tell its ends apart."""
     if low is None or high is None or high - low > max(-low, high) / 1000:
-        return report.Interval(low, high)
+        return Interval(low, high)
     return precision(max(-low, high), (high - low) / 2).interval(low, high)
 
 
@@ -60,7 +62,7 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
     # A level that no float can hold is printed from its natural log.
     is_extreme = (powers > LARGEST_LOG) | ((powers < -LARGEST_LOG) & (shift == 0))
 
-    def numbers(values: report.Array, log_factor: float = 0) -> list[report.Cell]:
+    def numbers(values: Array, log_factor: float = 0) -> list[Cell]:
         return [
             report.Number(power + log_factor, is_log=True) if extreme else report.Number(value)
             for value, power, extreme in zip(
@@ -68,15 +70,15 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
             )
         ]
 
-    def intervals(ends: slice) -> list[report.Cell]:
+    def intervals(ends: slice) -> list[Cell]:
         return [
-            report.Interval(power[0], power[1], is_log=True) if extreme.any() else _interval(*level)
+            Interval(power[0], power[1], is_log=True) if extreme.any() else _interval(*level)
             for level, power, extreme in zip(
                 levels[:, ends].tolist(), powers[:, ends].tolist(), is_extreme[:, ends], strict=True
             )
         ]
 
-    columns: dict[str, Sequence[report.Cell]] = {
+    columns: dict[str, Sequence[Cell]] = {
         "median": numbers(levels[:, 0]),
         "median_interval": intervals(slice(1, 3)),
     }
@@ -97,11 +99,14 @@ def _table(
     model: report.Model,
     title: str,
     outcome: str,
-    columns: dict[str, Sequence[report.Cell]],
+    columns: dict[str, Sequence[Cell]],
     notes: list[str],
     words: report.Words,
 ) -> report.Table:
     stub_header, stubs = _inputs(model, words)
+    if len(model.outcomes) > 1:
+        stub_header = [*stub_header, words("estimators.margins.outcome")]
+        stubs = [[*stub, each.outcome] for stub, each in zip(stubs, model.predictions, strict=True)]
     header = [words(f"tables.predictions.{key}", level=percent(model.confidence)) for key in columns]
     rows = [[*stub, *cells] for stub, *cells in zip(stubs, *columns.values(), strict=True)]
     if any(each.outside_range for each in model.predictions):

@@ -1,10 +1,11 @@
 from collections.abc import Iterator, Sequence
 
 import report
-from report.builtin._notes import source_note
+from report.kits.columns import Lost
+from report.kits.tables import Cell, Row, source_note
 
 
-@report.output
+@report.output(describes_sample=True)
 def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: report.Words) -> report.Table:
     """Where the rows came from, what was inferred in reading them, and every row left out, by reason.
 
@@ -39,7 +40,7 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
 def _shared_out(models: Sequence[report.Model]) -> set[str]:
     """The `by` models whose groups take every row between them, so that another group's rows are not lost."""
     left: dict[str, int] = {}
-    for model in (model for model in models if model.group and model.sample.selection.outside_subset):
+    for model in (model for model in models if model.variant and model.sample.selection.outside_subset):
         rows = model.sample.data.rows
         reasons = ((getattr(each.reason, "key", ""), each.rows) for each in model.sample.data.lost)
         grouped = rows - sum(count for key, count in reasons if key == "data.no_group")
@@ -47,13 +48,13 @@ def _shared_out(models: Sequence[report.Model]) -> set[str]:
     return {family for family, rows in left.items() if not rows}
 
 
-def _lines(lost: Sequence[report.Lost], words: report.Words) -> tuple[tuple[str, int], ...]:
+def _lines(lost: Sequence[Lost], words: report.Words) -> tuple[tuple[str, int], ...]:
     return tuple((words("tables.sample.lost", reason=each.reason), each.rows) for each in lost)
 
 
 def _section(
     name: str, lines: Sequence[tuple[str, int]], remainder: str, count: int, words: report.Words
-) -> Iterator[report.Row]:
+) -> Iterator[Row]:
     for place, (text, rows) in enumerate([*lines, (words(f"tables.sample.{remainder}"), count)]):
-        cells: list[report.Cell] = ["" if place else name, text, report.Number(rows, "count")]
-        yield report.Row(cells, rule_above=not place)
+        cells: list[Cell] = ["" if place else name, text, report.Number(rows, "count")]
+        yield Row(cells, rule_above=not place)

@@ -1,6 +1,7 @@
 import report
-from report.builtin._labels import percent
-from report.builtin._notes import distribution_text, null_text, sample_note
+from report.kits.stats import TestOutcome
+from report.kits.tables import Cell, distribution_text, null_text, sample_note
+from report.kits.text import percent, suggest
 
 
 @report.output
@@ -17,7 +18,7 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     shown = model.tests if keep is None else [test for name in keep for test in _named(name, model)]
     level = round(1 - model.confidence, 10)
     verdicts = [_verdict(test, level) for test in shown]
-    rows: list[list[report.Cell]] = [
+    rows: list[list[Cell]] = [
         [
             test.title,
             null_text(test, model, words),
@@ -42,12 +43,12 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     return report.Table(header, rows, words("tables.tests.title"), notes)
 
 
-def _named(name: str, model: report.Model) -> list[report.TestOutcome]:
+def _named(name: str, model: report.Model) -> list[TestOutcome]:
     if found := [test for test in model.tests if name in (test.id, test.name)]:
         return found
-    remedy = report.suggest(name, (test.id for test in model.tests), "tests")
+    remedy = suggest(name, (test.id for test in model.tests), "tests")
     raise report.ReportError(f"`{model.name}` has no test `{name}`", remedy)
 
 
-def _verdict(test: report.TestOutcome, level: float) -> str:
+def _verdict(test: TestOutcome, level: float) -> str:
     return "no_verdict" if test.p_value is None else "rejected" if test.p_value < level else "not_rejected"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 import numpy as np
 
 import report
-from report.builtin._inverses import LARGEST_LOG
-from report.builtin._models import named_effects
-from report.builtin._notes import sample_note
+from report.kits.columns import LARGEST_LOG, Variable
+from report.kits.stats import Array, named_effects
+from report.kits.tables import Cell, sample_note
 
 
 @report.output
@@ -18,15 +18,17 @@ def vif(words: report.Words, *, model: report.Model) -> report.Table:
     Example:
         vif: wages
     """
+    if not model.line:
+        raise report.NotApplicable(report.Phrase("diagnostics.not_linear"))
     slopes = [place for place, term in enumerate(model.terms) if term.parts]
-    groups: dict[tuple[report.Variable, ...], list[int]] = {}
+    groups: dict[tuple[Variable, ...], list[int]] = {}
     for column, place in enumerate(slopes):
         groups.setdefault(tuple(part.variable for part in model.terms[place].parts), []).append(column)
     if len(groups) < 2:
         raise report.NotApplicable("it has fewer than two regressors, so none can overlap")
     logs = _log_inflation(model.fit, slopes, list(groups.values()))
     generalized = any(len(columns) > 1 for columns in groups.values())
-    rows: list[list[report.Cell]] = [
+    rows: list[list[Cell]] = [
         [
             " × ".join(words.text(variable.label) for variable in variables),
             report.Number(log, is_log=True)
@@ -62,7 +64,7 @@ def _log_inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequ
     triangle = np.asarray(np.linalg.qr(root.T / np.linalg.norm(root, axis=1), mode="r"))
     inverse = np.linalg.inv(triangle).T
 
-    def log_volume(columns: report.Array) -> float:
+    def log_volume(columns: Array) -> float:
         return float(np.log(np.square(np.diag(np.linalg.qr(columns, mode="r")))).sum())
 
     return [log_volume(triangle[:, group]) + log_volume(inverse[:, group]) for group in groups]

@@ -10,6 +10,7 @@ from scipy import special
 
 import report
 from report.kits import charts
+from report.kits.stats import Array
 
 _POINTS = 121
 #: The share of each tail that is left off a chart.
@@ -19,7 +20,7 @@ _TAIL = 0.002
 @dataclass(frozen=True)
 class Law:
     name: str
-    log_density: Callable[[report.Array], report.Array]
+    log_density: Callable[[Array], Array]
     quantile: Callable[[float], float]
 
 
@@ -56,7 +57,7 @@ def fisher(above: int, below: int) -> Law:
     )
 
 
-def _binned(values: report.Array, law: Law, bins: int) -> tuple[report.Array, report.Array]:
+def _binned(values: Array, law: Law, bins: int) -> tuple[Array, Array]:
     """Edges and densities. The values that fall off the chart still count in the total."""
     tail = 0.02 if law.name.startswith("F") else _TAIL  # Its long right tail would squeeze the rest.
     low, high = np.quantile(values, [_TAIL, 1 - tail])
@@ -65,7 +66,7 @@ def _binned(values: report.Array, law: Law, bins: int) -> tuple[report.Array, re
     return edges, counts / (len(values) * np.diff(edges))
 
 
-def _curve(law: Law, edges: report.Array) -> tuple[report.Array, report.Array]:
+def _curve(law: Law, edges: Array) -> tuple[Array, Array]:
     """From the middle of the first bin, as some densities are infinite at zero."""
     x = np.linspace(edges[:2].mean(), edges[-1], _POINTS)
     return x, np.exp(law.log_density(x))
@@ -77,7 +78,7 @@ def _density_axis(words: report.Words) -> charts.Axis:
 
 @charts.unvalidated
 def histogram(
-    values: report.Array, law: Law, title: str, words: report.Words, bins: int = 40, panels: int = 1
+    values: Array, law: Law, title: str, words: report.Words, bins: int = 40, panels: int = 1
 ) -> alt.LayerChart:
     edges, heights = _binned(values, law, bins)
     x, y = charts.Axis(title, domain=(float(edges[0]), float(edges[-1]))), _density_axis(words)
@@ -88,9 +89,7 @@ def histogram(
 
 
 @charts.unvalidated
-def overlaid(
-    series: Mapping[str, tuple[report.Array, Law]], title: str, words: report.Words
-) -> alt.LayerChart:
+def overlaid(series: Mapping[str, tuple[Array, Law]], title: str, words: report.Words) -> alt.LayerChart:
     channels = (
         charts.Axis(title).x(),
         _density_axis(words).y(),

@@ -8,7 +8,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 from scipy import special
 
-import report
+from report.kits.stats import Array
 
 Errors: TypeAlias = Literal["normal", "skewed", "heteroskedastic"]
 _CELLS_AT_ONCE = 2**18
@@ -17,22 +17,22 @@ _SMALLEST_SPREAD = 0.25
 
 
 @dataclass(frozen=True)
-class Draws:
+class Replications:
     """One value a replication. Estimates are given less the true value, which does not affect them."""
 
-    least_squares: report.Array
-    rival: report.Array
-    weighted: report.Array
-    ss_errors: report.Array
-    ss_residual: report.Array
-    robust_variance: report.Array
+    least_squares: Array
+    rival: Array
+    weighted: Array
+    ss_errors: Array
+    ss_residual: Array
+    robust_variance: Array
 
 
 @dataclass(frozen=True)
 class Experiment:
     """The coefficient that is studied is that of column `place`. Its estimators are weighted sums of y."""
 
-    X: report.Array
+    X: Array
     place: int
     sigma: float
     errors: Errors
@@ -50,52 +50,52 @@ class Experiment:
         return self.n - self.k
 
     @property
-    def x(self) -> report.Array:
+    def x(self) -> Array:
         return self.X[:, self.place]
 
     @cached_property
-    def deviations(self) -> report.Array:
+    def deviations(self) -> Array:
         """Each error's standard deviation."""
         if self.errors != "heteroskedastic":
             return np.full(self.n, self.sigma)
-        shape: report.Array = _SMALLEST_SPREAD + np.abs(self.x - self.x.mean()) / self.x.std()
+        shape: Array = _SMALLEST_SPREAD + np.abs(self.x - self.x.mean()) / self.x.std()
         return shape * (self.sigma / math.sqrt(np.mean(shape**2)))
 
     @cached_property
-    def _orthonormal(self) -> report.Array:
+    def _orthonormal(self) -> Array:
         return np.linalg.qr(self.X).Q
 
     @cached_property
-    def leverages(self) -> report.Array:
+    def leverages(self) -> Array:
         return np.asarray(np.square(self._orthonormal).sum(axis=1))
 
-    def _net_of_others(self, values: report.Array, scale: report.Array | float = 1.0) -> report.Array:
+    def _net_of_others(self, values: Array, scale: Array | float = 1.0) -> Array:
         others = np.linalg.qr((np.delete(self.X, self.place, axis=1).T / scale).T).Q
         scaled = values / scale
         return np.asarray((scaled - others @ (others.T @ scaled)) / scale)
 
-    def _unbiased(self, instrument: report.Array, scale: report.Array | float = 1.0) -> report.Array:
+    def _unbiased(self, instrument: Array, scale: Array | float = 1.0) -> Array:
         """Weights that are orthogonal to the other regressors, and whose product with x is 1."""
         net = self._net_of_others(instrument, scale)
         return net / float(net @ self.x)
 
     @cached_property
-    def least_squares(self) -> report.Array:
+    def least_squares(self) -> Array:
         return self._unbiased(self.x)
 
     @cached_property
-    def weighted(self) -> report.Array:
+    def weighted(self) -> Array:
         return self._unbiased(self.x, self.deviations)
 
     @cached_property
-    def rival(self) -> report.Array:
+    def rival(self) -> Array:
         """From the two most distant observations; for a constant, from one."""
         net, ends = self._net_of_others(self.x), np.zeros(self.n)
         ends[np.argmin(net)] = -1 if np.ptp(self.x) else 0
         ends[np.argmax(net)] = 1
         return self._unbiased(ends)
 
-    def variance(self, weights: report.Array) -> float:
+    def variance(self, weights: Array) -> float:
         return float(np.square(weights * self.deviations).sum())
 
     @property
@@ -108,7 +108,7 @@ class Experiment:
         ratio = math.exp(special.gammaln((self.df + 1) / 2) - special.gammaln(self.df / 2))
         return self.sigma * math.sqrt(2 / self.df) * ratio if self.errors == "normal" else None
 
-    def draw_errors(self, random: np.random.Generator, replications: int) -> report.Array:
+    def draw_errors(self, random: np.random.Generator, replications: int) -> Array:
         shape = (replications, self.n)
         unit = (
             random.standard_exponential(shape) - 1
@@ -117,10 +117,10 @@ class Experiment:
         )
         return unit * self.deviations
 
-    def residuals(self, errors: report.Array) -> report.Array:
+    def residuals(self, errors: Array) -> Array:
         return errors - errors @ self._orthonormal @ self._orthonormal.T
 
-    def run(self, random: np.random.Generator, replications: int) -> Draws:
+    def run(self, random: np.random.Generator, replications: int) -> Replications:
         estimators = np.column_stack([self.least_squares, self.rival, self.weighted])
         # A row of leverage 1 has a residual of 0, and adds nothing.
         hc3 = np.square(self.least_squares / np.maximum(1 - self.leverages, 1e-6))
@@ -130,4 +130,4 @@ class Experiment:
             squares = np.square(self.residuals(errors))
             sums = [np.square(errors).sum(axis=1), squares.sum(axis=1), squares @ hc3]
             parts.append(np.column_stack([errors @ estimators, *sums]))
-        return Draws(*np.concatenate(parts).T)
+        return Replications(*np.concatenate(parts).T)

@@ -8,6 +8,8 @@ import numpy as np
 
 import report
 from report.builtin.teaching._worked import FITTED, RESIDUAL, Worked, Y, fraction, number, steps, tex
+from report.kits.tables import Cell, Element
+from report.kits.text import Markdown, tex_number
 
 _ROUNDING = 1e-9
 _COLUMNS = ("property", "identity", "left", "right", "verdict")
@@ -24,18 +26,18 @@ class _Identity:
     right: float
     size: float
 
-    def row(self, words: report.Words) -> list[report.Cell]:
+    def row(self, words: report.Words) -> list[Cell]:
         tolerance = _ROUNDING * self.size
         verdict = "holds" if abs(self.left - self.right) <= tolerance else "fails"
         return [
             words.markdown(f"derivation.properties.{self.name}"),
-            report.Markdown(f"${self.tex}$"),
+            Markdown(f"${self.tex}$"),
             *(number(float(side) if abs(side) > tolerance else 0.0) for side in (self.left, self.right)),
             words.markdown(f"derivation.properties.{verdict}"),
         ]
 
 
-def properties(work: Worked) -> Iterator[report.Element]:
+def properties(work: Worked) -> Iterator[Element]:
     words, residual, total = work.words, work.raw[RESIDUAL, RESIDUAL], work.central[Y, Y]
     yield work.say("properties.lead")
     yield report.Table(
@@ -55,9 +57,7 @@ def properties(work: Worked) -> Iterator[report.Element]:
     elif work.form != "mean":
         explained = _explained(work)
         decimals = max(0, 6 - math.floor(math.log10(total)))  # Alike, so that the sum can be checked.
-        parts = [
-            report.tex_number(report.Number(each, decimals=decimals)) for each in (explained, residual, total)
-        ]
+        parts = [tex_number(report.Number(each, decimals=decimals)) for each in (explained, residual, total)]
         yield work.say("properties.split")
         yield steps(_TOTAL, f"{_EXPLAINED} + {_RESIDUAL}", f"{parts[0]} + {parts[1]}", parts[2])
         yield steps("R^2", fraction(explained, total), tex(explained / total))

@@ -10,11 +10,12 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin._labels import percent
-from report.builtin.prose._sentences import figure, paragraph
 from report.builtin.teaching._densities import Law, chi_squared, fisher, histogram, normal, overlaid, student
-from report.builtin.teaching._experiment import Draws, Experiment
+from report.builtin.teaching._experiment import Experiment, Replications
 from report.kits import charts
+from report.kits.stats import Array
+from report.kits.tables import Cell, Element, NumberKind, Row
+from report.kits.text import Markdown, figure, paragraph, percent
 
 _ROWS_SHOWN = 10
 
@@ -32,18 +33,18 @@ class Study:
         return float(self.model.coef[self.experiment.place])
 
     @cached_property
-    def draws(self) -> Draws:
+    def draws(self) -> Replications:
         return self.experiment.run(np.random.default_rng(self.seed), self.replications)
 
     @property
-    def s2(self) -> report.Array:
+    def s2(self) -> Array:
         return self.draws.ss_residual / self.experiment.df
 
     @property
-    def classical_variance(self) -> report.Array:
+    def classical_variance(self) -> Array:
         return self.s2 * float(np.square(self.experiment.least_squares).sum())
 
-    def label(self, key: str, **values: object) -> report.Markdown:
+    def label(self, key: str, **values: object) -> Markdown:
         return self.words.markdown(f"simulation.{key}", **values)
 
     @charts.unvalidated
@@ -57,7 +58,7 @@ class Study:
         )
 
 
-def sampling(study: Study) -> Iterator[report.Element]:
+def sampling(study: Study) -> Iterator[Element]:
     experiment, draws, confidence = study.experiment, study.draws, study.model.confidence
     misses, variance = draws.least_squares, experiment.variance(experiment.least_squares)
     critical = special.stdtrit(experiment.df, (1 + confidence) / 2)
@@ -66,8 +67,8 @@ def sampling(study: Study) -> Iterator[report.Element]:
     )
     factor = float(np.square(experiment.least_squares).sum())
 
-    def row(key: str, values: report.Array, theory: float | None) -> list[report.Cell]:
-        kind: report.NumberKind = "percent" if values.dtype == bool else "real"
+    def row(key: str, values: Array, theory: float | None) -> list[Cell]:
+        kind: NumberKind = "percent" if values.dtype == bool else "real"
         error = report.Number(float(values.std()) / math.sqrt(len(values)), kind, digits=2)
         return [
             study.label(f"sampling.{key}"),
@@ -102,7 +103,7 @@ def sampling(study: Study) -> Iterator[report.Element]:
     )
 
 
-def gauss_markov(study: Study) -> Iterator[report.Element]:
+def gauss_markov(study: Study) -> Iterator[Element]:
     experiment, draws, words = study.experiment, study.draws, study.words
     rival = "two_points" if np.ptp(experiment.x) else "one_point"
     is_best = experiment.errors != "heteroskedastic"
@@ -140,11 +141,11 @@ def gauss_markov(study: Study) -> Iterator[report.Element]:
     yield study.chart("gauss_markov", overlaid(series, words("simulation.sampling.axis"), words))
 
 
-def laws(study: Study) -> Iterator[report.Element]:
+def laws(study: Study) -> Iterator[Element]:
     experiment, draws, words, level = study.experiment, study.draws, study.words, 1 - study.model.confidence
     k, df = experiment.k, experiment.df
     t = draws.least_squares / np.sqrt(study.classical_variance)
-    statistics: list[tuple[str, report.Array, Law]] = [
+    statistics: list[tuple[str, Array, Law]] = [
         ("t", t, student(df)),
         ("χ²", draws.ss_residual / experiment.sigma**2, chi_squared(df)),
         ("F", (draws.ss_errors - draws.ss_residual) / k / study.s2, fisher(k, df)),
@@ -156,7 +157,7 @@ def laws(study: Study) -> Iterator[report.Element]:
     )
     yield report.Formula(rf"F = \frac{{{miss}'\mathbf{{X}}'\mathbf{{X}}{miss}}}{{k\, s^2}}")
     yield study.say(f"laws.{experiment.errors}")
-    rows: list[list[report.Cell]] = []
+    rows: list[list[Cell]] = []
     for symbol, values, law in statistics:
         sizes, tail = (np.abs(values), level / 2) if symbol == "t" else (values, level)
         critical = law.quantile(1 - tail)
@@ -183,7 +184,7 @@ def laws(study: Study) -> Iterator[report.Element]:
     )
 
 
-def residuals(study: Study) -> Iterator[report.Element]:
+def residuals(study: Study) -> Iterator[Element]:
     experiment, draws, n = study.experiment, study.draws, study.experiment.n
     errors = experiment.draw_errors(np.random.default_rng(study.seed), 1)[0]
     left = experiment.residuals(errors)
@@ -196,7 +197,7 @@ def residuals(study: Study) -> Iterator[report.Element]:
     )
     decimals = max(0, 2 - math.floor(math.log10(experiment.sigma)))
 
-    def cells(*values: float) -> list[report.Cell]:
+    def cells(*values: float) -> list[Cell]:
         return [report.Number(round(float(value), decimals + 6), decimals=decimals) for value in values]
 
     pairs = enumerate(zip(errors[:_ROWS_SHOWN], left, strict=False), start=1)
@@ -205,7 +206,7 @@ def residuals(study: Study) -> Iterator[report.Element]:
         [study.label(f"residuals.{key}") for key in ("row", "error", "residual", "gap")],
         [
             *([str(row), *cells(error, residual, error - residual)] for row, (error, residual) in pairs),
-            report.Row([study.label("residuals.sum", n=n), *sums], rule_above=True),
+            Row([study.label("residuals.sum", n=n), *sums], rule_above=True),
             [
                 study.label("residuals.squares"),
                 *cells(*(float(each @ each) for each in (errors, left, errors - left))),
@@ -215,8 +216,8 @@ def residuals(study: Study) -> Iterator[report.Element]:
     )
 
 
-def precision(study: Study, experiments: Sequence[tuple[float, Experiment]]) -> Iterator[report.Element]:
-    rows: list[Sequence[report.Cell]] = []
+def precision(study: Study, experiments: Sequence[tuple[float, Experiment]]) -> Iterator[Element]:
+    rows: list[Sequence[Cell]] = []
     for number, (spread, experiment) in enumerate(experiments):
         draws = experiment.run(np.random.default_rng([study.seed, 3, number]), study.replications)
         s = np.sqrt(draws.ss_residual / experiment.df) / experiment.sigma
@@ -237,7 +238,7 @@ def precision(study: Study, experiments: Sequence[tuple[float, Experiment]]) -> 
     yield study.say("precision.lead", *(["precision.spread"] if varies else []))
     pair = [study.label("simulated"), study.label("theory")]
     yield report.Table(
-        [report.Markdown("$n$"), study.label("precision.x_spread"), *pair, *pair, pair[0]],
+        [Markdown("$n$"), study.label("precision.x_spread"), *pair, *pair, pair[0]],
         rows,
         study.label("precision.title"),
         [study.label("precision.note")],

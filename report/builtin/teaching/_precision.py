@@ -7,13 +7,15 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin._labels import percent
 from report.builtin.teaching._worked import RESIDUAL, Worked, fraction, operand, steps, tex
+from report.kits.stats import Array
+from report.kits.tables import Element
+from report.kits.text import percent
 
 _MOST_COEFFICIENTS = 4
 
 
-def precision(work: Worked) -> Iterator[report.Element]:
+def precision(work: Worked) -> Iterator[Element]:
     model, df = work.model, work.model.df_residual
     if model.is_perfect:
         yield work.say("precision.perfect")
@@ -55,9 +57,7 @@ def _se(letter: str) -> str:
     return rf"\mathrm{{se}}({letter})"
 
 
-def _standard_errors(
-    work: Worked, letters: list[str], variance: float, errors: report.Array
-) -> Iterator[report.Element]:
+def _standard_errors(work: Worked, letters: list[str], variance: float, errors: Array) -> Iterator[Element]:
     def root(letter: str, symbols: str, filled: str) -> report.Formula:
         return steps(
             _se(letter), rf"\sqrt{{{symbols}}}", rf"\sqrt{{{filled}}}", tex(errors[letters.index(letter)])

@@ -7,13 +7,16 @@ import numpy as np
 
 import report
 from report.builtin.teaching._worked import Worked, Y, fraction, matrix, number, operand, steps, tex
+from report.kits.stats import Array
+from report.kits.tables import Cell, Element, Row
+from report.kits.text import Markdown
 
 _WORKSHEET_ROWS = 20
 _LARGEST_MATRIX = 4
 _X, _Y, _B, _E = (rf"\mathbf{{{letter}}}" for letter in "Xybe")
 
 
-def sums(work: Worked) -> Iterator[report.Element]:
+def sums(work: Worked) -> Iterator[Element]:
     x, n, means, central = work.x, work.n, work.means, work.central
     yield work.say(
         f"sums.{work.form}", x=work.model.terms[x].label, y=work.model.sample.outcome.label, n=tex(n)
@@ -43,7 +46,7 @@ def _worksheet(work: Worked) -> report.Table:
     decimals = [max(_decimals(value) for value in column) for column in (x, y)]
     decimals += [max(2, 3 - math.floor(math.log10(size or 1))) for size in largest[2:]]
 
-    def cells(name: str, values: report.Array) -> list[report.Cell]:
+    def cells(name: str, values: Array) -> list[Cell]:
         cleaned = np.where(np.abs(values) < 1e-10 * largest, 0, values).tolist()
         return [
             name,
@@ -54,8 +57,8 @@ def _worksheet(work: Worked) -> report.Table:
     heads = ("x_i", "y_i", across, up, f"({across})^2", f"({across})({up})", f"({up})^2")
     rows = map(cells, work.model.sample.row_names(range(work.n)), columns)
     return report.Table(
-        [work.words("derivation.sums.row"), *(report.Markdown(f"${head}$") for head in heads)],
-        [*rows, report.Row(cells(work.words("derivation.sums.total"), columns.sum(axis=0)), rule_above=True)],
+        [work.words("derivation.sums.row"), *(Markdown(f"${head}$") for head in heads)],
+        [*rows, Row(cells(work.words("derivation.sums.total"), columns.sum(axis=0)), rule_above=True)],
         work.words("derivation.sums.title"),
     )
 
@@ -65,7 +68,7 @@ def _decimals(value: float) -> int:
     return 4 if decimals is None else decimals
 
 
-def estimates(work: Worked) -> Iterator[report.Element]:
+def estimates(work: Worked) -> Iterator[Element]:
     yield work.say(f"estimates.{work.form}")
     if work.form == "simple":
         yield from _line(work)
@@ -87,7 +90,7 @@ def estimates(work: Worked) -> Iterator[report.Element]:
         yield steps(rf"\frac{{\partial Q}}{{\partial {_B}}}", f"-2{_X}'({_Y} - {_X}{_B})", r"\mathbf{0}")
 
 
-def _line(work: Worked) -> Iterator[report.Element]:
+def _line(work: Worked) -> Iterator[Element]:
     (a, b), x_mean, y_mean = work.model.coef, work.means[work.x], work.means[Y]
     sxx, sxy, syy = work.central[work.x, work.x], work.central[work.x, Y], work.central[Y, Y]
     yield steps("Q(a, b)", r"\sum e_i^2", r"\sum (y_i - a - b x_i)^2")
@@ -104,7 +107,7 @@ def _line(work: Worked) -> Iterator[report.Element]:
     yield steps("b", r"r\,\frac{s_y}{s_x}", rf"{tex(r)} \times {fraction(s_y, s_x)}", tex(r * s_y / s_x))
 
 
-def minimum(work: Worked) -> Iterator[report.Element]:
+def minimum(work: Worked) -> Iterator[Element]:
     if work.form == "simple":
         sxx = work.central[work.x, work.x]
         symbols = r"\begin{bmatrix} n & \sum x_i \\ \sum x_i & \sum x_i^2 \end{bmatrix}"
@@ -124,7 +127,7 @@ def minimum(work: Worked) -> Iterator[report.Element]:
         yield steps(rf"\frac{{d^2 Q}}{{d{letter}^2}}", curvature, f"{tex(2 * work.raw[0, 0])} > 0")
 
 
-def in_matrices(work: Worked) -> Iterator[report.Element]:
+def in_matrices(work: Worked) -> Iterator[Element]:
     k, solution = work.k, f"({_X}'{_X})^{{-1}}{_X}'{_Y}"
     if k > _LARGEST_MATRIX:
         yield work.say("matrix.large", count=k)

@@ -7,6 +7,8 @@ from typing import Literal
 import numpy as np
 
 import report
+from report.kits.stats import Array, side_by_side
+from report.kits.text import Markdown, tex_number
 
 #: Enough that a reader who repeats a step on a calculator gets the printed result.
 _DIGITS = 6
@@ -20,9 +22,9 @@ class Worked:
 
     model: report.Model
     words: report.Words
-    means: report.Array
-    raw: report.Array
-    central: report.Array
+    means: Array
+    raw: Array
+    central: Array
 
     @property
     def n(self) -> int:
@@ -43,7 +45,7 @@ class Worked:
         return "origin" if self.k == 1 else "general"
 
     @property
-    def inverse(self) -> report.Array:
+    def inverse(self) -> Array:
         """(X'X)⁻¹, from the fit's own decomposition."""
         basis = self.model.fit.basis
         return np.asarray(np.linalg.inv(self.raw[: self.k, : self.k]) if basis is None else basis @ basis.T)
@@ -55,8 +57,8 @@ class Worked:
 def work_out(model: report.Model, words: report.Words) -> Worked:
     """Two passes, since sums about the means lose digits when they are taken from sums about zero."""
 
-    def columns() -> Iterator[report.Array]:
-        return (report.side_by_side(each.X, each.y, each.fitted, each.residuals) for each in model.blocks())
+    def columns() -> Iterator[Array]:
+        return (side_by_side(each.X, each.y, each.fitted, each.residuals) for each in model.blocks())
 
     means = np.sum([block.sum(axis=0) for block in columns()], axis=0) / model.sample.n
     raw, central = np.zeros((2, len(means), len(means)))
@@ -75,8 +77,8 @@ def number(value: float) -> report.Number:
     return report.Number(value, digits=_DIGITS)
 
 
-def tex(value: float) -> report.Markdown:
-    return report.Markdown(report.tex_number(number(float(value))))
+def tex(value: float) -> Markdown:
+    return Markdown(tex_number(number(float(value))))
 
 
 def operand(value: float) -> str:
@@ -88,7 +90,7 @@ def fraction(above: float, below: float) -> str:
     return rf"\frac{{{tex(above)}}}{{{tex(below)}}}"
 
 
-def matrix(values: report.Array) -> str:
+def matrix(values: Array) -> str:
     rows = r" \\ ".join(" & ".join(map(tex, np.atleast_1d(row))) for row in values)
     return rf"\begin{{bmatrix}} {rows} \end{{bmatrix}}"
 

@@ -1,11 +1,12 @@
 from typing import Literal
 
 import report
-from report.builtin._models import is_plain_least_squares
 from report.builtin.teaching._identities import properties
 from report.builtin.teaching._precision import precision
 from report.builtin.teaching._solution import estimates, in_matrices, minimum, sums
 from report.builtin.teaching._worked import work_out
+from report.kits.stats import is_plain_least_squares
+from report.kits.tables import Element
 
 _PARTS = {
     "sums": sums,
@@ -23,7 +24,7 @@ def derivation(
     *,
     model: report.Model,
     parts: list[Literal["sums", "estimates", "minimum", "matrix", "properties", "precision"]] | None = None,
-) -> list[report.Element]:
+) -> list[Element]:
     """Least squares worked by hand: each formula, with this data's numbers put in.
 
     `parts` picks among `sums` (means and sums of squares), `estimates` (the normal equations and their
@@ -40,7 +41,7 @@ def derivation(
     work = work_out(model, words)
     usual = [part for part in _PARTS if part != "matrix" or work.form == "general"]
     chosen = list(dict.fromkeys(parts or usual))
-    elements: list[report.Element] = []
+    elements: list[Element] = []
     for part in chosen:
         if len(chosen) > 1 and not (part == "sums" and work.form == "general"):
             elements.append(report.Heading(words(f"derivation.part.{part}"), 2))

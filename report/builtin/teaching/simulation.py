@@ -4,10 +4,11 @@ import numpy as np
 from pydantic import Field
 
 import report
-from report.builtin._models import is_plain_least_squares, require_residuals
-from report.builtin.prose._sentences import paragraph
 from report.builtin.teaching._experiment import Errors, Experiment
 from report.builtin.teaching._lessons import Study, gauss_markov, laws, precision, residuals, sampling
+from report.kits.stats import Array, Block, is_plain_least_squares, regress, require_residuals
+from report.kits.tables import Element
+from report.kits.text import paragraph, suggest
 
 #: Of a larger sample, this many rows are taken at random.
 _MOST_ROWS = 1000
@@ -29,7 +30,7 @@ def simulation(
     term: str | None = None,
     replications: Annotated[int, Field(ge=100, le=1_000_000)] = 5000,
     seed: Annotated[int, Field(ge=0)] = 0,
-) -> list[report.Element]:
+) -> list[Element]:
     """A seeded Monte Carlo study on the model's own regressors, with the fitted model as the truth.
 
     `parts` picks among `sampling` (unbiasedness, variance, E(s²) and coverage), `gauss_markov` (least squares
@@ -60,7 +61,7 @@ def simulation(
             f"the simulation would draw {rows * replications:,} errors, and the limit is {_MOST_DRAWS:,}",
             "Lower `replications` or `n`.",
         )
-    elements: list[report.Element] = [_design(study)]
+    elements: list[Element] = [_design(study)]
     for part in chosen:
         if len(chosen) > 1:
             elements.append(report.Heading(words(f"simulation.part.{part}"), 2))
@@ -77,12 +78,12 @@ def _place(model: report.Model, term: str | None) -> int:
     if term is None:
         return next((place for place, each in enumerate(model.terms) if each.parts), 0)
     if (place := model.algebra.position(term)) is None:
-        remedy = report.suggest(term, (each.name for each in model.terms), "terms")
+        remedy = suggest(term, (each.name for each in model.terms), "terms")
         raise report.ReportError(f"`{model.name}` has no term `{term}`", remedy)
     return place
 
 
-def _regressors(model: report.Model, seed: int) -> report.Array:
+def _regressors(model: report.Model, seed: int) -> Array:
     size = min(model.sample.n, max(_MOST_ROWS, 4 * len(model.coef)))
     chosen = np.sort(np.random.default_rng([seed, 1]).choice(model.sample.n, size, replace=False))
     return np.concatenate(
@@ -103,7 +104,7 @@ def _varied(study: Study, n: int, spread: float) -> Experiment:
 
 def _full_rank(experiment: Experiment) -> Experiment:
     X = experiment.X
-    if experiment.df < 1 or report.regress([report.Block(X, np.zeros(len(X)))]).rank < experiment.k:
+    if experiment.df < 1 or regress([Block(X, np.zeros(len(X)))]).rank < experiment.k:
         raise report.ReportError(
             f"{experiment.n:,} of the sample's rows cannot determine its {experiment.k:,} coefficients",
             "Raise `n`, or simulate a model without rare categories.",

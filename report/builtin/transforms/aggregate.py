@@ -3,6 +3,7 @@ from dataclasses import replace
 import polars as pl
 
 import report
+from report.kits.columns import Column, Lost
 
 
 @report.transform
@@ -45,7 +46,7 @@ def aggregate(
                 f"Summarise it, as in mean({values[name]}).",
             )
     if grouped.rows < data.rows:
-        lost = report.Lost(report.Phrase("sources.no_group", keys=by), data.rows - grouped.rows)
+        lost = Lost(report.Phrase("sources.no_group", keys=by), data.rows - grouped.rows)
         grouped = replace(grouped, lost=(*grouped.lost, lost))
     return _forgetting(grouped, by, list(values)).reshaped(
         frame, report.Phrase("sources.aggregated", keys=by)
@@ -61,5 +62,5 @@ def _forgetting(data: report.Dataset, by: list[str], summaries: list[str]) -> re
         spec = replace(spec, unit=None)
     columns = {name: data.columns[name] for name in by}
     for name in set(summaries) & set(data.names):
-        columns[name] = report.Column(label=data.columns[name].label, unit=data.columns[name].unit)
+        columns[name] = Column(label=data.columns[name].label, unit=data.columns[name].unit)
     return replace(data, spec=spec, frequency=frequency, columns=columns)

@@ -5,6 +5,7 @@ from typing import Literal
 import polars as pl
 
 import report
+from report.kits.columns import Lost, as_time
 
 
 @report.transform
@@ -46,7 +47,7 @@ def join(
     read = [report.Phrase("sources.in_file", file=source, note=note) for note in other.notes]
     joined = data.reshaped(frame, *read, *notes, other=other)
     if how == "inner" and matched < data.rows:
-        lost = report.Lost(report.Phrase("sources.unmatched", source=source), data.rows - matched)
+        lost = Lost(report.Phrase("sources.unmatched", source=source), data.rows - matched)
         return replace(joined, lost=(*joined.lost, lost))
     return joined
 
@@ -94,7 +95,7 @@ def _comparable(
 
 def _as_time(key: str, data: report.Dataset) -> tuple[pl.Expr, pl.DataType]:
     written = data.frame.select(pl.col(key).drop_nulls().unique(maintain_order=True)).collect().to_series()
-    times = report.as_time(written, data.spec.date_format)
+    times = as_time(written, data.spec.date_format)
     return pl.col(key).replace_strict(written, times, default=None), times.dtype
 
 

@@ -3,6 +3,7 @@ from collections.abc import Sequence
 import polars as pl
 
 import report
+from report.kits.columns import as_time, looks_like_period
 
 
 @report.transform
@@ -59,8 +60,8 @@ def _stacked(data: report.Dataset, keep: Sequence[str] | None, variables_from: s
     others = [name for name in data.names if name not in (*(keep or ()), variables_from)]
     text = [name for name in others if not data.schema[name].is_numeric()]
     numbers = [name for name in others if name not in text]
-    if keep is None or (numbers and all(map(report.looks_like_period, numbers))):
-        others = [name for name in others if report.looks_like_period(name)]
+    if keep is None or (numbers and all(map(looks_like_period, numbers))):
+        others = [name for name in others if looks_like_period(name)]
     if not others:
         raise report.ReportError(
             "there are no columns to stack", "List in `keep` only the columns that identify a row."
@@ -75,10 +76,10 @@ def _stacked(data: report.Dataset, keep: Sequence[str] | None, variables_from: s
 
 def _periods(names: list[str], data: report.Dataset) -> pl.Series | None:
     """None unless every name is a period. Those that read two ways are left for `time` to settle."""
-    if not all(report.looks_like_period(name) or (name.isdecimal() and name[0] != "0") for name in names):
+    if not all(looks_like_period(name) or (name.isdecimal() and name[0] != "0") for name in names):
         return None
     try:
-        return report.as_time(pl.Series(names), data.spec.date_format)
+        return as_time(pl.Series(names), data.spec.date_format)
     except report.ReportError:
         return None
 

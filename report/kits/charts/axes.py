@@ -8,7 +8,9 @@ import altair as alt
 import polars as pl
 
 import report
-from report.builtin._labels import labelled, with_unit
+from report.data.index import TIME
+from report.data.variables import Variable
+from report.kits.text import labelled, with_unit
 
 #: In milliseconds, which is how a chart takes a date.
 DAY = 86_400_000
@@ -63,9 +65,7 @@ class Axis:
         return {"type": "quantitative", "scale": alt.Scale(zero=self.zero, **scale), "axis": guide}
 
 
-def axis_of(
-    variable: report.Variable, data: report.Dataset, low: float, high: float, words: report.Words
-) -> Axis:
+def axis_of(variable: Variable, data: report.Dataset, low: float, high: float, words: report.Words) -> Axis:
     """The axis for a variable whose values, by `as_number`, run from `low` to `high`."""
     title, name = labelled(variable, words), words.text(variable.label)
     if variable.type == "date":
@@ -83,14 +83,14 @@ def fitted_axis(model: report.Model, words: report.Words) -> Axis:
     return Axis(with_unit(name, model.sample.outcome.unit, words), name)
 
 
-def time_of(data: report.Dataset) -> report.Variable:
+def time_of(data: report.Dataset) -> Variable:
     """The time column by what it means, so that 199012 and 199101 are a month apart."""
     if data.time is None:
         raise report.NotApplicable("the dataset names no time column", "Add `time: COLUMN` to the dataset.")
-    is_date = data.schema[report.TIME].is_temporal()
-    return replace(data.column(data.time), expr=pl.col(report.TIME), type="date" if is_date else "number")
+    is_date = data.schema[TIME].is_temporal()
+    return replace(data.column(data.time), expr=pl.col(TIME), type="date" if is_date else "number")
 
 
-def as_number(variable: report.Variable) -> pl.Expr:
+def as_number(variable: Variable) -> pl.Expr:
     """A variable's place along its axis: a number as it is, and a date in milliseconds."""
     return (variable.expr.dt.epoch("ms") if variable.type == "date" else variable.expr).cast(pl.Float64)

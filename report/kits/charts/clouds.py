@@ -6,11 +6,12 @@ import altair as alt
 import numpy as np
 
 import report
-from report.builtin._labels import row_names
 from report.kits.charts.axes import Axis
 from report.kits.charts.figures import LARGE_PANELS
 from report.kits.charts.marks import data, hover_texts, line, points, with_hover
 from report.kits.charts.summaries import SORTED_ROWS, Grid, local_line
+from report.kits.text import row_names
+from report.modeling.blocks import Array
 
 #: More points than this make a page slow, and hide one another.
 MOST_POINTS = 1500
@@ -35,7 +36,7 @@ class Cloud:
         self._grid: Grid | None = None
         self.count = 0
 
-    def add(self, x: report.Array, y: report.Array, positions: report.Array | None = None) -> None:
+    def add(self, x: Array, y: Array, positions: Array | None = None) -> None:
         """`positions` are places in the sample; left out, the points are its next rows."""
         start, self.count = self.count, self.count + len(x)
         if self.count <= self._limit:
@@ -48,7 +49,7 @@ class Cloud:
         self._grid.add(x, y)
 
     @property
-    def bounds(self) -> tuple[report.Array, report.Array]:
+    def bounds(self) -> tuple[Array, Array]:
         """The least x and y, and the greatest."""
         if self._grid:
             return self._grid.low, self._grid.high

@@ -11,6 +11,7 @@ import polars as pl
 
 import report
 from report.kits.charts.axes import Axis
+from report.modeling.blocks import Array
 from report.text.widths import text_width
 
 #: For the data, for what is fitted to them, for emphasis, and for what is only a reference.
@@ -61,8 +62,8 @@ def rule(*, x: float | None = None, y: float | None = None) -> alt.Chart:
 
 
 def points(
-    across: report.Array,
-    up: report.Array,
+    across: Array,
+    up: Array,
     x: Axis,
     y: Axis,
     *,
@@ -98,7 +99,7 @@ def with_hover(chart: alt.Chart, texts: Sequence[str] | None) -> alt.Chart:
 
 
 def hover_texts(
-    across: report.Array, up: report.Array, x: Axis, y: Axis, words: report.Words, names: Sequence[str] = ()
+    across: Array, up: Array, x: Axis, y: Axis, words: report.Words, names: Sequence[str] = ()
 ) -> list[str]:
     """Each point's two values in words, after its name if there are `names`."""
     comma = words("tables.comma")

@@ -8,6 +8,8 @@ import numpy as np
 import polars as pl
 
 import report
+from report.modeling.blocks import Array
+from report.modeling.model import FittedBlock
 
 #: A seeded sample this large stands in for the rows where a chart needs them sorted.
 SORTED_ROWS = 100_000
@@ -30,7 +32,7 @@ class Grid:
         #: For each cell: the count, the sum of x and the sum of y.
         self.totals = np.zeros((3, shape[0] * shape[1]))
 
-    def add(self, x: report.Array, y: report.Array) -> None:
+    def add(self, x: Array, y: Array) -> None:
         if not len(x):
             return
         low, high = np.minimum(self.low, [x.min(), y.min()]), np.maximum(self.high, [x.max(), y.max()])
@@ -38,7 +40,7 @@ class Grid:
             self._cover(low, high)
         self._count(x, y, (None, x, y))
 
-    def occupied(self) -> tuple[report.Array, report.Array, report.Array]:
+    def occupied(self) -> tuple[Array, Array, Array]:
         """The lower corner of each cell that has points, and its totals."""
         cells = np.flatnonzero(self.totals[0])
         across, up = np.divmod(cells, self.shape[1])
@@ -48,13 +50,13 @@ class Grid:
             self.totals[:, cells],
         )
 
-    def column_means(self) -> tuple[report.Array, report.Array, report.Array]:
+    def column_means(self) -> tuple[Array, Array, Array]:
         """The mean x, the mean y and the count of each column of cells that has points."""
         totals = self.totals.reshape(3, *self.shape).sum(axis=2)
         counts, x, y = totals[:, totals[0] > 0]
         return x / counts, y / counts, counts
 
-    def _cover(self, low: report.Array, high: report.Array) -> None:
+    def _cover(self, low: Array, high: Array) -> None:
         x, y, totals = self.occupied()
         x, y = x + self.width[0] / 2, y + self.width[1] / 2
         least = np.maximum(np.maximum(-low, high) * _FINEST, 1e-300)
@@ -63,7 +65,7 @@ class Grid:
         self.totals = np.zeros_like(self.totals)
         self._count(x, y, list(totals))
 
-    def _count(self, x: report.Array, y: report.Array, amounts: Sequence[report.Array | None]) -> None:
+    def _count(self, x: Array, y: Array, amounts: Sequence[Array | None]) -> None:
         across = np.floor(x / self.width[0]) - self.first[0]
         cells = (across * self.shape[1] + (np.floor(y / self.width[1]) - self.first[1])).astype(np.intp)
         for total, amount in zip(self.totals, amounts, strict=True):
@@ -75,7 +77,7 @@ def chosen_positions(n: int, size: int) -> np.ndarray:
     return np.arange(n) if n <= size else np.sort(np.random.default_rng(0).choice(n, size, replace=False))
 
 
-def thinned(blocks: Iterable[Sequence[report.Array]], n: int, size: int) -> report.Array:
+def thinned(blocks: Iterable[Sequence[Array]], n: int, size: int) -> Array:
     """The blocks' columns at the `chosen_positions`, one to a row of the result."""
     positions, start, parts = chosen_positions(n, size), 0, []
     for columns in blocks:
@@ -85,13 +87,13 @@ def thinned(blocks: Iterable[Sequence[report.Array]], n: int, size: int) -> repo
     return np.concatenate(parts, axis=1)
 
 
-def batches(frame: pl.LazyFrame) -> Iterator[list[report.Array]]:
+def batches(frame: pl.LazyFrame) -> Iterator[list[Array]]:
     """A frame's columns as arrays, some rows at a time."""
     for batch in frame.collect_batches(chunk_size=_BATCH):
         yield [column.to_numpy() for column in batch]
 
 
-def beside(model: report.Model, expr: pl.Expr) -> Iterator[tuple[report.FittedBlock, report.Array]]:
+def beside(model: report.Model, expr: pl.Expr) -> Iterator[tuple[FittedBlock, Array]]:
     """The model's blocks, each with an expression's values on its rows. A missing value is NaN."""
     runs, held = batches(model.sample.select(expr.alias("#value"))), np.empty(0)
     for block in model.blocks():
@@ -101,7 +103,7 @@ def beside(model: report.Model, expr: pl.Expr) -> Iterator[tuple[report.FittedBl
         held = held[len(block.y) :]
 
 
-def local_line(x: report.Array, y: report.Array, counts: report.Array, at: report.Array) -> report.Array:
+def local_line(x: Array, y: Array, counts: Array, at: Array) -> Array:
     """Cleveland's lowess without its robustness steps: tricube weights on the nearest two thirds.
 
     A large sample can look closer, and takes the nearest thousand. Each x stands for `counts` rows.
@@ -126,15 +128,13 @@ def local_line(x: report.Array, y: report.Array, counts: report.Array, at: repor
 class BinnedMeans:
     """For each bin: the means of x and y, the standard error of the mean of y, and the rows."""
 
-    x: report.Array
-    y: report.Array
-    std_error: report.Array
-    counts: report.Array
+    x: Array
+    y: Array
+    std_error: Array
+    counts: Array
 
 
-def binned_means(
-    x: report.Array, y: report.Array, weights: report.Array, cuts: Sequence[float] = ()
-) -> BinnedMeans:
+def binned_means(x: Array, y: Array, weights: Array, cuts: Sequence[float] = ()) -> BinnedMeans:
     """In about √n bins of equal count, at most 30. Equal values of x stay together.
 
     A bin ends at each of `cuts`, so that none mixes the two sides of a jump.

@@ -27,12 +27,25 @@ def adfuller(values, lags, regression="c"):
         ("{column: diff(tbill), lags: 3}", MACRO["tbill"].diff()[1:], 3, "c"),
     ],
 )
-def test_adf_uses_the_whole_column_whatever_the_sample(results, options, values, lags, regression):
-    spec = f"{SPEC}{{formula: unemp ~ lag(gdp), subset: gdp > 3000, tests: [adf: {options}]}}"
+def test_adf_uses_every_value_although_the_model_loses_a_row(results, options, values, lags, regression):
+    spec = f"{SPEC}{{formula: unemp ~ lag(gdp), tests: [adf: {options}]}}"
     [test] = results(spec).models["m"].tests
     expected = adfuller(values, lags, regression)
     assert (test.statistic, test.p_value) == pytest.approx((expected[0], expected[1]), rel=1e-8, abs=0)
     assert f"−{-expected[4]['5%']:.2f}" in test.note
+
+
+def test_adf_keeps_to_the_subset_and_to_each_group(results):
+    spec = """
+        dataset: {path: DATA/us_macro.csv, time: quarter}
+        transforms: [derive: {late: year(quarter) >= 1980}]
+        models:
+          part: {formula: tbill ~ 1, subset: late, tests: [adf: {lags: 1}]}
+          each: {formula: tbill ~ 1, by: late, tests: [adf: {lags: 1}]}
+    """
+    early, late = (adfuller(part, 1, "c")[0] for part in (MACRO["tbill"][:120], MACRO["tbill"][120:]))
+    found = [model.tests[0].statistic for model in results(spec).models.values()]
+    assert found == pytest.approx([late, early, late])
 
 
 def test_adf_takes_one_unit_of_a_panel(results):

@@ -9,6 +9,7 @@ import statsmodels.api as sm
 from pytest import approx
 
 from report import ReportError
+from report.kits.tables import model_remarks
 
 SWISS = "DATA/participation.csv"
 STATS = ("log_likelihood", "deviance", "null_deviance", "aic", "bic", "pseudo_r_squared")
@@ -90,7 +91,7 @@ def test_text_conditions_and_numbers_are_the_same_outcome(one_model):
     data = {"x": x, "y": noisy, "said": np.where(noisy, "Yes", "no")}
     text, *others = (one_model(data, f"{y} ~ x", estimator="logit") for y in ("said", "y", "I(y > 0)"))
     assert all(other.coef == approx(text.coef) for other in others)
-    assert "1 for “Yes”" in str(text.notes[0])
+    assert "1 for “Yes”" in str(model_remarks(text)[0])
 
 
 def test_a_collinear_term_is_dropped_and_is_not_called_separation(one_model):
@@ -168,7 +169,7 @@ def test_rates_far_apart_are_not_separation(one_model):
 
 
 def test_running_out_of_passes_is_an_error(one_model, monkeypatch):
-    monkeypatch.setattr("report.builtin.estimators._glm.MAX_PASSES", 1)
+    monkeypatch.setattr("report.modeling.newton.MAX_PASSES", 1)
     with pytest.raises(ReportError, match="did not converge"):
         one_model({"x": x, "y": noisy}, "y ~ x", estimator="logit")
 
@@ -179,18 +180,20 @@ def test_overdispersion_is_noted_only_where_the_errors_mislead(one_model):
         one_model(data, "y ~ x", estimator="poisson", se=se) for se in ("classical", "robust")
     )
     reference = sm.GLM(counts * 3, sm.add_constant(x), sm.families.Poisson()).fit()
-    assert f"about {reference.pearson_chi2 / reference.df_resid:.2f} times" in str(classical.notes[0])
+    assert f"about {reference.pearson_chi2 / reference.df_resid:.2f} times" in str(
+        model_remarks(classical)[0]
+    )
     weighted = swiss(one_model, "poisson")
     assert weighted.stats["dispersion"] == approx(10.35397749)
-    assert [note.key for note in weighted.notes] == ["estimators.note.frequency_weights"]
-    assert not robust.notes
-    assert not one_model({"x": x, "y": counts}, "y ~ x", estimator="poisson").notes
+    assert [note.key for note in model_remarks(weighted)] == ["estimators.note.frequency_weights"]
+    assert not model_remarks(robust)
+    assert not model_remarks(one_model({"x": x, "y": counts}, "y ~ x", estimator="poisson"))
 
 
 def test_an_outcome_that_is_not_whole_has_the_same_slope_and_a_note(one_model):
     whole, thirds = (one_model({"x": x, "y": counts / by}, "y ~ x", estimator="poisson") for by in (1, 3))
     assert thirds.coef[1] == approx(whole.coef[1])
-    assert "not a whole count" in str(thirds.notes[0])
+    assert "not a whole count" in str(model_remarks(thirds)[0])
 
 
 def test_a_rate_weighted_by_its_exposure_is_the_model_with_an_offset(one_model):
@@ -199,4 +202,4 @@ def test_a_rate_weighted_by_its_exposure_is_the_model_with_an_offset(one_model):
     model = one_model({"x": x, "y": y, "t": exposure}, "I(y / t) ~ x", estimator="poisson", weights="t")
     reference = sm.GLM(y, sm.add_constant(x), sm.families.Poisson(), exposure=exposure).fit(tol=1e-13)
     assert [*model.coef, *errors(model)] == approx([*reference.params, *reference.bse])
-    assert [note.key for note in model.notes] == ["estimators.note.frequency_weights"]
+    assert [note.key for note in model_remarks(model)] == ["estimators.note.frequency_weights"]

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from report import ReportError
+from report.kits.tables import model_remarks
 
 MACRO = "{path: DATA/us_macro.csv, time: quarter}"
 PANEL = "{path: DATA/investment.csv, time: year, unit: firm}"
@@ -19,13 +20,13 @@ def figures(model):
 def test_a_series_has_the_estimates_of_iterated_gls(one_model):
     model = one_model(MACRO, "unemp ~ tbill", estimator="prais_winsten")
     assert figures(model) == approx([6.523672724, -0.223843748, 1.262183213, 0.03416763518, 0.9842846775])
-    assert "unit root" in str(model.notes[0])
+    assert "unit root" in str(model_remarks(model)[0])
 
 
 def test_errors_across_a_gap_are_correlated_by_a_power_of_rho(one_model):
     model = one_model(MACRO, "unemp ~ tbill", estimator="prais_winsten", subset="tbill < 5 | tbill > 5.5")
     assert figures(model) == approx([6.563018241, -0.225392951, 1.156768606, 0.03658518013, 0.9813632623])
-    assert "gaps in time" in str(model.notes[0])
+    assert "gaps in time" in str(model_remarks(model)[0])
 
 
 def test_each_unit_of_a_panel_starts_afresh(one_model):
@@ -33,7 +34,7 @@ def test_each_unit_of_a_panel_starts_afresh(one_model):
     assert figures(model) == approx(
         [-0.6370931304, 0.715930832, 0.04515262926, 0.4923992023, 0.07035427453, 0.04714971386, 0.944396298]
     )
-    assert not model.notes
+    assert not model_remarks(model)
 
 
 def test_robust_errors_are_those_of_the_transformed_regression(one_model):
@@ -50,7 +51,7 @@ def test_robust_errors_are_those_of_the_transformed_regression(one_model):
     assert rho < 0
     assert model.covariance.vcov == approx(transformed.covariance.vcov)
     assert model.stats["durbin_watson"] == approx(np.square(np.diff(shocks)).sum() / (shocks @ shocks))
-    assert any("file’s order" in str(note) for note in model.notes)
+    assert any("file’s order" in str(note) for note in model_remarks(model))
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import pytest
 from pytest import approx
 
 from report import ReportError
+from report.kits.tables import model_remarks
 
 PANEL = "{path: DATA/investment.csv, time: year, unit: firm}"
 FORMULA = "invest ~ value + capital + I(firm %in% c('General Motors', 'General Electric'))"
@@ -65,7 +66,7 @@ def test_a_negative_variance_is_zero_and_gives_pooled_least_squares(one_model):
     data = {"g": np.repeat(range(20), 5), "x": x.ravel(), "y": (x + noise - noise.mean(1)[:, None]).ravel()}
     model = one_model(data, "y ~ x", estimator={"random_effects": "g"})
     assert errors(model) == approx(errors(one_model(data, "y ~ x")))
-    assert "set to zero" in str(model.notes[0])
+    assert "set to zero" in str(model_remarks(model)[0])
 
 
 @pytest.mark.parametrize(

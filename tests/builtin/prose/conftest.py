@@ -3,6 +3,7 @@ import re
 import pytest
 
 import report
+from report.kits.tables import Row
 from report.records.formatting import format_cell
 
 
@@ -30,7 +31,7 @@ def said(output):
 
     def text_of(element):
         if isinstance(element, report.Table):
-            rows = (row.cells if isinstance(row, report.Row) else row for row in element.rows)
+            rows = (row.cells if isinstance(row, Row) else row for row in element.rows)
             return "\n".join(" | ".join(map(format_cell, row)) for row in rows)
         if isinstance(element, report.Formula):
             return element.tex.replace("{,}", ",")

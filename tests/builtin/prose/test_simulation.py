@@ -4,6 +4,7 @@ from scipy import stats
 
 import report
 from report.builtin.teaching import _densities
+from report.kits.tables import Row
 
 KEYNES = "consumption ~ income"
 
@@ -15,7 +16,7 @@ def table(output):
     def run(part, options="", model=KEYNES, data="consumption.csv"):
         elements = output(f"simulation: {{parts: [{part}], {options}}}", model, data)
         rows = next(each for each in elements if isinstance(each, report.Table)).rows
-        cells = (row.cells if isinstance(row, report.Row) else row for row in rows)
+        cells = (row.cells if isinstance(row, Row) else row for row in rows)
         return [[getattr(c, "value", c) for c in row if not isinstance(c, str)] for row in cells]
 
     return run

@@ -1,6 +1,7 @@
 import pytest
 
 import report
+from report.kits.tables import Interval, Row
 
 
 class Sheet:
@@ -8,7 +9,7 @@ class Sheet:
 
     def __init__(self, table):
         self.table = table
-        self.rows = [list(row.cells if isinstance(row, report.Row) else row) for row in table.rows]
+        self.rows = [list(row.cells if isinstance(row, Row) else row) for row in table.rows]
         self.rows += map(list, table.foot)
         self.labels = [row[0] for row in self.rows if row[0]]
         self.notes = " ".join(table.notes)
@@ -19,7 +20,7 @@ class Sheet:
     def values(self, label, below=0):
         """An interval gives its two ends."""
         ends = (
-            (cell.low, cell.high) if isinstance(cell, report.Interval) else (getattr(cell, "value", cell),)
+            (cell.low, cell.high) if isinstance(cell, Interval) else (getattr(cell, "value", cell),)
             for cell in self.cells(label, below)
         )
         return [value for each in ends for value in each]

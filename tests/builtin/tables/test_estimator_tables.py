@@ -1,7 +1,9 @@
 import pytest
 from pytest import approx
 
-from report import Row, Table, marginal_effects
+from report import Table
+from report.kits.stats import average_marginal_effects
+from report.kits.tables import Row
 
 DEMAND = """
     dataset: DATA/cigarettes.csv
@@ -51,7 +53,7 @@ def test_marginal_effects_say_what_changes_and_on_which_scale(document, findings
     spec = WORK.replace("FORMULA", "participation ~ age + I(age^2) + foreign + income + I(2 * income)")
     table, rows = table_of(document(spec))
     assert [row[:2] for row in rows] == [["Age", "per unit (decades)"], ["foreign", "no → yes"]]
-    assert rows[1][2].value == approx(marginal_effects(findings(spec).models[0])[1].row.estimate)
+    assert rows[1][2].value == approx(average_marginal_effects(findings(spec).models[0])[1].row.estimate)
     assert "probability of participation = “yes”" in table.notes[0]
     assert table.notes[-1].endswith("hides part of the effect: income.")
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 import report
+from report.text.phrases import Markdown, Text, escape_markdown
 
 
 def figure(value: float | None) -> str:
@@ -33,16 +34,21 @@ def p_equals(p_value: float | None) -> str:
     return f"p {text if text.startswith('<') else f'= {text}'}".replace(" ", "\N{NO-BREAK SPACE}")
 
 
-def paragraph(sentences: Iterable[report.Phrase], words: report.Words) -> report.Markdown:
-    parts = (words.markdown(each.key, **each.values) for each in sentences)
-    return report.Markdown(words("document.space").join(parts))
+def paragraph(sentences: Iterable[Text], words: report.Words) -> Markdown:
+    """Sentences, joined as the language joins them."""
+    parts = (
+        escape_markdown(each) if isinstance(each, str) else words.markdown(each.key, **each.values)
+        for each in sentences
+    )
+    return Markdown(words("document.space").join(parts))
 
 
 def bullets(items: Iterable[str]) -> report.Prose:
+    """A list of Markdown items."""
     return report.Prose("\n".join(f"- {item}" for item in items))
 
 
-def code(line: str) -> report.Markdown:
+def code(line: str) -> Markdown:
     """A line of spec, in a fence longer than any run of the backticks that quote names in it."""
     fence = "`" * (1 + max(map(len, re.findall("`+", line)), default=0))
-    return report.Markdown(f"{fence} {' '.join(line.split())} {fence}")
+    return Markdown(f"{fence} {' '.join(line.split())} {fence}")

@@ -4,11 +4,18 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 
 import report
-from report.builtin._inverses import LARGEST_LOG
-from report.builtin._labels import with_unit
-from report.builtin._models import meaning
+from report.errors import suggest
+from report.kits.columns import LARGEST_LOG
+from report.kits.stats import identity_of
+from report.kits.text import with_unit
+from report.modeling.design import INTERCEPT
+from report.records.document import Cell, Interval
+from report.records.formatting import star_count
+from report.records.results import Coefficient
+from report.text.phrases import Markdown, escape_markdown
 
 _MOST_DIGITS = 8
 #: The powers of ten at which a number is written out in full.
@@ -17,32 +24,62 @@ _POSITIONAL = range(-4, 12)
 
 @dataclass(frozen=True)
 class TermRow:
-    """`estimates` is keyed by the model's place. `names` are what a spec may call the row."""
+    """One term's estimates in several models.
+
+    `estimates` is keyed by the model's place. `names` are what a spec may call the row.
+    """
 
     term: report.Term
     label: str
     names: frozenset[str]
-    estimates: Mapping[int, report.Coefficient]
+    estimates: Mapping[int, Coefficient]
     is_function: bool = False
 
 
 def term_rows(models: Sequence[report.Model], words: report.Words) -> list[TermRow]:
+    """A row for each parameter. Terms that mean the same in several models share one."""
     rows: dict[Hashable, TermRow] = {}
     for place, model in enumerate(models):
         for key, term, estimate in zip(_keys(model), model.terms, model.coefficients, strict=True):
+            if term.role == "internal":
+                continue
             row = rows.get(key)
             if row is None or _operations(term) < _operations(row.term):
                 row = replace(row or TermRow(term, "", frozenset(), {}), term=term, label=_label(term, words))
             rows[key] = replace(
                 row, names=row.names | _names(term), estimates={**row.estimates, place: estimate}
             )
-    repeats = Counter(row.label for row in rows.values())
-    return [_told_apart(row, words) if repeats[row.label] > 1 else row for row in rows.values()]
+    repeats = Counter((row.term.equation, row.label) for row in rows.values())
+    found = [_told_apart(r, words) if repeats[r.term.equation, r.label] > 1 else r for r in rows.values()]
+    equations = {name: place for place, name in enumerate(dict.fromkeys(row.term.equation for row in found))}
+    return sorted(found, key=lambda row: (row.term.role == "auxiliary", equations[row.term.equation]))
+
+
+def equation_label(equation: str, models: Sequence[report.Model], words: report.Words) -> str:
+    """What an estimator calls one of its equations, or else the label of the column of that name."""
+    for model in models:
+        if equation in model.fit.labels:
+            return words.text(model.fit.labels[equation])
+        for each in model.sample.equations:
+            if each.outcome and each.outcome.name == equation:
+                return words.text(each.outcome.label)
+    return equation
+
+
+def equation_heading(equation: str, models: Sequence[report.Model], words: report.Words) -> Markdown:
+    """The cell that heads an equation's rows in a table."""
+    return Markdown(f"*{escape_markdown(equation_label(equation, models, words))}*")
+
+
+def sections_of(rows: Sequence[TermRow]) -> list[tuple[str, list[TermRow]]]:
+    """Runs of rows that share an equation, each with that equation's name. Auxiliary parameters have none."""
+    runs = groupby(rows, lambda row: (row.term.role, row.term.equation))
+    return [(equation if role == "coefficient" else "", list(run)) for (role, equation), run in runs]
 
 
 def estimate_rows(models: Sequence[report.Model]) -> list[TermRow]:
     """The functions of coefficients that the models' `estimates` name."""
-    found: dict[str, dict[int, report.Coefficient]] = {}
+    found: dict[str, dict[int, Coefficient]] = {}
     for place, model in enumerate(models):
         for estimate in model.estimates:
             found.setdefault(estimate.term, {})[place] = estimate
@@ -58,7 +95,9 @@ def chosen_rows(
     drop: Sequence[str] | None = None,
     rename: Mapping[str, str] | None = None,
 ) -> list[TermRow]:
-    """In the order of `keep`. A column's name stands for every term made from it.
+    """The rows that the options `keep`, `drop` and `rename` leave.
+
+    In the order of `keep`. A column's name stands for every term made from it.
 
     A term that `keep` names itself has that place, and stays although `drop` names its column.
     """
@@ -69,15 +108,15 @@ def chosen_rows(
         place for name in keep or () for place in _with_column(name, rows) if named.get(place, name) == name
     ]
     places = range(len(rows)) if keep is None else kept
-    labels = {}
+    labels: dict[int, str] = {}
     for name, label in (rename or {}).items():
-        first, *others = _matches(name, rows)
-        if others:
+        first, *others = found = matching_rows(name, rows)
+        if any(rows[place].term.name != rows[first].term.name for place in others):
             raise report.ReportError(
                 f"`{name}` stands for several terms, so it cannot be renamed",
                 f"Rename each, such as `{rows[first].term.name}`, or give the column a label in the dataset.",
             )
-        labels[first] = label
+        labels |= dict.fromkeys(found, label)
     return [
         replace(rows[place], label=labels.get(place, rows[place].label))
         for place in dict.fromkeys(places)
@@ -95,12 +134,15 @@ class Precision:
     def number(self, value: float | None, stars: int = 0) -> report.Number:
         return report.Number(value, digits=self.digits, decimals=self.decimals, stars=stars)
 
-    def interval(self, low: float | None, high: float | None) -> report.Interval:
-        return report.Interval(low, high, self.digits, self.decimals)
+    def interval(self, low: float | None, high: float | None) -> Interval:
+        return Interval(low, high, self.digits, self.decimals)
 
 
 def precision(value: float, spread: float | None, least: int = 4, digits: int | None = None) -> Precision:
-    """Unless `digits` is given: `least` digits of the larger, and enough to reach the spread's second."""
+    """How to round an estimate, its error and its interval alike.
+
+    Unless `digits` is given: `least` digits of the larger, and enough to reach the spread's second.
+    """
     size = max(abs(value), spread or 0)
     if digits or not 0 < size < math.inf:
         return Precision(digits or least)
@@ -110,13 +152,11 @@ def precision(value: float, spread: float | None, least: int = 4, digits: int | 
     return Precision(decimals=max(digits - 1 - exponent, 0)) if exponent in _POSITIONAL else Precision(digits)
 
 
-def inference_cells(
-    estimate: report.Coefficient, digits: int | None = None, *, stars: bool = False
-) -> list[report.Cell]:
+def inference_cells(estimate: Coefficient, digits: int | None = None, *, stars: bool = False) -> list[Cell]:
     """The estimate, its error, its statistic, its p-value and its interval."""
     shown = precision(estimate.estimate, estimate.std_error, digits=digits)
     return [
-        shown.number(estimate.estimate, report.stars(estimate.p_value) * stars),
+        shown.number(estimate.estimate, star_count(estimate.p_value) * stars),
         shown.number(estimate.std_error),
         report.Number(estimate.statistic, decimals=2),
         report.Number(estimate.p_value, "p_value"),
@@ -133,8 +173,8 @@ def stacked(
 
 
 def estimate_cells(
-    estimate: report.Coefficient, least: int = 4, digits: int | None = None
-) -> tuple[report.Number, report.Number, report.Interval]:
+    estimate: Coefficient, least: int = 4, digits: int | None = None
+) -> tuple[report.Number, report.Number, Interval]:
     """The estimate, its error and its interval, rounded alike."""
     shown = precision(estimate.estimate, estimate.std_error, least, digits)
     interval = shown.interval(estimate.conf_low, estimate.conf_high)
@@ -142,21 +182,22 @@ def estimate_cells(
 
 
 def ratio_cells(
-    estimate: report.Coefficient, least: int = 4, digits: int | None = None
-) -> tuple[report.Number, report.Number, report.Interval]:
+    estimate: Coefficient, least: int = 4, digits: int | None = None
+) -> tuple[report.Number, report.Number, Interval]:
     """The same for exp(coefficient), whose error is by the delta method."""
     log, spread = estimate.estimate, estimate.std_error
     log_error = None if spread is None else log + math.log(spread) if spread else -math.inf
     logs = (log, log_error, estimate.conf_low, estimate.conf_high)
     if any(each is not None and LARGEST_LOG < abs(each) < math.inf for each in logs):
         ratio, error = (report.Number(each, digits=digits or least, is_log=True) for each in logs[:2])
-        return ratio, error, report.Interval(*logs[2:], digits or least, is_log=True)
+        return ratio, error, Interval(*logs[2:], digits or least, is_log=True)
     error_size, low, high = (None if each is None else math.exp(each) for each in logs[1:])
     ratios = replace(estimate, estimate=math.exp(log), std_error=error_size, conf_low=low, conf_high=high)
     return estimate_cells(ratios, least, digits)
 
 
 def reference_note(rows: Sequence[TermRow], words: report.Words) -> list[str]:
+    """The note that names each factor's reference level."""
     references = dict.fromkeys(
         words("tables.note.reference_of", level=part.reference.name, of=part.variable.label)
         for row in rows
@@ -176,13 +217,13 @@ def _keys(model: report.Model) -> Iterator[Hashable]:
     for term in model.terms:
         key: Hashable = frozenset(
             (
-                meaning(p.variable, model.sample, shift_matters=uses[p.variable.lineage.base] > 1),
+                identity_of(p.variable, model.sample, shift_matters=uses[p.variable.lineage.base] > 1),
                 p.level and p.level.name,
                 p.reference and p.reference.name,
             )
             for p in term.parts
         )
-        key = term.name if not term.parts or key in taken else key
+        key = term.key if not term.parts or (term.equation, key) in taken else (term.equation, key)
         taken.add(key)
         yield key
 
@@ -205,7 +246,7 @@ def _told_apart(row: TermRow, words: report.Words) -> TermRow:
 
 
 def _names(term: report.Term) -> frozenset[str]:
-    return frozenset([term.name, "intercept"] if term.name == report.INTERCEPT else [term.name])
+    return frozenset([term.name, term.key, *(["intercept"] if term.name == INTERCEPT else [])])
 
 
 def _spelled(text: str) -> str:
@@ -216,7 +257,7 @@ def _named(name: str, rows: Sequence[TermRow]) -> list[int]:
     return [place for place, row in enumerate(rows) if _spelled(name) in map(_spelled, row.names)]
 
 
-def _matches(name: str, rows: Sequence[TermRow]) -> list[int]:
+def matching_rows(name: str, rows: Sequence[TermRow]) -> list[int]:
     """The term of that name or, if there is none, the terms made from it."""
 
     def makers(row: TermRow) -> list[str]:
@@ -230,7 +271,7 @@ def _matches(name: str, rows: Sequence[TermRow]) -> list[int]:
     if found := _named(name, rows) or made:
         return found
     known = [row.term.name for row in rows]
-    raise report.ReportError(f"there is no term `{name}`", report.suggest(name, known, "terms"))
+    raise report.ReportError(f"there is no term `{name}`", suggest(name, known, "terms"))
 
 
 def _with_column(name: str, rows: Sequence[TermRow]) -> list[int]:
@@ -241,4 +282,4 @@ def _with_column(name: str, rows: Sequence[TermRow]) -> list[int]:
         for part in row.term.parts
         if _spelled(name) in map(_spelled, part.variable.columns)
     )
-    return [*_matches(name, rows), *uses]
+    return [*matching_rows(name, rows), *uses]

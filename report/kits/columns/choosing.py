@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 import polars as pl
 
 import report
+from report.data.variables import Level, Variable
 
 MAX_GROUPS = 60
 
 
 def chosen_columns(
     columns: Sequence[str] | None, data: report.Dataset, results: report.Results, besides: Sequence[str] = ()
-) -> list[report.Variable]:
+) -> list[Variable]:
     """The columns named, or else those that the report uses, less the time, the unit and `besides`."""
     left_out = {data.time, data.unit, *besides}
     names = columns or [name for name in results.dataset.columns if name not in left_out]
@@ -21,8 +22,8 @@ def chosen_columns(
 
 def numeric_columns(
     columns: Sequence[str] | None, data: report.Dataset, results: report.Results, besides: Sequence[str] = ()
-) -> list[report.Variable]:
-    """Likewise, but only numbers. A named column that holds anything else is refused."""
+) -> list[Variable]:
+    """As `chosen_columns`, but only numbers. A named column that holds anything else is refused."""
     chosen = chosen_columns(columns, data, results, besides)
     if columns and (other := next((v for v in chosen if v.type not in ("number", "logical")), None)):
         raise report.NotApplicable(f"`{other.name}` does not hold numbers", "Name numeric columns only.")
@@ -33,10 +34,12 @@ def numeric_columns(
 
 
 def some_columns_note(shown: int, total: int, words: report.Words) -> list[str]:
+    """The note that only some columns are shown, if that is so."""
     return [words("tables.some_columns", shown=shown, total=total)] if shown < total else []
 
 
-def group_levels(by: report.Variable, data: report.Dataset) -> tuple[report.Level, ...]:
+def group_levels(by: Variable, data: report.Dataset) -> tuple[Level, ...]:
+    """The levels of a column that groups an output. Declines more than 60."""
     values = data.frame.select(by.expr.alias("value")).drop_nulls().unique().head(MAX_GROUPS + 1).collect()
     if not 0 < values.height <= MAX_GROUPS:
         raise report.NotApplicable(
@@ -46,26 +49,30 @@ def group_levels(by: report.Variable, data: report.Dataset) -> tuple[report.Leve
         )
     levels = by.levels(values.to_series())
     if by.name == data.time:
-        return tuple(report.Level(level.value, data.period_text(level.value)) for level in levels)
+        return tuple(Level(level.value, data.period_text(level.value)) for level in levels)
     return levels
 
 
-def group_number(by: report.Variable, levels: Sequence[report.Level]) -> pl.Expr:
+def group_number(by: Variable, levels: Sequence[Level]) -> pl.Expr:
     """Each row's place among the levels; null for a row in no group."""
     return by.expr.replace_strict([level.value for level in levels], range(len(levels)), default=None)
 
 
-def ungrouped_note(by: Sequence[report.Variable], data: report.Dataset, words: report.Words) -> list[str]:
+def ungrouped_note(by: Sequence[Variable], data: report.Dataset, words: report.Words) -> list[str]:
+    """The note that counts the rows in no group, if there are any."""
     count = data.frame.select(pl.any_horizontal(v.expr.is_null() for v in by).sum()).collect().item()
     return [words("tables.ungrouped", count=count, by=[v.label for v in by])] if count else []
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """Without `by`, every row is in one nameless group."""
+    """An output's groups, with the notes about them.
 
-    by: report.Variable | None
-    levels: tuple[report.Level, ...]
+    Without `by`, every row is in one nameless group.
+    """
+
+    by: Variable | None
+    levels: tuple[Level, ...]
     notes: list[str]
 
     @property
@@ -84,15 +91,14 @@ class Grouping:
 
 
 def grouping(by: str | None, data: report.Dataset, words: report.Words) -> Grouping:
+    """The groups of an output's `by` option."""
     if by is None:
-        return Grouping(None, (report.Level(None, ""),), [])
+        return Grouping(None, (Level(None, ""),), [])
     variable = data.column(by)
     return Grouping(variable, group_levels(variable, data), ungrouped_note([variable], data, words))
 
 
-def commonest_levels(
-    variable: report.Variable, data: report.Dataset, most: int
-) -> tuple[dict[report.Level, int], int]:
+def commonest_levels(variable: Variable, data: report.Dataset, most: int) -> tuple[dict[Level, int], int]:
     """The count of each of the commonest levels, in the levels' order, and how many levels there are."""
     counts = data.frame.select(value=variable.expr).drop_nulls().group_by("value").len()
     ranked = counts.with_columns(levels=pl.len()).sort("len", "value", descending=[True, False])

@@ -7,11 +7,15 @@ import polars as pl
 from numpy.typing import NDArray
 
 import report
+from report.modeling.blocks import Array
+from report.text.phrases import Text
 
 
 @dataclass(frozen=True)
 class Order:
-    """`positions` rise by 1 from period to period, and by more than `span` from unit to unit.
+    """Rows' places in time, for finding lags across gaps and units.
+
+    `positions` rise by 1 from period to period, and by more than `span` from unit to unit.
 
     `span` is the number of periods from the first to the last.
     """
@@ -22,7 +26,7 @@ class Order:
     is_file_order: bool = False
 
     @property
-    def notes(self) -> list[report.Text]:
+    def notes(self) -> list[Text]:
         """What a reader must know of how rows were paired."""
         if self.is_file_order:
             return [report.Phrase("diagnostics.order.file")]
@@ -40,7 +44,7 @@ class Order:
         found[missed] = np.where(self.positions[nearest] == wanted[missed], nearest, -1)
         return found
 
-    def lagged(self, values: report.Array, lag: int, fill: float, rows: slice = slice(None)) -> report.Array:
+    def lagged(self, values: Array, lag: int, fill: float, rows: slice = slice(None)) -> Array:
         found = self.earlier(lag, rows)
         return np.where(found < 0, fill, values[found])
 
@@ -55,17 +59,22 @@ class Order:
 
 
 def order_of(sample: report.Sample) -> Order:
-    """Without `time`, a single series is taken in the file's order, as R takes it."""
+    """The order of a sample's rows in time.
+
+    Without `time`, a single series is taken in the file's order, as R takes it.
+    """
     if sample.data.time is None and sample.data.unit is None:
         return file_order(sample.n)
     return time_order(sample.timeline())
 
 
 def file_order(rows: int) -> Order:
+    """The order of rows that have no time: as they come."""
     return Order(np.arange(rows), rows, is_file_order=True)
 
 
 def time_order(timeline: pl.DataFrame) -> Order:
+    """The order of the rows of a sample's `timeline`."""
     periods, units = (timeline[name].cast(pl.Int64).to_numpy() for name in ("period", "unit"))
     periods = periods - periods.min()
     span = int(periods.max()) + 1

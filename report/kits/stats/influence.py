@@ -7,35 +7,41 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
-from report.builtin._models import require_residuals
+from report.kits.stats.models import require_residuals
+from report.modeling.blocks import Array
 
 _EXACTLY_FITTED = 1 - 1e-10
 
 
 @dataclass(frozen=True)
 class Influence:
-    """`positions` are places in the sample. `standardized` is √w·e / (s·√(1 − leverage))."""
+    """The leverages and residuals of some rows.
 
-    positions: report.Array
-    fitted: report.Array
-    residuals: report.Array
-    leverage: report.Array
-    standardized: report.Array
+    `positions` are places in the sample. `standardized` is √w·e / (s·√(1 − leverage)).
+    """
 
-    def cooks_distance(self, model: report.Model) -> report.Array:
-        return self.standardized**2 * self.leverage / ((1 - self.leverage) * parameters(model))
+    positions: Array
+    fitted: Array
+    residuals: Array
+    leverage: Array
+    standardized: Array
 
-    def studentized(self, df: int) -> report.Array:
+    def cooks_distance(self, model: report.Model) -> Array:
+        return self.standardized**2 * self.leverage / ((1 - self.leverage) * parameter_count(model))
+
+    def studentized(self, df: int) -> Array:
         """With s estimated from the other rows."""
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.standardized * np.sqrt((df - 1) / np.maximum(df - self.standardized**2, 0))
 
 
-def parameters(model: report.Model) -> int:
+def parameter_count(model: report.Model) -> int:
+    """The model's parameters, absorbed ones too."""
     return model.sample.n - model.df_residual
 
 
 def require_leverages(model: report.Model) -> None:
+    """Decline a fit that is not least squares with hat values."""
     if not model.fit.is_least_squares:
         raise report.NotApplicable(report.Phrase("model.not_least_squares", method=model.fit.method))
     if model.fit.leverages is None:
@@ -48,7 +54,7 @@ def influences(model: report.Model) -> Iterator[Influence]:
     """Leverage counts as 0 where the fit gives none. A row of leverage 1 has no residual, and is skipped."""
     require_residuals(model)
     sigma, given = model.stats.get("sigma"), model.fit.leverages if model.fit.is_least_squares else None
-    if model.fit.link or not sigma:
+    if model.fit.link or not sigma or not (model.line or model.fit.leverages is not None):
         raise report.NotApplicable(f"a model fitted by {model.fit.method} has no error variance to scale by")
     runs = given() if callable(given) else itertools.repeat(None)
     for block, run in zip(model.blocks(), runs, strict=False):

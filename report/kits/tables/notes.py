@@ -6,20 +6,25 @@ from collections.abc import Sequence
 import polars as pl
 
 import report
-from report.builtin._labels import percent, period_ends
+from report.data.index import TIME
+from report.kits.text import percent, period_ends
+from report.records.formatting import STAR_LEVELS
+from report.records.results import TestOutcome
 
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
 
 
 def model_notes(model: report.Model, words: report.Words) -> list[str]:
+    """The usual notes under a table of one model: method, errors and sample."""
     return [
-        words("tables.note.method", value=method(model, words)),
+        words("tables.note.method", value=method_text(model, words)),
         words("tables.note.covariance", value=model.covariance.label),
         sample_note(model, words),
     ]
 
 
-def method(model: report.Model, words: report.Words) -> str:
+def method_text(model: report.Model, words: report.Words) -> str:
+    """The model's method in words, with its weights and instruments."""
     sample, parts = model.sample, [model.fit.method]
     if sample.weights:
         parts.append(words("tables.note.weights", by=sample.weights.label))
@@ -31,6 +36,7 @@ def method(model: report.Model, words: report.Words) -> str:
 
 
 def sample_note(model: report.Model, words: report.Words) -> str:
+    """The note that gives a model's rows, period, subset and lost rows."""
     facts = [words("tables.note.observations", count=model.sample.n), *sample_facts(model.sample, words)]
     return words("tables.note.sample", value=words("tables.comma").join(facts))
 
@@ -39,7 +45,7 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
     data, facts = sample.data, []
     if data.time:
-        ends = dict.fromkeys(period_ends(sample.select(pl.col(report.TIME)), data))
+        ends = dict.fromkeys(period_ends(sample.select(pl.col(TIME)), data))
         facts += [words("tables.to").join(ends)] if ends else []
     if sample.subset:
         facts.append(words("tables.note.subset", condition=sample.subset))
@@ -52,7 +58,7 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
 def model_headings(models: Sequence[report.Model]) -> list[str]:
     """Short names that tell the models apart."""
     one_family = len(models) > 1 and len({model.family for model in models}) == 1
-    names = [model.group if one_family and model.group else model.label for model in models]
+    names = [model.variant if one_family and model.variant else model.label for model in models]
     return [
         name if names.count(name) == 1 else f"{name} [{place}]" for place, name in enumerate(names, start=1)
     ]
@@ -71,6 +77,7 @@ def in_models(values: Sequence[str], names: Sequence[str], words: report.Words) 
 
 
 def by_model(key: str, values: Sequence[str], names: Sequence[str], words: report.Words) -> list[str]:
+    """A note of one fact, with the models that each value is true of."""
     parts = in_models(values, names, words)
     return [words(f"tables.note.{key}", value=words("tables.semicolon").join(parts))] if parts else []
 
@@ -78,32 +85,38 @@ def by_model(key: str, values: Sequence[str], names: Sequence[str], words: repor
 def covariance_note(
     models: Sequence[report.Model], names: Sequence[str], words: report.Words, key: str = "covariance"
 ) -> list[str]:
+    """The note that names the models' standard errors."""
     return by_model(key, [words.text(model.covariance.label) for model in models], names, words)
 
 
 def source_note(data: report.Dataset, words: report.Words) -> list[str]:
+    """The note that credits the data, if the spec gives a `source`."""
     return [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
 
 
 def stars_note(words: report.Words) -> str:
+    """The note that explains the stars."""
     levels = [
         f"{'*' * count} p < {level:g}".replace(" ", "\N{NO-BREAK SPACE}")
-        for count, level in enumerate(report.STAR_LEVELS, start=1)
+        for count, level in enumerate(STAR_LEVELS, start=1)
     ]
     return words("tables.note.stars", levels=words("tables.comma").join(levels))
 
 
 def interval_heading(confidence: float, words: report.Words) -> str:
+    """Such as 95% interval."""
     return words("tables.interval", level=percent(confidence))
 
 
-def null_text(test: report.TestOutcome, model: report.Model, words: report.Words) -> str:
+def null_text(test: TestOutcome, model: report.Model, words: report.Words) -> str:
     """A typed restriction is about coefficients, so each term in it becomes β and its label."""
-    if test.name != "hypothesis":
+    if not test.is_restriction:
         return test.null
     labels = {
-        term.name: words("tables.tests.coefficient", term=term.label)
-        if term.parts
+        term.key: words("tables.tests.coefficient", term=term.label)
+        if term.parts and not term.equation
+        else words("model.group", label=term.equation, group=term.label)
+        if term.equation
         else words.text(term.label)
         for term in model.terms
     }
@@ -113,6 +126,9 @@ def null_text(test: report.TestOutcome, model: report.Model, words: report.Words
 
 
 def distribution_text(symbol: str, df: Sequence[float]) -> str:
-    """Such as F(1, 8)."""
+    """A statistic's distribution as text.
+
+    Such as F(1, 8).
+    """
     degrees = ",\N{NO-BREAK SPACE}".join(f"{each:.0f}" if each == int(each) else f"{each:.1f}" for each in df)
     return f"{symbol}({degrees})" if symbol and degrees else symbol or degrees

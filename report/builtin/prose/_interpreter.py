@@ -7,25 +7,42 @@ from functools import cached_property, reduce
 import numpy as np
 
 import report
-from report.builtin._labels import percent
-from report.builtin.prose._scales import Scale, Step, binary_variables, outcome_scale, phrase, step_of
-from report.builtin.prose._sentences import figure
+from report.builtin.prose._scales import Increment, Scale, binary_variables, outcome_scale, phrase, step_of
 from report.builtin.prose._structure import Structure
+from report.kits.columns import Level, Variable
+from report.kits.stats import Coefficient, Part, average_marginal_effects
+from report.kits.text import Text, figure, percent
 
 _MOST_CONDITIONS = 4
 
 
-class Teller:
-    """What the sentences about one model share."""
+class Interpreter:
+    """What the sentences about one equation of a model share.
 
-    def __init__(self, model: report.Model) -> None:
-        self.model, self.sample, self.structure = model, model.sample, Structure(model)
-        self.binary = binary_variables(model.sample)
-        scale = outcome_scale(model, is_binary=model.sample.outcome in self.binary)
-        self.is_known = scale is not None and not model.sample.curve
-        self.scale = scale or Scale("unit", model.sample.outcome.label)
+    `is_known`: its coefficients are slopes of a known quantity, which `scale` describes.
+    """
 
-    def combination(self, weights: Mapping[int, float]) -> report.Coefficient:
+    def __init__(self, model: report.Model, equation: str = "") -> None:
+        self.model, self.sample, self.structure = model, model.sample, Structure(model, equation)
+        self.binary, self.meaning = binary_variables(model.sample), model.fit.meaning_of(equation)
+        self.link = model.line.link if model.line else None
+        self.outcome = (
+            next((e.outcome for e in self.sample.equations if e.name == equation), None)
+            or self.sample.outcome
+        )
+        is_binary = self.outcome in self.binary
+        scale: Scale | None = None
+        if self.meaning and self.meaning.of is not None:
+            scale = Scale("percent" if self.meaning.ratio else "unit", self.meaning.of)
+        elif model.line or self.meaning:
+            scale = outcome_scale(model.sample, self.outcome, self.link, is_binary=is_binary)
+        self.is_effect = bool(self.meaning and self.meaning.is_effect)
+        self.is_known = scale is not None and not self.is_effect
+        self.scale = scale or Scale("unit", self.outcome.label)
+        #: Whether a slope is that of the outcome itself.
+        self.is_direct = not self.link and not (self.meaning and self.meaning.of is not None)
+
+    def combination(self, weights: Mapping[int, float]) -> Coefficient:
         gradient = np.zeros((1, len(self.model.coef)))
         gradient[0, list(weights)] = list(weights.values())
         return self.model.inference.rows([""], gradient @ self.model.coef, gradient)[0]
@@ -33,18 +50,22 @@ class Teller:
     def _interval(self, low: str, high: str, key: str = "interval") -> report.Phrase:
         return phrase(f"change.{key}", low=low, high=high, confidence=percent(self.model.confidence))
 
-    def plain_interval(
-        self, row: report.Coefficient, shown: Callable[[float | None], str] = figure
-    ) -> report.Text:
+    def plain_interval(self, row: Coefficient, shown: Callable[[float | None], str] = figure) -> Text:
         return "" if row.conf_low is None else self._interval(shown(row.conf_low), shown(row.conf_high))
 
     def change(
-        self, step: Step, row: report.Coefficient, conditions: Sequence[report.Phrase], *, exact: bool = True
+        self,
+        step: Increment,
+        row: Coefficient,
+        conditions: Sequence[report.Phrase],
+        *,
+        exact: bool = True,
+        key: str = "change",
     ) -> report.Phrase:
         """A slope is told by its tangent where the step is itself a percentage, or lies on a curve."""
         scale, exact = self.scale, exact and not step.is_percent
         size = row.estimate * step.size
-        interval: report.Text = ""
+        interval: Text = ""
         if row.conf_low is not None and row.conf_high is not None:
             ends = [end * step.size for end in (row.conf_low, row.conf_high)]
             ends = ends if spans_zero(row) else sorted(ends, key=abs)
@@ -52,7 +73,7 @@ class Teller:
             interval = self._interval(low, high, "spanning" if spans_zero(row) else "interval")
         amount = scale.amount(scale.figure(size, exact=exact, signed=False))
         return phrase(
-            "change.down" if size < 0 else "change.up",
+            f"{key}.down" if size < 0 else f"{key}.up",
             step=step.text,
             amount=amount if exact else phrase("amount.about", value=amount),
             outcome=scale.label,
@@ -60,35 +81,37 @@ class Teller:
             interval=interval,
         )
 
-    def step(self, part: report.Part) -> Step:
+    def step(self, part: Part) -> Increment:
         return step_of(part, self.sample, is_binary=part.variable in self.binary)
 
-    def mean(self, variable: report.Variable) -> float:
+    def mean(self, variable: Variable) -> float:
         """Exactly zero for a centred variable."""
         extent = self.sample.extent(variable)
         return extent.mean if abs(extent.mean) > 1e-10 * (extent.max - extent.min) else 0.0
 
-    def excludes_zero(self, variable: report.Variable) -> bool:
+    def excludes_zero(self, variable: Variable) -> bool:
         return (
             not variable.is_factor
             and not self.sample.extent(variable).min <= 0 <= self.sample.extent(variable).max
         )
 
     @cached_property
-    def margins(self) -> dict[tuple[str, report.Level | None], report.Coefficient | None]:
+    def margins(self) -> dict[tuple[str, Level | None], Coefficient | None]:
         """The average marginal effect of each number, and of each level of a factor."""
+        if len(self.model.outcomes) > 1:
+            return {}
         try:
-            effects = report.marginal_effects(self.model)
+            effects = average_marginal_effects(self.model)
         except report.NotApplicable:
             return {}
         return {(e.variable.name, e.level if e.variable.is_factor else None): e.row for e in effects}
 
 
-def spans_zero(row: report.Coefficient) -> bool:
+def spans_zero(row: Coefficient) -> bool:
     return row.conf_low is not None and row.conf_high is not None and row.conf_low <= 0 <= row.conf_high
 
 
-def doubt(row: report.Coefficient) -> list[report.Phrase]:
+def doubt(row: Coefficient) -> list[report.Phrase]:
     return [phrase("change.uncertain")] if spans_zero(row) else []
 
 
@@ -103,23 +126,23 @@ def all_of(conditions: Sequence[report.Phrase]) -> report.Phrase:
     return phrase("condition.and", first=listed, second=last)
 
 
-def where(conditions: Sequence[report.Phrase]) -> report.Text:
+def where(conditions: Sequence[report.Phrase]) -> Text:
     return phrase("change.where", conditions=all_of(conditions)) if conditions else ""
 
 
-def _at_level(variable: report.Variable, level: report.Level) -> report.Phrase:
+def _at_level(variable: Variable, level: Level) -> report.Phrase:
     if isinstance(level.value, bool):
         return phrase("condition.holds" if level.value else "condition.fails", of=variable.label)
     return phrase("condition.level", of=variable.label, level=level.name)
 
 
-def active(part: report.Part) -> report.Phrase:
+def active(part: Part) -> report.Phrase:
     if part.level:
         return _at_level(part.variable, part.level)
     return phrase("condition.value", of=part.variable.label, value="1")
 
 
-def baseline(part: report.Part) -> report.Phrase:
+def baseline(part: Part) -> report.Phrase:
     """Where the part's column is zero."""
     variable, operations = part.variable, part.variable.lineage.operations
     if part.reference:

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import report
-from report import Array
+from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.model import FittedBlock
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class FirstStage:
 
 
 def instrumented(model: report.Model) -> list[report.Term]:
+    """The model's instrumented terms. Declines a model that has none."""
     if not (terms := [term for term in model.terms if term.endogenous]):
         raise report.NotApplicable(
             report.Phrase("estimators.declined.no_instruments"), "Write them as y ~ x | endogenous ~ z."
@@ -34,6 +36,7 @@ def instrumented(model: report.Model) -> list[report.Term]:
 
 
 def exogenous(model: report.Model) -> list[report.Term]:
+    """The model's terms that are not instrumented."""
     return [term for term in model.terms if not term.endogenous]
 
 
@@ -42,25 +45,27 @@ def columns_of(model: report.Model, terms: Sequence[report.Term]) -> list[int]:
     return [model.terms.index(term) for term in terms]
 
 
-def on_instruments(model: report.Model, outcome: Callable[[report.FittedBlock], Array]) -> report.Model:
+def on_instruments(model: report.Model, outcome: Callable[[FittedBlock], Array]) -> report.Model:
     """Least squares on everything exogenous, with the model's rows, weights, fixed effects and covariance."""
     own = columns_of(model, exogenous(model))
 
-    def blocks() -> Iterator[report.Block]:
+    def blocks() -> Iterator[Block]:
         for block in model.blocks():
-            X = report.side_by_side(block.X[:, own], block.source.Z)
+            X = side_by_side(block.X[:, own], block.source.Z)
             yield replace(block.source, X=X, y=outcome(block), Z=None)
 
-    return model.refit([*exogenous(model), *model.sample.instruments], blocks)
+    return model.with_columns([*exogenous(model), *model.sample.instruments], blocks)
 
 
 def first_stage_of(model: report.Model, term: report.Term) -> FirstStage:
+    """The first stage of one instrumented term."""
     column = model.terms.index(term)
     fitted = on_instruments(model, lambda block: block.X[:, column])
     return FirstStage(term, fitted, excluded_in(fitted, model))
 
 
 def first_stages(model: report.Model) -> list[FirstStage]:
+    """The first stage of each instrumented term."""
     return [first_stage_of(model, term) for term in instrumented(model)]
 
 

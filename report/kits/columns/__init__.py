@@ -1,0 +1,46 @@
+"""For steps that work on the data's columns: `from report.kits import columns`."""
+
+from report.data.columns import Column, Lost
+from report.data.date_layouts import looks_like_period
+from report.data.dates import as_time
+from report.data.index import TIME
+from report.data.replay import NewRows
+from report.data.variables import Level, Lineage, Operation, Variable
+from report.kits.columns.choosing import (
+    Grouping,
+    chosen_columns,
+    commonest_levels,
+    group_levels,
+    group_number,
+    grouping,
+    numeric_columns,
+    some_columns_note,
+    ungrouped_note,
+)
+from report.kits.columns.inverses import LARGEST_LOG, can_undo, is_logged, undone
+
+__all__ = [
+    "LARGEST_LOG",
+    "TIME",
+    "Column",
+    "Grouping",
+    "Level",
+    "Lineage",
+    "Lost",
+    "NewRows",
+    "Operation",
+    "Variable",
+    "as_time",
+    "can_undo",
+    "chosen_columns",
+    "commonest_levels",
+    "group_levels",
+    "group_number",
+    "grouping",
+    "is_logged",
+    "looks_like_period",
+    "numeric_columns",
+    "some_columns_note",
+    "undone",
+    "ungrouped_note",
+]

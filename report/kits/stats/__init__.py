@@ -1,0 +1,124 @@
+"""For estimators, covariances and tests: `from report.kits import stats`."""
+
+from report.kits.stats.influence import (
+    Influence,
+    influences,
+    most_influential,
+    parameter_count,
+    require_leverages,
+)
+from report.kits.stats.instruments import (
+    FirstStage,
+    columns_of,
+    excluded_in,
+    exogenous,
+    first_stage_of,
+    first_stages,
+    instrumented,
+    on_instruments,
+)
+from report.kits.stats.models import (
+    WEAK_F,
+    has_probability_link,
+    identity_of,
+    is_plain_least_squares,
+    named_effects,
+    outcome_lags,
+    outcomes_differ,
+    periods_back,
+    require_residuals,
+    samples_differ,
+    weighted_residuals,
+    weights_of,
+)
+from report.kits.stats.order import Order, file_order, order_of, time_order
+from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.covariance import Quantity, SamplingDistribution
+from report.modeling.design import INTERCEPT, Part
+from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning
+from report.modeling.groups import Groups
+from report.modeling.indexes import Index, Parameter
+from report.modeling.inference import Inference
+from report.modeling.likelihood import maximum_likelihood
+from report.modeling.linear import information_criteria, least_squares, left_out
+from report.modeling.margins import MarginalEffect, average_marginal_effects
+from report.modeling.model import FittedBlock
+from report.modeling.newton import Point, maximize
+from report.modeling.predictors import CurvePredictor
+from report.modeling.regression import Regression, regress
+from report.modeling.sample import Equation
+from report.modeling.underlying import Underlying, underlying
+from report.pipeline.diagnostics import Tester
+from report.plugin.option_types import Each, ExtraFormula, ExtraTerms, Hypothesis
+from report.records.capabilities import WrittenStep
+from report.records.results import Coefficient, TestOutcome
+
+__all__ = [
+    "CLASSICAL",
+    "INTERCEPT",
+    "REGRESSION",
+    "WEAK_F",
+    "Array",
+    "Assumption",
+    "Block",
+    "Coefficient",
+    "CurvePredictor",
+    "Each",
+    "Equation",
+    "ExtraFormula",
+    "ExtraTerms",
+    "FirstStage",
+    "FittedBlock",
+    "Groups",
+    "Hypothesis",
+    "Index",
+    "Inference",
+    "Influence",
+    "MarginalEffect",
+    "Meaning",
+    "Order",
+    "Parameter",
+    "Part",
+    "Point",
+    "Quantity",
+    "Regression",
+    "SamplingDistribution",
+    "TestOutcome",
+    "Tester",
+    "Underlying",
+    "WrittenStep",
+    "average_marginal_effects",
+    "columns_of",
+    "excluded_in",
+    "exogenous",
+    "file_order",
+    "first_stage_of",
+    "first_stages",
+    "has_probability_link",
+    "identity_of",
+    "influences",
+    "information_criteria",
+    "instrumented",
+    "is_plain_least_squares",
+    "least_squares",
+    "left_out",
+    "maximize",
+    "maximum_likelihood",
+    "most_influential",
+    "named_effects",
+    "on_instruments",
+    "order_of",
+    "outcome_lags",
+    "outcomes_differ",
+    "parameter_count",
+    "periods_back",
+    "regress",
+    "require_leverages",
+    "require_residuals",
+    "samples_differ",
+    "side_by_side",
+    "time_order",
+    "underlying",
+    "weighted_residuals",
+    "weights_of",
+]

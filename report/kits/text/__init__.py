@@ -1,0 +1,46 @@
+"""For labels, sentences and mathematics: `from report.kits import text`."""
+
+from report.errors import suggest
+from report.kits.text.labels import (
+    capitalized,
+    labelled,
+    percent,
+    period_ends,
+    predicted,
+    predicted_text,
+    row_names,
+    with_unit,
+)
+from report.kits.text.sentences import bullets, code, datum, exp_figure, figure, p_equals, paragraph
+from report.language import nodes as syntax
+from report.pipeline.live import LiveValues
+from report.plugin.option_types import MarkdownText
+from report.records.formatting import tex_number, tex_text
+from report.text.phrases import Markdown, Text, escape_markdown
+
+__all__ = [
+    "LiveValues",
+    "Markdown",
+    "MarkdownText",
+    "Text",
+    "bullets",
+    "capitalized",
+    "code",
+    "datum",
+    "escape_markdown",
+    "exp_figure",
+    "figure",
+    "labelled",
+    "p_equals",
+    "paragraph",
+    "percent",
+    "period_ends",
+    "predicted",
+    "predicted_text",
+    "row_names",
+    "suggest",
+    "syntax",
+    "tex_number",
+    "tex_text",
+    "with_unit",
+]

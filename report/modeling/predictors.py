@@ -1,0 +1,147 @@
+"""Prediction as a function of the parameters and the rows. A line, a link and a curve are instances."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from report.errors import NotApplicable
+from report.language.calculus import COMPLEX_STEP
+from report.modeling.blocks import Array
+from report.modeling.plan import Curve
+from report.text.phrases import Phrase, Text
+
+#: A complex step finds the slope of √x at 0 as 1e50.
+INFINITE_SLOPE = 1e40
+#: A central difference over this share of a quantity's scale is good to about 1e-9.
+DIFFERENCE = 1e-4
+
+
+@dataclass(frozen=True)
+class Link:
+    """The outcome's mean is `inverse(X @ coef)`; `slope` is the derivative of `inverse`.
+
+    Prose knows the names logit, probit and log. `ratio` names exp(coef), where that has a meaning.
+    """
+
+    name: str
+    inverse: Callable[[Array], Array]
+    slope: Callable[[Array], Array]
+    ratio: Text | None = None
+
+
+class Predictor(ABC):
+    """J outcomes for each of the m rows of a sample's X, from k parameters."""
+
+    @abstractmethod
+    def values(self, coef: Array, X: Array) -> Array:
+        """m × J."""
+
+    @abstractmethod
+    def gradients(self, coef: Array, X: Array) -> Array:
+        """m × J × k: the derivatives of the values in the parameters."""
+
+    def regressors(self, coef: Array, X: Array) -> Array:
+        """What a diagnostic takes for the regressors."""
+        return X
+
+    def total(self, coef: Array, X: Array, weights: Array) -> Array:
+        """J × (1 + k): the weighted total of each outcome, and then its gradient."""
+        gradient = np.tensordot(weights, self.gradients(coef, X), axes=1)
+        return np.column_stack([weights @ self.values(coef, X), gradient])
+
+    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
+        """The same, of the derivative as each row moves in the direction of its row of `change`."""
+        spread = X.std(axis=0)
+        pace = (np.abs(change) / np.where(spread > 0, spread, 1)).max(axis=1)
+        steps = DIFFERENCE / np.where(pace > 0, pace, 1)
+        up, down = (self.total(coef, X + sign * steps[:, None] * change, weights / steps) for sign in (1, -1))
+        return (up - down) / 2
+
+
+@dataclass(frozen=True)
+class Line(Predictor):
+    """X @ coef, through any link. `columns` has each parameter's column of X, or −1 if it has none."""
+
+    columns: Sequence[int]
+    link: Link | None = None
+
+    def regressors(self, coef: Array, X: Array) -> Array:
+        if self.columns == list(range(X.shape[1])):
+            return X
+        return X[:, self.columns] * (np.array(self.columns) >= 0)
+
+    def index(self, coef: Array, X: Array) -> Array:
+        return self.regressors(coef, X) @ coef
+
+    def values(self, coef: Array, X: Array) -> Array:
+        index = self.index(coef, X)
+        return (self.link.inverse(index) if self.link else index)[:, None]
+
+    def gradients(self, coef: Array, X: Array) -> Array:
+        slope = self.link.slope(self.index(coef, X))[:, None] if self.link else 1.0
+        return (self.regressors(coef, X) * slope)[:, None, :]
+
+    def total(self, coef: Array, X: Array, weights: Array) -> Array:
+        index = self.index(coef, X)
+        mean, slope = (self.link.inverse(index), self.link.slope(index)) if self.link else (index, 1.0)
+        return np.append(weights @ mean, (weights * slope) @ self.regressors(coef, X))[None, :]
+
+    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
+        rise, gradient = self.index(coef, change), self.regressors(coef, change)
+        if (link := self.link) is None:
+            return np.append(weights @ rise, weights @ gradient)[None, :]
+        index, step = self.index(coef, X), DIFFERENCE / 10
+        slope = weights * link.slope(index)
+        bend = weights * (link.slope(index + step) - link.slope(index - step)) / (2 * step)
+        return np.append(slope @ rise, slope @ gradient + (bend * rise) @ self.regressors(coef, X))[None, :]
+
+
+@dataclass(frozen=True)
+class FunctionPredictor(Predictor):
+    """Any function of (coef, X). Its derivatives are differences over `steps`, one for each parameter."""
+
+    function: Callable[[Array, Array], Array]
+    steps: Array
+
+    def values(self, coef: Array, X: Array) -> Array:
+        return np.asarray(self.function(coef, X), dtype=float).reshape(len(X), -1)
+
+    def gradients(self, coef: Array, X: Array) -> Array:
+        return differences(lambda at: self.values(at, X), coef, self.steps)
+
+
+@dataclass(frozen=True)
+class CurvePredictor(Predictor):
+    """A formula in named parameters, with exact first derivatives."""
+
+    curve: Curve
+    steps: Array
+
+    def values(self, coef: Array, X: Array) -> Array:
+        return np.broadcast_to(self.curve.function.value(coef, X), len(X))[:, None]
+
+    def regressors(self, coef: Array, X: Array) -> Array:
+        return np.broadcast_to(self.curve.function.gradient(coef, X), (len(X), len(coef)))
+
+    def gradients(self, coef: Array, X: Array) -> Array:
+        return self.regressors(coef, X)[:, None, :]
+
+    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
+        nudged = X + 1j * COMPLEX_STEP * change
+
+        def total(at: Array) -> Array:
+            with np.errstate(all="ignore"):
+                rise = np.imag(self.curve.function.function(at, nudged)) / COMPLEX_STEP
+            if not (np.abs(rise) < INFINITE_SLOPE).all():
+                raise NotApplicable(Phrase("model.infinite_curve"))
+            return np.asarray((weights * rise).sum())
+
+        return np.append(total(coef), differences(total, coef, self.steps / 10))[None, :]
+
+
+def differences(function: Callable[[Array], Array], at: Array, steps: Array) -> Array:
+    """Central differences in each element of `at`, along a new last axis."""
+    slopes = [(function(at + step) - function(at - step)) / (2 * step.max()) for step in np.diag(steps)]
+    return np.stack(slopes, axis=-1)

@@ -1,0 +1,29 @@
+"""What a step declares of itself in its decorator, as in `@report.estimator(weights=True)`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, TypeAlias
+
+#: A step as a spec would write it: `"white"`, or `{"ljung_box": {"lags": 8}}`.
+WrittenStep: TypeAlias = str | Mapping[str, Any]
+OutcomeKind: TypeAlias = Literal["number", "binary", "categories", "several"]
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    """The models that an estimator accepts, and what any step asks of the automatic layout.
+
+    outcome: `binary` also takes text of two levels, and `categories` any number of levels, each coded by its
+        place. `several` takes `cbind(a, b) ~ x` and a list of formulas.
+    incomplete: the parts of the main formula that may be missing in a row. They arrive as NaN.
+    outputs: shown with a transform or a test when the spec has no `outputs`.
+    describes_sample: the output accounts for every lost row, so the report need not add a table that does.
+    """
+
+    outcome: OutcomeKind = "number"
+    weights: bool = False
+    effects: bool = False
+    instruments: bool = False
+    incomplete: Sequence[Literal["outcome", "regressors"]] = ()
+    outputs: Sequence[WrittenStep] = ()
+    describes_sample: bool = False
