@@ -15,8 +15,9 @@ _INTRODUCTION = """\
 
 <!-- Written from the docstrings by `python -m report.kits.reference docs/api.md`. -->
 
-[Plugins](plugins.md) shows these in use, and Python's `help` gives each in full. Most plugins need only `import report`.
-The kits hold what the built-in steps share. Any other module may change between releases.
+[Plugins](plugins.md) shows these in use, and Python's `help` gives each in full. Most plugins need only
+`import report`. The kits hold what the built-in steps share. Any other module may change
+between releases.
 """
 
 

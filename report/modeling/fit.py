@@ -86,6 +86,7 @@ class Fit:
       tests: the tests to run when the spec names none.
       outputs: more outputs for the automatic layout. A mapping replaces the sections that it names.
       notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
+      cautions: notes that would change a reader's belief in the result. The summary gives them too.
       is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
     """
 
@@ -105,6 +106,7 @@ class Fit:
     method: Text = ""
     notes: Sequence[Text] = ()
     classical_notes: Sequence[Text] = ()
+    cautions: Sequence[Text] = ()
     dropped: Sequence[str] = ()
     covariance: Covariance | Callable[[Sandwich], Covariance] | None = None
     predict: Callable[[Array, Array], Array] | Predictor | None = None

@@ -24,6 +24,7 @@ class TestResult:
     `distribution` is the statistic's symbol, such as F or χ². `note` is printed beneath the table.
     `checks` names the assumption whose row in the audit this result fills. `is_restriction` says that `null`
     is written in the model's terms. `tables` are tidy frames that join the model's own, such as the draws.
+    `caution` would change a reader's belief in the model, and so is in its notes and in the summary.
     """
 
     __test__ = False
@@ -37,6 +38,7 @@ class TestResult:
     note: Text = ""
     checks: str = ""
     is_restriction: bool = False
+    caution: Text = ""
     tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
 
 

@@ -139,6 +139,11 @@ class Model:
         }
         return {**own, **self.test_tables}
 
+    @property
+    def cautions(self) -> list[Text]:
+        """What the estimator and the tests found that would change a reader's belief."""
+        return [*self.fit.cautions, *(test.caution for test in self.tests if test.caution)]
+
     def updated(self, **findings: Any) -> Model:
         """With its tests, estimates or predictions. What was worked out from the fit is kept."""
         model = replace(self, **findings)

@@ -78,6 +78,7 @@ def _remarks(model: Model) -> Iterator[Text]:
         yield Phrase("model.note.no_overall_test")
     if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
         yield Phrase("model.note.prediction_weight")
+    yield from model.cautions
     yield from model.fit.notes
     yield from model.fit.classical_notes if model.covariance.is_classical else ()
     yield from model.covariance.notes

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 from report.data.dataset import Dataset
 from report.data.source import Origin
-from report.errors import NotApplicable, ReportError, located
+from report.errors import located
 from report.language.nodes import Name
 from report.modeling.model import Model
-from report.modeling.points import predict_at
 from report.pipeline.check import CheckedSpec, check_spec
 from report.pipeline.diagnostics import Tester
+from report.pipeline.examining import examined
 from report.pipeline.fitting import fit_models, prepare_model
 from report.pipeline.live import LiveValues
 from report.pipeline.outputs import Findings, compose
@@ -18,8 +18,8 @@ from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry
 from report.records.document import Document
-from report.records.results import Coefficient, Prediction, Results
-from report.spec.model import RUN_DATE, ModelSpec, Spec
+from report.records.results import Results
+from report.spec.model import RUN_DATE, Spec
 from report.text.phrases import Words
 
 
@@ -57,7 +57,7 @@ def find(
     tester = Tester(
         registry, [model for each in spec.models for model in fitted[each.name]], words, spec.path.parent
     )
-    models = [_examined(model, each, tester, words) for each in spec.models for model in fitted[each.name]]
+    models = [examined(model, each, tester, words) for each in spec.models for model in fitted[each.name]]
 
     used = {*ready.shown, *_columns_of(models), data.time, data.unit} if models else data.names
     with located(spec.dataset.location):
@@ -92,24 +92,6 @@ def _fitted(ready: CheckedSpec, spec: Spec, registry: Registry, words: Words) ->
         )
         fitted[each.name] = list(fit_models(prepared, words, earlier))
     return fitted
-
-
-def _examined(model: Model, spec: ModelSpec, tester: Tester, words: Words) -> Model:
-    estimates: list[Coefficient] = []
-    predictions: list[Prediction] = []
-    for name, expression in spec.estimates.items():
-        with located(expression.location):
-            quantity = model.inference.quantity(*model.algebra.function(expression.text))
-        estimates.append(model.inference.row(name, quantity))
-    for at in spec.predict:
-        with located(at.location):
-            try:
-                predictions += predict_at(model, at.values, words.text)
-            except NotApplicable as refusal:
-                raise ReportError(f"`{model.name}` cannot predict: {refusal}", "Remove `predict`.") from None
-    return tester.tested(model, spec.tests).updated(
-        estimates=tuple(estimates), predictions=tuple(predictions)
-    )
 
 
 def _columns_of(models: Sequence[Model]) -> Iterator[str]:

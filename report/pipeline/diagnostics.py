@@ -98,6 +98,7 @@ class Tester:
                 note=" ".join(filter(None, (bound.caption, self.words.text(result.note)))),
                 checks=result.checks,
                 is_restriction=result.is_restriction,
+                caution=self.words.text(result.caution),
             )
             tables |= {f"{identifier}_{name}": table for name, table in result.tables.items()}
         return model.updated(

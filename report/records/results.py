@@ -50,6 +50,7 @@ class TestOutcome:
     note: str = ""
     checks: str = ""
     is_restriction: bool = False
+    caution: str = ""
 
 
 @dataclass(frozen=True)

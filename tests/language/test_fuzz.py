@@ -9,9 +9,10 @@ import pytest
 
 from report import Dataset, DatasetSpec, ReportError
 from report.language.functions import SIGNATURES
+from report.modeling.drawing import draw_sample
 from report.modeling.linear import least_squares
-from report.modeling.plan import plan_model
-from report.modeling.sample import draw_sample
+from report.modeling.plan import SampleNeeds, plan_model
+from report.modeling.shared import SharedWork
 from report.spec.model import ModelSpec, Written
 
 ATOMS = [
@@ -85,5 +86,10 @@ def test_any_formula_gives_a_fit_or_our_error(data):
     for _ in range(1200):
         formula = Written(mistyped(rng, f"y ~ {expression(rng)}"))
         with suppress(ReportError):
-            fitted += least_squares(draw_sample(plan_model(ModelSpec("m", formula), data))).df_residual > 0
+            fitted += (
+                least_squares(
+                    draw_sample(plan_model(ModelSpec("m", formula), data, SampleNeeds(), SharedWork()))
+                ).df_residual
+                > 0
+            )
     assert fitted > 100

@@ -47,6 +47,21 @@ def test_one_parameter_is_reported_and_never_used_as_a_line(with_plugins, named_
         with_plugins(spec % ", predict: {binary: 1}", code, DATA)
 
 
+def test_cautions_reach_the_summary_and_the_results(with_plugins):
+    code = """
+        @report.test
+        def wary():
+            return report.TestResult(1.0, 0.5, caution="Mind the test")
+
+        @report.estimator
+        def mine(X):
+            return report.Fit([1, 1], np.eye(2), cautions=["Mind the fit"], tests=["wary"])
+    """
+    found = with_plugins("models: {m: {formula: y ~ x, estimator: mine}}\noutputs: [summary]", code, DATA)
+    assert found.results.models["m"].notes == ("Mind the fit", "Mind the test")
+    assert compose(found).elements[2].markdown == "Mind the fit Mind the test"
+
+
 def test_naming_the_sample_does_not_accept_weights(with_plugins):
     code = "@report.estimator\ndef mine(sample):\n    return stats.least_squares(sample)"
     with pytest.raises(report.ReportError, match=r"does not take weights(.|\n)*weights=True"):
@@ -205,7 +220,8 @@ def test_a_users_step_replaces_a_built_in_only_where_the_spec_names_it(with_plug
     assert (
         "The step ols is the plugin in mine.py, in place of the built-in of that name." in found.results.notes
     )
-    assert "Histogram" in texts(found)
+    assert "Histogram" not in texts(with_plugins("models: {a: y ~ x}", code, DATA))
+    assert "histogram" in texts(found).casefold()
 
 
 @pytest.mark.parametrize(

@@ -170,7 +170,7 @@ def _cautions(model: report.Model, run_test: Tester, words: report.Words) -> lis
     doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
     remedied = [check for check in checks if check.verdict == "remedied"]
     minor = [check for check in checks if check.verdict == "minor"]
-    sentences = [
+    sentences: list[Text] = [
         _phrase(key, names=[_phrase("quoted", name=check.label) for check in found], count=len(found))
         for key, found in (("doubts", doubted), ("remedied", remedied), ("minor", minor))
         if found
@@ -180,5 +180,5 @@ def _cautions(model: report.Model, run_test: Tester, words: report.Words) -> lis
         sentences.append(_phrase("remedy", line=code(lines[-1])))
     if not sentences and any(check.verdict == "not_rejected" for check in checks):
         sentences = [_phrase("not_rejected"), *([_phrase("weak")] if model.df_residual < FEW else [])]
-    sentences += trend_warning(model, run_test)[:1]
+    sentences = [*model.cautions, *sentences, *trend_warning(model, run_test)[:1]]
     return [report.Prose(paragraph(sentences, words))] if sentences else []
