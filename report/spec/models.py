@@ -222,6 +222,13 @@ def _models(name: str, entry: _Entry, reader: StepReader) -> list[ModelSpec]:
     if (formulas := _variants(entry.formulas)) is None:
         return [model]
     return [
-        replace(model, name=f"{name}[{number}]", formula=formula, family=name, variant=str(number))
+        replace(
+            model,
+            name=f"{name}[{number}]",
+            label=model.label and f"{model.label} [{number}]",
+            formula=formula,
+            family=name,
+            variant=str(number),
+        )
         for number, formula in enumerate(formulas, start=1)
     ]

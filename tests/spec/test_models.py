@@ -110,6 +110,11 @@ def test_a_model_may_be_from_a_family_or_from_one_of_its_models(spec_of):
     ]
 
 
+def test_the_models_of_a_family_have_labels_that_tell_them_apart(spec_of):
+    spec = spec_of("models: {m: {formula: y ~ sw0(a), label: Crime}}")
+    assert [model.label for model in spec.models] == ["Crime [1]", "Crime [2]"]
+
+
 def test_a_list_of_formulas_is_a_system(spec_of):
     _, more = spec_of("""
         models:
