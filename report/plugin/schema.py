@@ -11,7 +11,7 @@ from report.plugin.files import KINDS
 from report.plugin.options import accepted_options
 from report.plugin.plugin import Plugin
 from report.plugin.registry import Registry
-from report.plugin.signature import Option, readable_options
+from report.plugin.signature import Option, Signature, readable_options
 from report.spec.shapes import DatasetShape, ModelShape, SpecShape
 from report.spec.validation import adapter
 
@@ -42,7 +42,7 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
     for plugin in registry.plugins():
         try:
             with readable_options(plugin):
-                forms = _forms(plugin, registry.signature(plugin).options, definitions)
+                forms = _forms(plugin, registry.signature(plugin), definitions)
         except ReportError as error:
             faults.append(error)
         else:
@@ -96,10 +96,11 @@ def _shape(shape: type, **parts: JsonSchemaValue) -> JsonSchemaValue:
 
 
 def _forms(
-    plugin: Plugin, own: Mapping[str, Option], definitions: dict[str, JsonSchemaValue]
+    plugin: Plugin, signature: Signature, definitions: dict[str, JsonSchemaValue]
 ) -> list[JsonSchemaValue]:
     """`name`, if no option is required, and `name:` with a value or with options."""
-    accepted = accepted_options(plugin.kind, own)
+    own = signature.options
+    accepted = accepted_options(plugin.kind, own, signature.needs)
     options = {name: _option(option, definitions) for name, option in accepted.items()}
     required = [name for name, option in own.items() if option.is_required]
     when = _WHEN if plugin.kind == "output" else {}
