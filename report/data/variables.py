@@ -233,5 +233,7 @@ def _label(lineage: Lineage) -> Text:
     label: Text = lineage.label
     for operation in reversed(lineage.operations):
         key = "square" if (operation.name, operation.amount) == ("power", 2) else operation.name
-        label = Phrase(f"data.label.{key}", of=label, count=operation.amount)
+        is_lead = key == "lag" and operation.amount < 0
+        count = -operation.amount if is_lead else operation.amount
+        label = Phrase(f"data.label.{'lead' if is_lead else key}", of=label, count=count)
     return label

@@ -111,7 +111,7 @@ class Substitution:
             term = self._term(name, value)
         except ReportError:
             return replace(node, expression=f"${quoted(name)}" if "`" in value else f"`{value}`")
-        return replace(node, expression=text_of(term))
+        return replace(node, expression=text_of(term) if isinstance(term, Name) else value)
 
     def _terms(self, name: str) -> list[syntax.Node] | None:
         """None for a number, which a nonlinear formula may use as a constant."""

@@ -68,6 +68,11 @@ def test_in_aggregate_each_group_stands_alone_as_in_dplyr(findings, expression, 
     assert column(findings(spec, PANEL)) == expected
 
 
+def test_a_lead_is_labelled_as_one(findings):
+    found = findings(IN_TIME, PANEL)
+    assert found.words.text(found.data.variable("lead(x, 2)").label) == "x, lead 2"
+
+
 def test_a_subset_does_not_change_ranks(one_model, tiny_blocks):
     model = one_model(PANEL, "y ~ rank(x)", subset="x > 2")
     assert model.coef == pytest.approx([-4, 2])  # lm(c(2, 5, 4, 9) ~ I(3:6))
