@@ -10,6 +10,7 @@ dataset:
   labels:
     spending: Consumption growth
     income: Income growth
+    winsorized_income: Income growth, winsorized
     average_income: Income growth over a year
   units: {spending: percent a quarter, income: percent a quarter}
 
@@ -17,6 +18,8 @@ transforms:
   - derive:
       spending: 100 * diff(log(consumption))
       income: 100 * diff(log(dpi))
+      winsorized_income: 100 * diff(log(dpi))
+  - winsorize: {columns: [winsorized_income], share: 0.025}
   - moving_average: {columns: [income], periods: 4}
 
 models:
@@ -27,9 +30,7 @@ models:
     tests: [runs, jarque_bera]
   winsorized:
     label: Winsorized
-    formula: spending ~ income
-    transforms:
-      - winsorize: {columns: [income], share: 0.025}
+    formula: spending ~ winsorized_income
     se: robust
     tests: []
   huber:
@@ -48,7 +49,7 @@ outputs:
   - text: |
       ## Do a few quarters decide the slope?
       A quarter in which income grows one point faster sees consumption grow {{ plain.coef.income }} points
-      faster. With income's extremes pulled in, the slope is {{ winsorized.coef.income }}; with less
+      faster. With income's extremes pulled in, the slope is {{ winsorized.coef.winsorized_income }}; with less
       weight on large residuals, it is {{ huber.coef.income }}. On income's average growth over the last year,
       it is {{ smoothed.coef.average_income }}.
   - compare: [plain, winsorized, huber, smoothed]
