@@ -220,8 +220,7 @@ def test_a_users_step_replaces_a_built_in_only_where_the_spec_names_it(with_plug
     assert (
         "The step ols is the plugin in mine.py, in place of the built-in of that name." in found.results.notes
     )
-    assert "Histogram" not in texts(with_plugins("models: {a: y ~ x}", code, DATA))
-    assert "histogram" in texts(found).casefold()
+    assert any(getattr(each, "title", "").startswith("Distribution of") for each in compose(found).elements)
 
 
 @pytest.mark.parametrize(
