@@ -18,7 +18,7 @@ from report.data.missing_codes import SuspectCodes, is_dealt_with, yaml_key
 from report.data.naming import advice, folded
 from report.data.source import Origin
 from report.errors import ReportError
-from report.language.nodes import Node, names_in
+from report.language.nodes import Call, Name, Node, names_in
 from report.spec.model import DatasetSpec, Frequency, Param
 from report.text.phrases import Text
 
@@ -56,6 +56,14 @@ class Column(Generic[_Data]):
     fault: ReportError | None = None
     find_codes: Callable[[], Sequence[SuspectCodes]] = tuple
     key: uuid.UUID = field(default_factory=uuid.uuid4)
+
+    @property
+    def definition(self) -> Node | None:
+        """The expression that made it. Cleaning, such as winsorizing, leaves that as it was."""
+        match self.recipe:
+            case Recipe(Call("coalesce", (Name(name),)), BaseDataset() as before):
+                return before.columns[before.resolve(name)].definition
+        return self.recipe.node if self.recipe else None
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,11 @@ def automatic_layout(
 
 def sample_needs_telling(data: Dataset, models: Sequence[Model]) -> bool:
     """Whether any row was lost, or anything about the file was inferred."""
-    return bool(data.lost or data.notes or any(m.sample.lost or m.sample.data.lost for m in models))
+    return bool(
+        data.lost
+        or data.notes
+        or any(m.sample.lost or m.sample.data.lost or m.sample.data.notes for m in models)
+    )
 
 
 def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step]:

@@ -8,6 +8,7 @@ from report.data.dataset import Dataset
 from report.errors import ReportError, located
 from report.pipeline.steps import damage_reported
 from report.records.results import Scalar
+from report.spec.load import for_one_part
 from report.spec.model import Spec
 
 MAX_PARTS = 100_000
@@ -49,13 +50,14 @@ def _split(spec: Spec) -> list[ForEachPart]:
             )
     frames = {key[0]: frame for key, frame in data.frame.collect().partition_by(name, as_dict=True).items()}
     values = [
-        level.value for level in data.column(name).levels(value for value in frames if value is not None)
+        level.value
+        for level in data.column(name).shown_levels(value for value in frames if value is not None)
     ]
     origins = tuple(replace(origin, sha256=_Digest(origin.sha256())) for origin in data.origins)
     parts = []
     for value in [*values, *([None] if None in frames else [])]:
         bound = value if isinstance(value, str | int | float | None) else str(value)
-        params = {**spec.params, spec.for_each.text: bound, name: bound}
-        rows = replace(data, frame=frames[value].lazy(), params=params, origins=origins, keep_alive=())
-        parts.append(ForEachPart(bound, replace(spec, params=params, for_each=None), rows))
+        own = for_one_part(spec, {spec.for_each.text: bound, name: bound})
+        rows = replace(data, frame=frames[value].lazy(), params=own.params, origins=origins, keep_alive=())
+        parts.append(ForEachPart(bound, own, rows))
     return parts

@@ -74,7 +74,7 @@ def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
     data = replace(plan.data, lost=plan.data.lost + ungrouped)
     # Set apart once, each group costs only its own rows. Streamed data stay streamed.
     parts = rows.collect().partition_by(_GROUP, as_dict=True) if data.is_in_memory else {}
-    for level in by.levels(sizes):
+    for level in by.shown_levels(sizes):
         part = parts[level.value,].lazy() if parts else None
         text = " & ".join(
             filter(None, (plan.subset_text and f"({plan.subset_text})", f"{by.name} = {level.name}"))

@@ -47,7 +47,7 @@ def group_levels(by: Variable, data: report.Dataset) -> tuple[Level, ...]:
             + ("more" if values.height else "none"),
             "Name a column of categories, or make one with `derive`.",
         )
-    levels = by.levels(values.to_series())
+    levels = by.shown_levels(values.to_series())
     if by.name == data.time:
         return tuple(Level(level.value, data.period_text(level.value)) for level in levels)
     return levels
@@ -104,4 +104,6 @@ def commonest_levels(variable: Variable, data: report.Dataset, most: int) -> tup
     ranked = counts.with_columns(levels=pl.len()).sort("len", "value", descending=[True, False])
     top = ranked.head(most).collect()
     sizes = dict(top.select("value", "len").iter_rows())
-    return {level: sizes[level.value] for level in variable.levels(sizes)}, top["levels"][0] if sizes else 0
+    return {level: sizes[level.value] for level in variable.shown_levels(sizes)}, top["levels"][
+        0
+    ] if sizes else 0

@@ -71,7 +71,7 @@ def identity_of(variable: Variable, sample: report.Sample, *, shift_matters: boo
         operations = operations[1:]
     # Two models' own transforms may give one name to different things.
     column = sample.data.columns.get(lineage.base)
-    return lineage.base, operations, column and column.recipe and column.recipe.node
+    return lineage.base, operations, column and column.definition
 
 
 def outcomes_differ(models: Sequence[report.Model]) -> bool:

@@ -66,7 +66,7 @@ def open_text(path: Path, name: str, encoding: str | None) -> TextFile:
     if encoding is None:
         raise ReportError(
             "the file is neither text nor in a format that can be read",
-            "Save it as CSV, Excel, Parquet, Arrow, JSON, Stata, SPSS or SAS, with that format's extension.",
+            "Save it as CSV, Excel, Parquet, Arrow, JSON, Stata, SPSS, SAS, R or gretl, with its extension.",
             Location(name),
         )
     canonical = codec_named(encoding)
