@@ -61,7 +61,9 @@ class Model:
     """A fitted model: its sample, its estimator's `Fit`, and the covariance that its `se` chose.
 
     One entry of a spec may give several models. Each is then named `family[variant]`.
-    `tests`, `estimates` and `predictions` are there for outputs; tests see them empty.
+    `specification` is its name before `by`, such as `steps[2]`, and `group` is its `by` group, if any.
+    `tests`, `estimates`, `predictions` and `focus` are there for outputs; tests see them empty.
+    `focus` has the keys of the terms and the names of the estimates that the report is about.
     `infer` runs the `se` step, and is None in the model that this step is given.
     """
 
@@ -81,6 +83,10 @@ class Model:
     predictions: tuple[Prediction, ...] = ()
     has_default_tests: bool = False
     test_tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    specification: str = ""
+    group: str = ""
+    focus: tuple[str, ...] = ()
+    has_default_focus: bool = True
 
     @property
     def coef(self) -> Array:
@@ -114,6 +120,10 @@ class Model:
         """One for each of `terms`."""
         rows = self.inference.rows([term.name for term in self.terms], self.coef, np.eye(len(self.coef)))
         return tuple(replace(row, equation=t.equation) for row, t in zip(rows, self.terms, strict=True))
+
+    def row(self, key: str) -> Coefficient | None:
+        """The named estimate, or else the coefficient, that has this key."""
+        return next((row for row in (*self.estimates, *self.coefficients) if row.key == key), None)
 
     @cached_property
     def algebra(self) -> Coefficients:

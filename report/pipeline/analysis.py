@@ -12,6 +12,7 @@ from report.pipeline.check import CheckedSpec, check_spec
 from report.pipeline.diagnostics import Tester
 from report.pipeline.examining import examined
 from report.pipeline.fitting import fit_models, prepare_model
+from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.records import dataset_summary, model_results, provenance
@@ -58,6 +59,7 @@ def find(
         registry, [model for each in spec.models for model in fitted[each.name]], words, spec.path.parent
     )
     models = [examined(model, each, tester, words) for each in spec.models for model in fitted[each.name]]
+    models = focused(models, spec)
 
     used = {*ready.shown, *_columns_of(models), data.time, data.unit} if models else data.names
     with located(spec.dataset.location):

@@ -82,7 +82,7 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
     shown = [
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
     ]
-    for line in spec.expect:
+    for line in (*spec.expect, *(step.when for step in spec.outputs or () if step.when)):
         with faults.noted(line.location):
             _live(line.text, spec)
     if faults or data is None:

@@ -179,6 +179,8 @@ def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model]) -> 
             spec.family or spec.name,
             variant.variant,
             infer,
+            specification=spec.name,
+            group=variant.group,
         )
         refuse_if_empty(model)
     with asked_for(covariance, variant.name, spec.formula.location):

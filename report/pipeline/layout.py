@@ -59,7 +59,8 @@ def automatic_layout(
         if others:
             family = [model, *others]
             own = Section("", _own_outputs(model), models=family)
-            sections.append(Section(words("layout.groups", label=model.family), _by_group(family), [own]))
+            title = words("layout.groups" if model.group else "layout.model", label=model.family)
+            sections.append(Section(title, _of_family(family), [own]))
         elif place == 0 or len(singles) == 1:
             sections.append(Section(title, sections=_in_full(model, declared[model.name], words, level=2)))
         else:
@@ -198,15 +199,20 @@ def _side_by_side(models: Sequence[Model]) -> list[Step]:
     alike = [model for model in models[1:] if model.is_on_scale_of(models[0])]
     elsewhere = {term.name for model in alike for term in model.terms}
     shared = [term.name for term in models[0].terms if term.parts and term.name in elsewhere]
+    if not models[0].has_default_focus:
+        shared = [name for name in shared if name in models[0].focus] or shared
     names = [model.name for model in (models[0], *alike) if any(term.name in shared for term in model.terms)]
     plot = [Step("coef_plot", {"models": names, "keep": shared[:_PANELS]})] if shared else []
     return [Step("compare", [model.name for model in models]), *plot]
 
 
-def _by_group(models: Sequence[Model]) -> list[Step]:
-    """The groups have their tests as rows of the one table."""
+def _of_family(models: Sequence[Model]) -> list[Step]:
+    """Groups or specifications have their tests as rows of the one table."""
     family, is_few = models[0].family, len(models) <= _GROUPS_OVERLAID
-    steps = [Step("compare", {"models": [family], "tests": True}), Step("coef_plot", family)]
+    focus = list(dict.fromkeys(key for m in models if not m.has_default_focus for key in m.focus))
+    steps = [Step("compare", {"models": [family], "tests": True})]
+    steps.append(Step("coef_plot", {"models": [family], "keep": focus} if focus else family))
+    is_few = is_few and len({model.specification for model in models}) == 1
     if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:
         steps.append(Step("fit_plot", family))
     for model in models:

@@ -70,6 +70,9 @@ class LiveValues(Scope):
         value = self.value(expression)
         return tex_text(value) if isinstance(value, str) else tex_number(value)
 
+    def holds(self, condition: Written) -> bool:
+        return self.expectation(condition).holds
+
     def expectation(self, line: Written) -> Expectation:
         """A condition on a value that is undefined does not hold."""
         self.read = {}

@@ -96,12 +96,14 @@ def _declared(findings: Findings) -> dict[str, list[Step]]:
 
     declared = {"": outputs("transform", spec.transforms)}
     for model in findings.models:
-        own = specs_named(model.name, spec.models)[0]
+        own = specs_named(model.specification, spec.models)[0]
         declared[model.name] = outputs("transform", own.transforms) + outputs("test", own.tests or ())
     return declared
 
 
 def _asked(step: Step, findings: Findings) -> Iterator[Element]:
+    if step.when and not findings.live.holds(step.when):
+        return
     bound = findings.registry.bind("output", step, findings.spec.path.parent)
     with located(bound.location):
         calls = list(model_options(bound, findings.models))
@@ -195,6 +197,7 @@ def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]
     is_told = spec.outputs is None or any(
         bind_step("output", step, spec, findings.registry).capabilities.describes_sample
         for step in spec.outputs
+        if not step.when or findings.live.holds(step.when)
     )
     if not is_told and sample_needs_telling(data, findings.models):
         notes += _section(Section("", [Step("sample")]), findings)

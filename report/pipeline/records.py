@@ -64,6 +64,7 @@ def model_results(model: Model, words: Words) -> ModelResults:
         },
         family=model.family,
         variant=model.variant,
+        focus=model.focus,
     )
 
 

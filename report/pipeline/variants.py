@@ -31,6 +31,7 @@ class Variant:
     plan: Plan
     options: Mapping[str, object]
     condition: str
+    group: str
 
 
 def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> Iterator[Variant]:
@@ -56,6 +57,7 @@ def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> 
             own,
             dict(zip(listed, values, strict=True)),
             " and ".join(f"{name} is {value}" for name, value in parts.items()),
+            group,
         )
 
 

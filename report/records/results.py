@@ -2,6 +2,8 @@
 
 import json
 import math
+import re
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, is_dataclass
 from functools import cache
@@ -75,7 +77,10 @@ class LostRows:
 
 @dataclass(frozen=True)
 class ModelResults:
-    """`term_labels` has what readers see in place of a term's name, where that differs."""
+    """`term_labels` has what readers see in place of a term's name, where that differs.
+
+    `focus` has the keys of the coefficients and estimates that the report is about.
+    """
 
     estimator: str
     formula: str
@@ -94,6 +99,20 @@ class ModelResults:
     tables: Mapping[str, tuple[Mapping[str, Scalar], ...]] = field(default_factory=dict)
     family: str = ""
     variant: str = ""
+    focus: tuple[str, ...] = ()
+
+    @property
+    def focus_rows(self) -> tuple[Coefficient, ...]:
+        """The rows in `focus`. Results that were stored without one get the default."""
+        if self.focus:
+            rows = {row.key: row for row in (*self.auxiliary, *self.coefficients, *self.estimates)}
+            return tuple(rows[key] for key in self.focus)
+        slopes = tuple(row for row in self.coefficients if row.term != "(Intercept)")
+        # A dummy is labelled "Region: north", and one set has the same labels but for the levels.
+        sets = [re.sub("(: |：)[^×]*", ":", self.label_of(row.term)) for row in slopes]
+        sizes = Counter(sets)
+        single = tuple(row for row, own in zip(slopes, sets, strict=True) if sizes[own] == 1)
+        return self.estimates or single or slopes or self.coefficients
 
     def label_of(self, term: str) -> str:
         return self.term_labels.get(term, term)
@@ -138,7 +157,10 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Results:
-    """The numbers of one build, as results.json holds them."""
+    """The numbers of one build, as results.json holds them.
+
+    `estimates` and `tests` are those across models, and `joint_notes` say how their errors were found.
+    """
 
     title: str
     dataset: DatasetSummary
@@ -148,6 +170,9 @@ class Results:
     provenance: Provenance = Provenance()
     language: Language = "en"
     confidence: float = 0.95
+    estimates: tuple[Coefficient, ...] = ()
+    tests: tuple[TestOutcome, ...] = ()
+    joint_notes: tuple[str, ...] = ()
 
     @property
     def expectations_hold(self) -> bool:

@@ -4,10 +4,10 @@ import polars as pl
 
 import report
 from report.builtin.prose._audit import FEW, audit
-from report.builtin.prose._interpreter import spans_zero
+from report.builtin.prose._focus import estimate_reading, over_family, rows_of
 from report.builtin.prose._readings import Reading, coefficient_places, leads, readings
 from report.builtin.prose._trends import trend_warning
-from report.kits.stats import INTERCEPT, Coefficient, Tester
+from report.kits.stats import INTERCEPT, Tester
 from report.kits.tables import Element
 from report.kits.text import Text, bullets, code, figure, paragraph, percent, period_ends
 
@@ -31,8 +31,9 @@ def summary(
 ) -> list[Element]:
     """A few sentences of findings: the sample, the fit, the chief associations and the main cautions.
 
-    It follows the first of `models`, and says how its coefficients vary in the others or across its `by`
-    groups. A model with `tests: []` gets no audit of its assumptions. With no models, it describes the data.
+    It follows the `focus` of the first of `models`, and says how that varies in the others, or across its
+    `by` groups or its steps. Estimates across models come first.
+    A model with `tests: []` gets no audit of its assumptions. With no models, it describes the data.
 
     Example:
         outputs:
@@ -47,13 +48,19 @@ def summary(
         _phrase("first", count=count, label=first.label if len(groups) == 1 else first.family)
     ]
     opening = opening if count > 1 else []
+    across = [] if models else _across(results, words)
     if len(groups) > 1:
-        n = sum(model.sample.n for model in groups)
-        outcome = first.sample.outcome.label
-        opening.append(_phrase("groups", outcome=outcome, method=first.fit.method, count=len(groups), n=n))
-        return _listed(opening, list(_across_groups(groups)), words)
-    slopes, whole = _chief(first), [model for model in every if model is first or not model.variant]
-    findings = [
+        listed = _listed([*opening, _of_family(groups)], list(over_family(groups, _FINDINGS)), words)
+        cautions = dict.fromkeys(words.text(each) for model in groups for each in model.cautions)
+        told = [report.Prose(paragraph(list(cautions)[:_FINDINGS], words))] if cautions else []
+        return [*across, *listed, *told]
+    slopes, whole = _chief(first), [model for model in every if model is first or not model.group]
+    named = [estimate_reading(row, first.confidence) for row in first.estimates if row.term in first.focus]
+    keys = {term.key: place for place, term in enumerate(first.terms)}
+    places = (
+        slopes[:_FINDINGS] or [0] if first.has_default_focus else [keys[k] for k in first.focus if k in keys]
+    )
+    findings = named + [
         Reading(
             each.label,
             each.places,
@@ -63,17 +70,31 @@ def summary(
                 *_across_models(each, first, whole),
             ],
         )
-        for each in readings(first, slopes[:_FINDINGS] or [0], words)
+        for each in readings(first, places, words)
     ]
     opening += _of_fit(first)
     meaning = first.fit.meaning_of()
     if meaning and meaning.is_effect:
         opening += leads(first)
     elif any(first.terms[place].parts for place in slopes):
-        opening.append(_phrase("chief" if len(slopes) > _FINDINGS else "associations"))
+        opening.append(_phrase("chief" if len(slopes) > len(places) else "associations"))
     elif slopes:
         opening.append(_phrase("estimates"))
-    return [*_listed(opening, findings, words), *_cautions(first, run_test, words)]
+    return [*across, *_listed(opening, findings, words), *_cautions(first, run_test, words)]
+
+
+def _across(results: report.Results, words: report.Words) -> list[Element]:
+    findings = [estimate_reading(row, results.confidence) for row in results.estimates]
+    return _listed([report.Phrase("several.across_lead")], findings, words) if findings else []
+
+
+def _of_family(models: Sequence[report.Model]) -> report.Phrase:
+    method, count = models[0].fit.method, len(models)
+    if len({model.group for model in models}) == count:
+        n = sum(model.sample.n for model in models)
+        return _phrase("groups", outcome=models[0].sample.outcome.label, method=method, count=count, n=n)
+    outcomes = {model.sample.outcome.name: model.sample.outcome.label for model in models}
+    return report.Phrase("several.specifications", outcomes=[*outcomes.values()], method=method, count=count)
 
 
 def _listed(opening: Sequence[Text], findings: Sequence[Reading], words: report.Words) -> list[Element]:
@@ -116,13 +137,14 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
 
 
 def _chief(model: report.Model) -> list[int]:
-    """The slopes: the instrumented and the first, which are usually the question, then by the size of t."""
+    """The slopes: the instrumented, the first and the focus, usually the question, then by the size of t."""
     places = [place for place in coefficient_places(model) if model.terms[place].name != INTERCEPT]
 
-    def rank(place: int) -> tuple[bool, bool, float]:
+    def rank(place: int) -> tuple[bool, bool, bool, float]:
         return (
             model.terms[place].endogenous,
             place == places[0],
+            model.terms[place].key in model.focus,
             abs(model.coefficients[place].statistic or 0),
         )
 
@@ -130,39 +152,15 @@ def _chief(model: report.Model) -> list[int]:
     return sorted(ranked[:_FINDINGS]) + ranked[_FINDINGS:]
 
 
-def _rows_of(term: str, models: Sequence[report.Model]) -> list[tuple[Coefficient, report.Model]]:
-    found = [(row, model) for model in models for row in model.coefficients if row.key == term]
-    return sorted(found, key=lambda pair: pair[0].estimate)
-
-
 def _across_models(
     reading: Reading, first: report.Model, models: Sequence[report.Model]
 ) -> Iterator[report.Phrase]:
-    rows = _rows_of(
+    rows = rows_of(
         first.terms[reading.places[0]].key, [each for each in models if each.is_on_scale_of(first)]
     )
     low, high = figure(rows[0][0].estimate), figure(rows[-1][0].estimate)
     if len(reading.places) == 1 and low != high:
         yield _phrase("across_models", count=len(rows), low=low, high=high)
-
-
-def _across_groups(models: Sequence[report.Model]) -> Iterator[Reading]:
-    terms = [t for t in models[0].terms if t.name != INTERCEPT and t.role == "coefficient"] or list(
-        models[0].terms
-    )
-    for term in terms[:_FINDINGS]:
-        rows = _rows_of(term.key, models)
-        (low, lowest), (high, highest) = rows[0], rows[-1]
-        finding = _phrase(
-            "across_groups",
-            low=figure(low.estimate),
-            lowest=lowest.variant,
-            high=figure(high.estimate),
-            highest=highest.variant,
-            clear=sum(row.p_value is not None and not spans_zero(row) for row, _ in rows),
-            count=len(rows),
-        )
-        yield Reading(term.label, (), [finding])
 
 
 def _cautions(model: report.Model, run_test: Tester, words: report.Words) -> list[Element]:

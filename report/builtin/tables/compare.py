@@ -123,7 +123,9 @@ def compare(
         *([stars_note(words)] if stars else []),
     ]
     spanners, units = _outcomes(models, words)
-    header = ["", *map(" ".join, zip(numbers, model_headings(models), strict=True))]
+    # The steps of one formula are known by their numbers alone.
+    headings = zip(numbers, model_headings(models), strict=True)
+    header = ["", *(number if number == f"({name})" else f"{number} {name}" for number, name in headings)]
     return report.Table(header, rows, words("tables.compare.title"), [*units, *notes], [("", 1), *spanners])
 
 
