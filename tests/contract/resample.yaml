@@ -1,0 +1,1 @@
+bootstrap: {options: {draws: 19}}
