@@ -20,12 +20,12 @@ def progress_bar(*, shown: bool) -> Iterator[None]:
     started = time.monotonic()
     bar: Progress | None = None
 
-    def listen(task: str, done: int, total: int) -> None:
+    def listen(task: str, done: int, total: int, unit: str) -> None:
         nonlocal bar
         if bar is None and shown and done < total and time.monotonic() - started >= PATIENCE_SECONDS:
             bar = _start_bar()
         if bar is not None:
-            bar.update(bar.task_ids[0], description=task, completed=done, total=total)
+            bar.update(bar.task_ids[0], description=task, completed=done, total=total, unit=unit)
 
     try:
         with reporting(listen):
@@ -42,11 +42,11 @@ def _start_bar() -> Progress:
     bar = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
-        TextColumn("{task.completed:,} of {task.total:,} rows"),
+        TextColumn("{task.completed:,} of {task.total:,} {task.fields[unit]}"),
         console=Console(stderr=True),
         transient=True,
         redirect_stdout=False,
     )
-    bar.add_task("", total=0)
+    bar.add_task("", total=0, unit="")
     bar.start()
     return bar

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
@@ -41,7 +41,9 @@ class Covariance:
 
     `label` names it in tables' notes. `df` replaces the residual degrees of freedom of t and F.
     `robust_to` and `clusters` say what it allows for; the audit reads them, and None means unknown.
-    `distribution` replaces Wald's p-values and intervals for single quantities.
+    `distribution` replaces Wald's p-values and intervals for single quantities. `joint_p_value` does so for
+    several restrictions, from their gradients, distances and Wald's χ², or gives None to leave it to Wald.
+    `stand_in` gives a model cheaper errors, for the further regressions that tests fit.
 
     With a `basis`, `matrix` is the covariance of θ, where coef = basis @ θ. Kept apart, the two lose no
     digits when the regressors are nearly collinear or far from zero.
@@ -56,6 +58,9 @@ class Covariance:
     robust_to: Sequence[Robustness] | None = None
     clusters: Sequence[Groups] = ()
     distribution: SamplingDistribution | None = None
+    joint_p_value: Callable[[Array, Array, float], float | None] | None = None
+    stand_in: Callable[[Any], "Covariance"] | None = None
+    is_stand_in: bool = False
 
     @property
     def vcov(self) -> Array:

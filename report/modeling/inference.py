@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -135,7 +135,8 @@ class Inference:
         estimate, error = quantity.estimate, quantity.std_error
         if not error > 0:
             return Coefficient(name, estimate, None if math.isnan(error) else 0.0, None, None, None, None)
-        ends = self.distribution.interval(quantity, self.confidence)
+        low, high = self.distribution.interval(quantity, self.confidence)
+        ends = (low, high) if math.isfinite(high - low) else (None, None)
         p_value = self.distribution.p_value(quantity, "=")
         return Coefficient(name, estimate, error, estimate / error, p_value, *ends)
 
@@ -144,7 +145,8 @@ class Inference:
         if not quantity.std_error > 0:
             raise NotApplicable(Phrase("model.no_variance"))
         p_value, df = self.distribution.p_value(quantity, relation), () if self.df is None else (self.df,)
-        return TestResult(quantity.estimate / quantity.std_error, p_value, df, distribution=self.symbol)
+        result = TestResult(quantity.estimate / quantity.std_error, p_value, df, distribution=self.symbol)
+        return self._noted(result, "p_from_draws") if self.covariance.distribution else result
 
     def joint(self, gradients: Array, distances: Array) -> TestResult:
         """Wald's test that every distance is zero: F, or χ² for a model that uses z."""
@@ -152,8 +154,19 @@ class Inference:
         if statistic is None:
             raise NotApplicable(Phrase("model.singular_restrictions"), "Test fewer restrictions at once.")
         count = len(distances)
-        return (
+        result = (
             chi_squared_test(statistic, count)
             if self.df is None
             else f_test(statistic / count, (count, self.df))
         )
+        own = self.covariance.joint_p_value
+        if own and (p_value := own(gradients, distances, statistic)) is not None:
+            return self._noted(replace(result, p_value=p_value), "p_from_draws")
+        if self.covariance.is_stand_in:
+            return self._noted(result, "stood_in")
+        return self._noted(result, "joint_is_wald") if self.covariance.distribution else result
+
+    def _noted(self, result: TestResult, source: str) -> TestResult:
+        """With a note that says where its p-value comes from."""
+        note = Phrase(f"resampling.{source}", label=self.covariance.label, distribution=result.distribution)
+        return replace(result, note=note)

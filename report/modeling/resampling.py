@@ -113,7 +113,7 @@ class Resampler:
         sizes = self.clusters.sizes
         drawn = np.repeat(np.arange(len(sizes)), counts[self.clusters.last_rows])
         shifts = sizes.cumsum()[drawn] - sizes[drawn].cumsum()
-        return self._by_cluster[np.repeat(shifts, sizes[drawn]) + np.arange(sizes[drawn].sum())]
+        return np.asarray(self._by_cluster[np.repeat(shifts, sizes[drawn]) + np.arange(sizes[drawn].sum())])
 
     @cached_property
     def _by_cluster(self) -> NDArray[np.intp]:

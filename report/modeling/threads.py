@@ -12,6 +12,7 @@ import polars as pl
 
 from report.modeling.blocks import Block
 
+_Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _MAX_THREADS = 8
 #: From this width BLAS keeps every core busy by itself, and a block is too large to hold several of.
@@ -25,13 +26,16 @@ def in_parallel(function: Callable[[Block], _Result], blocks: Iterable[Block]) -
     alone = len(first) < 2 or threads == 1 or first[0].X.shape[1] >= _WIDE
     blocks = chain(iter(first), blocks)
     del first
-    if alone:
-        yield from map(function, blocks)
-        return
+    yield from map(function, blocks) if alone else in_threads(function, blocks)
+
+
+def in_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+    """`map` on every core, with the results in order."""
+    threads = min(pl.thread_pool_size(), _MAX_THREADS)
     pending: deque[Future[_Result]] = deque()
     with _blas.single_threaded(), ThreadPoolExecutor(threads) as pool:
-        for block in blocks:
-            pending.append(pool.submit(function, block))
+        for item in items:
+            pending.append(pool.submit(function, item))
             if len(pending) > threads:
                 yield pending.popleft().result()
         while pending:
@@ -64,3 +68,4 @@ class _Blas:
 
 
 _blas = _Blas()
+single_threaded_blas = _blas.single_threaded

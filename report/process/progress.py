@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeAlias
 
-#: Called with what is being read, the rows done in this pass, and the rows in all.
-Listener: TypeAlias = Callable[[str, int, int], None]
+#: Called with what is being read, the number done in this pass, the number in all, and what they count.
+Listener: TypeAlias = Callable[[str, int, int, str], None]
 _listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
@@ -19,6 +19,6 @@ def reporting(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def advance(task: str, done: int, total: int) -> None:
+def advance(task: str, done: int, total: int, unit: str = "rows") -> None:
     if listener := _listener.get():
-        listener(task, done, total)
+        listener(task, done, total, unit)

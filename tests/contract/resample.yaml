@@ -1,1 +1,1 @@
-bootstrap: {options: {draws: 19}}
+bootstrap: {options: {draws: 19, cluster: firm}}

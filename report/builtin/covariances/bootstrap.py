@@ -56,7 +56,9 @@ def bootstrap(
             notes.append(report.Phrase("covariances.few_clusters", count=groups.count))
 
     def sandwich(other: report.Model) -> report.Covariance:
-        return clustered(other.sandwich, other.sample, columns=[groups.name]) if groups else hc1(other.sandwich)
+        return (
+            clustered(other.sandwich, other.sample, columns=[groups.name]) if groups else hc1(other.sandwich)
+        )
 
     return replace(
         report.Draws(estimates, label, [groups] if groups else [], notes).covariance(model.coef),

@@ -45,7 +45,9 @@ from report.modeling.margins import MarginalEffect, average_marginal_effects
 from report.modeling.model import FittedBlock
 from report.modeling.newton import Point, maximize
 from report.modeling.predictors import CurvePredictor
+from report.modeling.projection import Projection, projection_of
 from report.modeling.regression import Regression, regress
+from report.modeling.resampling import DrawCount, Resampler, repeat
 from report.modeling.sample import Equation
 from report.modeling.underlying import Underlying, underlying
 from report.pipeline.diagnostics import Tester
@@ -63,6 +65,7 @@ __all__ = [
     "Block",
     "Coefficient",
     "CurvePredictor",
+    "DrawCount",
     "Each",
     "Equation",
     "ExtraFormula",
@@ -80,8 +83,10 @@ __all__ = [
     "Parameter",
     "Part",
     "Point",
+    "Projection",
     "Quantity",
     "Regression",
+    "Resampler",
     "SamplingDistribution",
     "TestOutcome",
     "Tester",
@@ -112,7 +117,9 @@ __all__ = [
     "outcomes_differ",
     "parameter_count",
     "periods_back",
+    "projection_of",
     "regress",
+    "repeat",
     "require_leverages",
     "require_residuals",
     "samples_differ",
