@@ -51,11 +51,16 @@ def sides_of(source: str) -> tuple[Node, Node, Node | None]:
 
 
 def parse_formula(
-    source: str, other_columns: Callable[[Sequence[str]], Sequence[str]], resolve: Callable[[str], str]
+    source: str,
+    other_columns: Callable[[Sequence[str]], Sequence[str]],
+    resolve: Callable[[str], str],
+    members: Callable[[Node], Sequence[Node]] = lambda node: [node],
+    forms_groups: Callable[[Node], bool] = lambda node: False,
 ) -> ModelFormula:
     """`other_columns` gives what `.` stands for, from the names that have another part in the model.
 
     `resolve` gives a name's column, so that two spellings of it are one variable, and refuses an unknown one.
+    `members` gives the variables that a call stands for. `a / b` is nesting if either side `forms_groups`.
     """
     outcome, right, instruments = sides_of(source)
     main, *parts = _operands(right, "|")
@@ -69,15 +74,20 @@ def parse_formula(
     others = [part for part in (effects, endogenous, instruments) if part is not None]
     taken = [name for part in (outcome, *others) for name in names_in(part)]
     dot = other_columns(taken) if "." in names_in(main) else ()
-    expansion = _Expansion(resolve, dot)
+    expansion = _Expansion(resolve, members, forms_groups, dot)
     terms = expansion.terms(main)
     if (expansion.as_first_spelt(outcome),) in terms:
         raise ReportError(
             f"`{text_of(outcome)}` is on both sides of the formula", "Remove it from the right."
         )
-    rest = (effects and _carets_as_colons(effects), endogenous, instruments)
-    extras = (() if part is None else _Expansion(resolve).terms(part) for part in rest)
-    return ModelFormula(outcome, terms, expansion.intercept, *extras)
+
+    def expanded(part: Node | None, is_group: Callable[[Node], bool] = forms_groups) -> tuple[Product, ...]:
+        return () if part is None else _Expansion(resolve, members, is_group).terms(part)
+
+    groups = expanded(effects and _carets_as_colons(effects), lambda node: True)
+    return ModelFormula(
+        outcome, terms, expansion.intercept, groups, expanded(endogenous), expanded(instruments)
+    )
 
 
 def _carets_as_colons(effects: Node) -> Node:
@@ -100,8 +110,16 @@ _Terms: TypeAlias = list[frozenset[Node]]
 
 
 class _Expansion:
-    def __init__(self, resolve: Callable[[str], str], dot: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        resolve: Callable[[str], str],
+        members: Callable[[Node], Sequence[Node]],
+        forms_groups: Callable[[Node], bool],
+        dot: Sequence[str] = (),
+    ) -> None:
         self.resolve = resolve
+        self.members = members
+        self.forms_groups = forms_groups
         self.spellings: dict[str, Node] = {}
         self.dot = dot
         self.intercept = True
@@ -140,7 +158,12 @@ class _Expansion:
             case Name("."):
                 return [self.variable(Name(name)) for name in self.dot]
             case Name() | Call():
-                return [self.variable(node)]
+                return list(dict.fromkeys(map(self.variable, self.members(node))))
+            case Binary("/", left, right) if names_in(left) and names_in(right):
+                outer, inner = self.product(left), self.product(right)
+                # Between two measurements, the writer almost surely means their ratio.
+                if any(map(self.forms_groups, frozenset().union(*outer, *inner))):
+                    return list(dict.fromkeys(outer + _crossed([frozenset().union(*outer)], inner)))
             case Binary(":" | "*" as operator, left, right):
                 first, second = self.product(left), self.product(right)
                 crossed = _crossed(first, second)

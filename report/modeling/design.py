@@ -23,6 +23,20 @@ Role = Literal["coefficient", "auxiliary", "internal"]
 Contrasted = frozenset[tuple[frozenset[Variable], Variable]]
 
 
+@dataclass(frozen=True, eq=False)
+class Indicators(Variable):
+    """A factor inside `i()`. It leaves out its `references`, whatever else is in the formula."""
+
+    references: tuple[object, ...] = ()
+
+    def parts(self, levels: Sequence[Level], *, needs_reference: bool) -> list["Part"]:
+        omitted = [
+            levels[0] if given is True and self.type != "logical" else self.level(given, levels)
+            for given in self.references
+        ] or levels[:needs_reference]
+        return [Part(self, level, next(iter(omitted), None)) for level in levels if level not in omitted]
+
+
 @dataclass(frozen=True)
 class Part:
     """A number, or the indicator of one level of a factor. `reference` is the level that was left out."""
@@ -33,7 +47,8 @@ class Part:
 
     @property
     def name(self) -> str:
-        return self.variable.name + (self.level.name if self.level else "")
+        joint = "::" if isinstance(self.variable, Indicators) else ""
+        return self.variable.name + (joint + self.level.name if self.level else "")
 
     @property
     def label(self) -> Text:
@@ -96,6 +111,10 @@ def code_terms(
                 choices.append([Part(variable)])
                 continue
             margin = set(product) - {variable}
+            if isinstance(variable, Indicators):
+                choices.append(variable.parts(levels[variable], needs_reference=has_constant and not margin))
+                has_constant = has_constant or not (margin or variable.references)
+                continue
             contrasted = not margin or any(margin <= set(earlier) for earlier in products[:place])
             if not has_constant:
                 contrasted, has_constant = False, True
@@ -105,8 +124,13 @@ def code_terms(
         count += math.prod(map(len, choices))
         if count > MAX_TERMS:
             raise too_many_terms()
-        # R varies the first factor fastest.
-        coded.append([list(parts[::-1]) for parts in itertools.product(*choices[::-1])])
+        # R varies the first factor fastest, and fixest's i() the last.
+        way = 1 if all(isinstance(variable, Indicators) for variable in product) else -1
+        columns = [list(parts[::way]) for parts in itertools.product(*choices[::way])]
+        if way == 1 and len(product) > 1 and not any(part.reference for each in columns[:1] for part in each):
+            # Every cell of two factors is here, and they add up to the constant.
+            columns, has_constant = columns[has_constant:], True
+        coded.append(columns)
     return coded
 
 

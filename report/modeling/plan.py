@@ -1,5 +1,7 @@
 """What a model asks of the data, settled before any row is chosen. `report check` stops here."""
 
+import itertools
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -10,10 +12,11 @@ from report.data.dataset import Dataset
 from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.calculus import Function, Smooth, smooth
-from report.language.formula import ModelFormula, Product, parse_formula, sides_of
+from report.language.formula import MAX_TERMS, ModelFormula, Product, parse_formula, sides_of, too_many_terms
 from report.language.nodes import Call, Name, Node, children, names_in, text_of
 from report.language.parser import within_depth
 from report.modeling.design import Contrasted
+from report.modeling.expansions import indicators, lags_in, polynomial
 from report.modeling.formula_mistakes import (
     Products,
     refuse_endogenous_controls,
@@ -174,7 +177,7 @@ class _FormulaReader:
 
     data: Dataset
     by: str
-    _variables: dict[Node, Variable] = field(default_factory=dict)
+    _variables: dict[Node, Products] = field(default_factory=dict)
 
     def parse(self, text: str) -> ModelFormula:
         data = self.data
@@ -189,16 +192,42 @@ class _FormulaReader:
                 if name not in used and not outcome & set(data.column(name).inputs)
             ]
 
-        return parse_formula(text, other_columns, data.resolve)
+        return parse_formula(
+            text, other_columns, data.resolve, lambda node: lags_in(node, data), self._forms_groups
+        )
+
+    def _forms_groups(self, node: Node) -> bool:
+        first = self._read(node)[0][0]
+        is_dummy = first.number.cast(pl.Float64).is_in([0.0, 1.0]).all()
+        return first.is_factor or bool(self.data.frame.select(is_dummy).collect().item())
+
+    def _read(self, node: Node) -> Products:
+        """The products that one of a formula's variables stands for."""
+        if node not in self._variables:
+            match node:
+                case Call("poly"):
+                    self._variables[node] = tuple((each,) for each in polynomial(node, self.data))
+                case Call("i"):
+                    # The same `x` in `x + i(f, x)` must be one variable.
+                    factor, *rest = indicators(node, self.data)
+                    rest = [
+                        self._read(v.node)[0][0] if v.type == "number" and not v.is_factor else v
+                        for v in rest
+                    ]
+                    self._variables[node] = ((factor, *rest),)
+                case _:
+                    self._variables[node] = ((variable_of(node, self.data),),)
+        return self._variables[node]
 
     def outcomes(self, node: Node) -> list[Variable]:
         is_several = isinstance(node, Call) and node.function == "cbind" and node.arguments
         return [variable_of(each, self.data) for each in (children(node) if is_several else [node])]
 
     def products(self, found: Sequence[Product]) -> Products:
-        for node in (node for product in found for node in product if node not in self._variables):
-            self._variables[node] = variable_of(node, self.data)
-        return tuple(tuple(self._variables[node] for node in product) for product in found)
+        choices = [[self._read(node) for node in reversed(product)] for product in found]
+        if sum(math.prod(map(len, each)) for each in choices) > MAX_TERMS:
+            raise too_many_terms()
+        return tuple(_flat(reversed(parts)) for each in choices for parts in itertools.product(*each))
 
     def other(self, name: str, written: Written, outcome: Variable | None = None) -> OtherEquation:
         """A formula or, given the main `outcome`, the right side of one."""

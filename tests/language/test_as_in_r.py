@@ -66,7 +66,6 @@ def test_a_condition_that_never_holds_is_dropped_as_lm_drops_it(one_model):
 @pytest.mark.parametrize(
     ("formula", "advice"),
     [
-        ("y ~ poly(x, 2, raw = TRUE)", "x + I(x^2)"),
         ("y ~ x + offset(year)", "I(y - z)"),
         ("y ~ firm/x", "firm + firm:x"),
         ("lm(y ~ x)", "Write only `y ~ x`"),
