@@ -160,10 +160,10 @@ class _Expansion:
             case Name() | Call():
                 return list(dict.fromkeys(map(self.variable, self.members(node))))
             case Binary("/", left, right) if names_in(left) and names_in(right):
-                outer, inner = self.product(left), self.product(right)
+                first, second = self.product(left), self.product(right)
                 # Between two measurements, the writer almost surely means their ratio.
-                if any(map(self.forms_groups, frozenset().union(*outer, *inner))):
-                    return list(dict.fromkeys(outer + _crossed([frozenset().union(*outer)], inner)))
+                if any(map(self.forms_groups, frozenset().union(*first, *second))):
+                    return list(dict.fromkeys(first + _crossed([frozenset().union(*first)], second)))
             case Binary(":" | "*" as operator, left, right):
                 first, second = self.product(left), self.product(right)
                 crossed = _crossed(first, second)

@@ -62,7 +62,8 @@ def indicators(call: Call, data: Dataset) -> tuple[Variable, ...]:
 
     def coded(variable: Variable, references: Node | None) -> Indicators:
         members = [] if references is None else listed(references, data) or [references]
-        own = {each.name: getattr(variable, each.name) for each in fields(variable)} | {"is_factor": True}
+        own = {each.name: getattr(variable, each.name) for each in fields(variable)}
+        own["is_factor"] = True
         return Indicators(**own, references=tuple(_constant(each, data) for each in members))
 
     factor = coded(variable_of(given["factor_var"], data), given.get("ref"))
