@@ -124,9 +124,10 @@ _OTHER_NAMES = {"ln": "log", "std": "sd", "avg": "mean", "C": "factor", "L": "la
 _OTHER_NAMES |= {"xtile": "ntile", "min_rank": "rank", "if_else": "ifelse", "str_detect": "grepl"}
 _BY_NAME_ONLY = ("by", "na.rm", "na_rm", "ties.method", "fixed")
 _ADVICE = {
-    "poly": "Write out the powers: x + I(x^2).",
-    "offset": "Subtract it from the outcome: I(y - z) ~ x. "
-    "For a Poisson exposure, write I(count / exposure) ~ x with `weights: exposure`.",
+    **{
+        name: f"{name}() is a term of a model's formula, and cannot be inside an expression: y ~ {example}."
+        for name, example in (("poly", "poly(x, 2)"), ("offset", "x + offset(z)"), ("i", "i(year, treat)"))
+    },
     "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
 }
 

@@ -15,7 +15,7 @@ Array: TypeAlias = NDArray[np.float64]
 BLOCK_CELLS = 2**20
 #: Blocks are kept between passes until all models together hold this much; others are made afresh.
 CELLS_KEPT = 2**24
-_ARRAYS = ("X", "y", "weights", "Z")
+_ARRAYS = ("X", "y", "weights", "Z", "offset")
 
 
 @dataclass(frozen=True)
@@ -23,6 +23,7 @@ class Block:
     """A run of a sample's rows. `X` is m × k and `y` has m values; neither is multiplied by the weights.
 
     `rows` is the block's place in the sample, for slicing whole columns. `Z` holds excluded instruments.
+    `offset` is a part of each row's index that has no coefficient.
     """
 
     X: Array
@@ -30,6 +31,21 @@ class Block:
     weights: Array | None = None
     rows: slice | None = None
     Z: Array | None = None
+    offset: Array | None = None
+
+    @property
+    def design(self) -> Array:
+        """What a prediction is made from: X, and any offset as one more column."""
+        return self.X if self.offset is None else side_by_side(self.X, self.offset)
+
+    @property
+    def net_y(self) -> Array:
+        """What least squares explains: y less any offset."""
+        return self.y if self.offset is None else self.y - self.offset
+
+    def index(self, coef: Array) -> Array:
+        """X @ coef, plus any offset."""
+        return self.X @ coef if self.offset is None else self.X @ coef + self.offset
 
     def weighted(self, values: Array) -> Array:
         """Rows multiplied by the root of their weights, which makes weighted least squares ordinary."""

@@ -26,7 +26,7 @@ def draw_sample(plan: Plan, name: str = "") -> Sample:
             f"two terms would both be named `{keys.filter(keys.is_duplicated())[0]}`",
             "Rename one of their columns with `rename`.",
         )
-    width = len(terms) + len(instruments) + 2
+    width = len(terms) + len(instruments) + 2 + bool(plan.offset)
 
     def blocks() -> Iterator[Block]:
         start = 0
@@ -40,6 +40,7 @@ def draw_sample(plan: Plan, name: str = "") -> Sample:
                 batch.to_series(-1).to_numpy() if plan.weights else None,
                 rows,
                 matrix(instruments, values, levels, batch.height) if instruments else None,
+                values[plan.offset] if plan.offset else None,
             )
 
     kept = kept_if_small(blocks, selection.n * width)

@@ -53,7 +53,7 @@ class Absorbed:
 
     def swept(self, block: Block) -> Array:
         """The block's [X Z y], less the effects."""
-        columns = side_by_side(block.X, block.Z, block.y)
+        columns = side_by_side(block.X, block.Z, block.net_y)
         codes = [groups.codes[block.rows] for groups in self.groups]
         # The effects come row by row and the columns lie column by column: the cache must hold both.
         for start in range(0, len(columns), _SWEPT_ROWS):
@@ -118,7 +118,7 @@ def _group_totals(sample: Sample, chosen: list[int] | None) -> tuple[Array, Arra
     totals = [np.zeros((width, groups.count)) for groups in sample.effects]
     squares, origin = np.zeros(width), None
     for block in sample.blocks():
-        columns = side_by_side(block.X, block.Z, block.y)
+        columns = side_by_side(block.X, block.Z, block.net_y)
         columns = columns.T[chosen].T if chosen else columns
         # Measured from the first row, a large common offset costs no precision.
         origin = columns[0].copy() if origin is None else origin

@@ -1,5 +1,6 @@
-"""The calls in a formula that stand for several columns: `lag(x, 1:4)`, `i()` and `poly()`."""
+"""The calls in a formula that are not one column of X: `lag(x, 1:4)`, `i()`, `poly()` and `offset()`."""
 
+from collections.abc import Sequence
 from dataclasses import fields, replace
 from functools import reduce
 
@@ -11,7 +12,7 @@ from report.data.scopes import RowScope
 from report.data.variables import Lineage, Variable, variable_of
 from report.errors import ReportError
 from report.language.compiler import compile_node, whole_number
-from report.language.formula import MAX_TERMS, too_many_terms
+from report.language.formula import MAX_TERMS, Product, too_many_terms
 from report.language.functions import arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, Param, Unary, text_of, ungrouped
 from report.language.values import Scope
@@ -54,6 +55,23 @@ def lags_in(node: Node, data: Dataset) -> list[Node]:
         return Call(node.function, (x, size if count > 0 else Unary("-", size)))
 
     return [moved(whole_number(member, RowScope(data), 1)) for member in members]
+
+
+def without_offsets(terms: Sequence[Product], data: Dataset) -> tuple[list[Product], Variable | None]:
+    """The terms that have coefficients, and the sum of the offsets."""
+    others, offsets = [], []
+    for term in terms:
+        match term:
+            case (Call("offset") as call,):
+                offsets.append(_arguments(call, ("object",), "offset(log(exposure))")["object"])
+            case _:
+                others.append(term)
+    if not offsets:
+        return others, None
+    offset = variable_of(reduce(lambda a, b: Binary("+", a, b), offsets), data)
+    if offset.type != "number" or offset.is_factor:
+        raise ReportError(f"the offset `{offset.name}` is not a number", "Name a numeric column.")
+    return others, offset
 
 
 def indicators(call: Call, data: Dataset) -> tuple[Variable, ...]:

@@ -28,12 +28,14 @@ class Index:
 
     `start` is a guess at the index itself: one number, or one for each row. `columns` are places in the
     sample's X, by default the main formula's. `intercept=False` leaves the constant to other parameters.
+    `offset=True` adds the formula's offset, if it has one.
     """
 
     equation: str = ""
     start: float | Array = 0.0
     columns: Sequence[int] | None = None
     intercept: bool = True
+    offset: bool = False
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,8 @@ class Parameter:
 class Argument:
     """An `Index` or a `Parameter` as the solver holds it. A parameter has no `columns`.
 
-    The solver's own values are θ. An index is `X[:, columns] @ basis @ θ`, on orthonormal columns.
+    The solver's own values are θ. An index is `X[:, columns] @ basis @ θ`, on orthonormal columns,
+    plus the column of a block's `design` that is at `offset`.
     """
 
     terms: tuple[Term, ...]
@@ -60,6 +63,10 @@ class Argument:
     basis: Array | None = None
     dropped: tuple[str, ...] = ()
     range: str = "any"
+    offset: int | None = None
+
+    def shifted(self, index: Array, design: Array) -> Array:
+        return index if self.offset is None else index + design[:, self.offset]
 
     def design(self, X: Array) -> Array:
         """The derivative of each row's unbounded value in θ."""
@@ -84,9 +91,11 @@ def argument_of(given: Index | Parameter, sample: Sample) -> Argument:
         term = Term(given.name, given.label or given.name, role=given.role)
         return Argument((term,), np.array([_RANGES[given.range][1](given.start)], float), range=given.range)
     every = list(sample.equations[0].columns if given.columns is None else given.columns)
+    offset = sample.offset_column if given.offset else None
 
     def guess(columns: list[int]) -> Any:
         start = np.broadcast_to(np.asarray(given.start, dtype=float), sample.n)
+        start = start if offset is None else start - sample.array("offset")
         return regress(
             Block(np.nan_to_num(block.X[:, columns]), np.nan_to_num(start[block.rows]))
             for block in sample.blocks()
@@ -100,7 +109,7 @@ def argument_of(given: Index | Parameter, sample: Sample) -> Argument:
         found = guess(columns)
     terms = tuple(replace(sample.terms[column], equation=given.equation) for column in columns)
     basis = found.basis * np.sqrt(sample.n)
-    return Argument(terms, np.linalg.solve(basis, found.coef), columns, basis, dropped)
+    return Argument(terms, np.linalg.solve(basis, found.coef), columns, basis, dropped, offset=offset)
 
 
 def split(values: NDArray[Any], arguments: Sequence[Argument]) -> list[NDArray[Any]]:
@@ -118,7 +127,7 @@ class IndexPredictor(Predictor):
 
     def _inputs(self, coef: Array, X: Array) -> list[Any]:
         return [
-            float(own[0]) if each.columns is None else X[:, each.columns] @ own
+            float(own[0]) if each.columns is None else each.shifted(X[:, each.columns] @ own, X)
             for each, own in zip(self.arguments, split(coef, self.arguments), strict=True)
         ]
 

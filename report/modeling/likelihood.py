@@ -95,7 +95,7 @@ class _Likelihood:
         for block in [self.sample.whole] if self.whole else self.sample.blocks():
             designs = [each.design(block.X) for each in self.arguments]
             values = [
-                float(own[0]) if each.columns is None else design @ own
+                float(own[0]) if each.columns is None else each.shifted(design @ own, block.design)
                 for each, design, own in zip(
                     self.arguments, designs, split(theta, self.arguments), strict=True
                 )

@@ -1,4 +1,4 @@
-"""Least squares on a sample, with its weights, fixed effects and instruments."""
+"""Least squares on a sample, with its weights, offset, fixed effects and instruments."""
 
 import math
 from collections.abc import Callable, Iterable, Iterator
@@ -26,11 +26,13 @@ class _Totals:
 
 
 def least_squares(sample: Sample) -> Fit:
-    """Least squares with the sample's weights and fixed effects; with instruments, two-stage."""
+    """Least squares with the sample's weights, offset and fixed effects; with instruments, two-stage."""
     absorbed = absorb(sample) if sample.effects else None
 
     def columns(block: Block) -> Array:
-        return block.weighted(absorbed.swept(block) if absorbed else side_by_side(block.X, block.Z, block.y))
+        return block.weighted(
+            absorbed.swept(block) if absorbed else side_by_side(block.X, block.Z, block.net_y)
+        )
 
     totals = _totals(sample, columns)
     noise = absorbed.noise if absorbed else np.zeros(len(totals.R))
@@ -86,7 +88,7 @@ def left_out(sample: Sample, kept: Iterable[int]) -> list[str]:
 
 def _totals(sample: Sample, columns: Callable[[Block], Array]) -> _Totals:
     def condense(block: Block) -> tuple[Array, Array, float]:
-        on_constant = block.weighted(side_by_side(np.ones_like(block.y), block.y))
+        on_constant = block.weighted(side_by_side(np.ones_like(block.y), block.net_y))
         log_weights = 0.0 if block.weights is None else float(np.log(block.weights).sum())
         return condensed(columns(block)), condensed(on_constant), log_weights
 

@@ -61,10 +61,12 @@ _found: WeakKeyDictionary[Model, tuple[MarginalEffect, ...]] = WeakKeyDictionary
 
 def _averaged(model: Model) -> tuple[MarginalEffect, ...]:
     sample, inputs = model.sample, underlying(model.sample)
-    levels = {place: _levels(sample, inputs, place) for place in inputs.variables}
+    # What is only in the offset has no estimated effect.
+    varied = sorted(inputs.variables.keys() & set[int]().union(*(inputs.reads[v] for v in sample.predictors)))
+    levels = {place: _levels(sample, inputs, place) for place in varied}
     wanted = [
-        (place, MarginalEffect(variable, level, levels[place][0] if level else None))
-        for place, variable in inputs.variables.items()
+        (place, MarginalEffect(inputs.variables[place], level, levels[place][0] if level else None))
+        for place in varied
         for level in levels[place][1:] or (None,)
     ]
     outcomes = model.outcomes or ("",)
@@ -107,7 +109,7 @@ def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]
     sample, exprs = model.sample, []
     for place, expr in enumerate(inputs.columns):
         variable = inputs.variables.get(place)
-        is_coded = variable and levels[place] and not isinstance(levels[place][0].value, int | float)
+        is_coded = variable and levels.get(place) and not isinstance(levels[place][0].value, int | float)
         exprs.append(level_codes(expr, levels[place]) * 1.0 if is_coded else _as_number(expr, variable))
     exprs.append(sample.weights.expr.cast(pl.Float64) if sample.weights else pl.lit(1.0))
     frame = sample.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
@@ -121,9 +123,9 @@ def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]
 
 
 def _users(sample: Sample) -> _Users:
-    users: _Users = {predictor: {} for predictor in sample.predictors}
+    users: _Users = {predictor: {} for predictor in sample.prediction_inputs}
     places = {(v, level): place for v, levels in sample.levels.items() for place, level in enumerate(levels)}
-    for column, term in enumerate(sample.terms):
+    for column, term in enumerate(sample.design_terms):
         for part in term.parts:
             place = places[part.variable, part.level] if part.level else None
             users[part.variable].setdefault(place, []).append(column)
@@ -145,7 +147,7 @@ class _Rows:
         """For each effect, the weighted total of [effect, its gradient], and the columns that it moves."""
         values = self._predictors(self.columns)
         X = self._matrix(values)
-        for place in self.inputs.variables:
+        for place in self.levels:
             if self.levels[place]:
                 yield from self._contrasts(place)
             else:
@@ -156,6 +158,7 @@ class _Rows:
     def _contrasts(self, place: int) -> Iterator[tuple[Array, list[int]]]:
         """Each level against the first. Few of a factor's dummies change, so only those are made."""
         sample, (reference, *others) = self.model.sample, self.levels[place]
+        terms = sample.design_terms
         readers = [each for each in self.users if place in self.inputs.reads.get(each, ())]
         low = self._at_level(place, reference)
         X = self._matrix(low)
@@ -166,7 +169,7 @@ class _Rows:
                 {column for each in readers for column in self._columns(each, low[each], high[each])}
             )
             before = X[:, own]
-            X[:, own] = after = matrix([sample.terms[at] for at in own], high, sample.levels, len(X))
+            X[:, own] = after = matrix([terms[at] for at in own], high, sample.levels, len(X))
             yield self._total_mean(X) - base, np.compress((after != before).any(axis=0), own).tolist()
             X[:, own] = before
 
@@ -187,7 +190,7 @@ class _Rows:
         return values
 
     def _matrix(self, values: dict[Variable, Array]) -> Array:
-        return matrix(self.model.sample.terms, values, self.model.sample.levels, len(self.weights))
+        return matrix(self.model.sample.design_terms, values, self.model.sample.levels, len(self.weights))
 
     def _with(self, place: int, column: Any) -> list[Array]:
         return [*self.columns[:place], column, *self.columns[place + 1 :]]
@@ -199,7 +202,8 @@ class _Rows:
     def _derivative(self, place: int, values: dict[Variable, Array]) -> Array:
         """Of X, by the product rule over each term's parts."""
         sample, nudged = self.model.sample, self._with(place, self.columns[place] + 1j * COMPLEX_STEP)
-        change = np.zeros((len(self.weights), len(sample.terms)), order="F")
+        every = sample.design_terms
+        change = np.zeros((len(self.weights), len(every)), order="F")
         for predictor, function in self.inputs.functions.items():
             if place in self.inputs.reads[predictor]:
                 with np.errstate(all="ignore"):
@@ -208,7 +212,7 @@ class _Rows:
                     name = self.inputs.variables[place].name
                     raise NotApplicable(Phrase("estimators.declined.infinite_slope", name=name))
                 own = [column for columns in self.users[predictor].values() for column in columns]
-                terms = [sample.terms[at] for at in own]
+                terms = [every[at] for at in own]
                 change[:, own] += matrix(terms, values | {predictor: slope}, sample.levels, len(change))
         return change
 

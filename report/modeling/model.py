@@ -228,7 +228,7 @@ class Model:
         """What is predicted, if that is several things: by default, each level's probability."""
         if self.fit.predicts or self.predictor is None or self.line:
             return tuple(self.fit.predicts)
-        count = self.predictor.values(self.coef, next(self.sample.blocks()).X[:1]).shape[1]
+        count = self.predictor.values(self.coef, next(self.sample.blocks()).design[:1]).shape[1]
         names = [level.name for level in self.sample.levels.get(self.sample.outcome, ())]
         return () if count == 1 else tuple(names if len(names) == count else map(str, range(1, count + 1)))
 
@@ -260,12 +260,12 @@ class Model:
         elif self.is_perfect:
             fitted = block.y
         elif self.line:
-            fitted = X @ self.coef
+            fitted = replace(block, X=X).index(self.coef)
             for groups, effect in zip(self.sample.effects, self._effects, strict=False):
                 fitted += effect.take(groups.codes[block.rows])
             fitted = self.line.link.inverse(fitted) if self.line.link else fitted
         else:
-            fitted = self.require_predictor().values(self.coef, block.X)[:, 0]
+            fitted = self.require_predictor().values(self.coef, block.design)[:, 0]
         return FittedBlock(X, block.y, block.weights, block.rows, fitted, block.y - fitted, block)
 
     def whole(self, part: str) -> Array:
@@ -330,11 +330,11 @@ class Model:
         return self.with_columns(terms, blocks, self.sample.instruments)
 
     def design(self, values: Mapping[Variable, pl.Series]) -> Array:
-        """The sample's X for new rows, from a value of each of `sample.predictors`."""
+        """X and any offset for new rows, from a value of each of `sample.prediction_inputs`."""
         return prediction.design_matrix(self.sample, values)
 
     def predict(self, X: Array, outcome: int | None = None) -> prediction.Predicted:
-        """At rows of the sample's X, and at the average of any fixed effects.
+        """At rows of a `design`, and at the average of any fixed effects.
 
         `outcome` is a place in `outcomes`, for a model that has several.
         """

@@ -49,7 +49,8 @@ def predictor_of(fit: Fit, sample: Sample, terms: Sequence[Term]) -> Predictor |
     meaning = fit.meaning_of()
     if len(sample.equations) > 1 or any(term.equation for term in terms) or (meaning and meaning.is_effect):
         return None
-    return Line(columns, fit.link) if fit.link or (is_plain and not sample.has_categories) else None
+    is_line = fit.link or (is_plain and not sample.has_categories)
+    return Line(columns, fit.link, sample.offset_column) if is_line else None
 
 
 def _steps(fit: Fit) -> Array:

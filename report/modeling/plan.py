@@ -16,7 +16,7 @@ from report.language.formula import MAX_TERMS, ModelFormula, Product, parse_form
 from report.language.nodes import Call, Name, Node, children, names_in, text_of
 from report.language.parser import within_depth
 from report.modeling.design import Contrasted
-from report.modeling.expansions import indicators, lags_in, polynomial
+from report.modeling.expansions import indicators, lags_in, polynomial, without_offsets
 from report.modeling.formula_mistakes import (
     Products,
     refuse_endogenous_controls,
@@ -78,6 +78,7 @@ class Plan:
     effects: Products = ()
     endogenous: Products = ()
     instruments: Products = ()
+    offset: Variable | None = None
     curve: Curve | None = None
     from_demeaning: bool = False
     weights: Variable | None = None
@@ -118,8 +119,12 @@ class Plan:
         return _flat(self.regressors + self.endogenous + self.other_regressors)
 
     @property
+    def prediction_inputs(self) -> tuple[Variable, ...]:
+        return (*self.predictors, self.offset) if self.offset else self.predictors
+
+    @property
     def design_variables(self) -> tuple[Variable, ...]:
-        return _flat((self.outcomes, self.predictors, *self.instruments))
+        return _flat((self.outcomes, self.prediction_inputs, *self.instruments))
 
     @property
     def variables(self) -> tuple[Variable, ...]:
@@ -246,10 +251,12 @@ class _FormulaReader:
 def _linear(text: str, reader: _FormulaReader) -> Plan:
     formula, data = reader.parse(text), reader.data
     outcome, *more = reader.outcomes(formula.outcome)
+    terms, offset = without_offsets(formula.terms, data)
     plan = Plan(
         data,
         outcome=outcome,
-        regressors=reader.products(formula.terms),
+        regressors=reader.products(terms),
+        offset=offset,
         intercept=formula.intercept and not data.through_origin and not formula.effects,
         effects=reader.products(formula.effects),
         endogenous=reader.products(formula.endogenous),

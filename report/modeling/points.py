@@ -23,7 +23,7 @@ def predict_at(model: Model, at: Mapping[str, Scalar], say: Callable[[Text], str
     """At values of the data's own columns, before any transform: one for each of the model's outcomes."""
     sample, predictor = model.sample, model.require_predictor()
     rows = new_row(at, sample.data)
-    X = design_matrix(sample, {variable: rows.values(variable.node) for variable in sample.predictors})
+    X = design_matrix(sample, {variable: rows.values(variable.node) for variable in sample.prediction_inputs})
     weighted = sample.weights and set(sample.weights.inputs) <= set(map(sample.data.find, at))
     weight = rows.values(sample.weights.node)[0] if sample.weights and weighted else 1.0
     if not (weight and weight > 0):

@@ -36,7 +36,7 @@ def as_numbers(values: pl.Series) -> Array:
 
 
 def design_matrix(sample: Sample, values: Mapping[Variable, pl.Series]) -> Array:
-    """X for new rows, from the value of each of the sample's predictors."""
+    """The design of new rows, from the value of each of the sample's `prediction_inputs`."""
     coded = {}
     for variable, series in values.items():
         if variable in sample.levels:
@@ -50,7 +50,7 @@ def design_matrix(sample: Sample, values: Mapping[Variable, pl.Series]) -> Array
         coded[variable] = as_numbers(series)
         if not np.isfinite(coded[variable]).all():
             raise ReportError(f"`{variable.name}` is undefined at these values", "Predict at other values.")
-    return matrix(sample.terms, coded, sample.levels, len(next(iter(values.values()), [0])))
+    return matrix(sample.design_terms, coded, sample.levels, len(next(iter(values.values()), [0])))
 
 
 def predict(
@@ -76,7 +76,9 @@ def predict(
         effects = np.zeros((1, absorbed.values[0].shape[1]))
         for place, (values, sizes) in enumerate(zip(absorbed.values, absorbed.weights, strict=True)):
             effects += np.average(values, axis=0, weights=sizes) if groups is None else values[groups[place]]
-        X, offset = X - effects[:, : X.shape[1]], effects[:, -1]
+        k = X.shape[1] - (isinstance(predictor, Line) and predictor.offset is not None)
+        X, offset = X.copy(), effects[:, -1]
+        X[:, :k] -= effects[:, :k]
         # The effects' own variance is known only for a single one under classical errors.
         known = inference.covariance.is_classical and (len(absorbed.groups) == 1 or groups is None)
         size = absorbed.weights[0].sum() if groups is None else absorbed.weights[0][groups[0]]

@@ -32,7 +32,7 @@ class Link:
 
 
 class Predictor(ABC):
-    """J outcomes for each of the m rows of a sample's X, from k parameters."""
+    """J outcomes for each of the m rows of a block's `design`, from k parameters."""
 
     @abstractmethod
     def values(self, coef: Array, X: Array) -> Array:
@@ -62,10 +62,14 @@ class Predictor(ABC):
 
 @dataclass(frozen=True)
 class Line(Predictor):
-    """X @ coef, through any link. `columns` has each parameter's column of X, or −1 if it has none."""
+    """X @ coef, through any link. `columns` has each parameter's column of X, or −1 if it has none.
+
+    `offset` is the place of a column that is added with no coefficient.
+    """
 
     columns: Sequence[int]
     link: Link | None = None
+    offset: int | None = None
 
     def regressors(self, coef: Array, X: Array) -> Array:
         if self.columns == list(range(X.shape[1])):
@@ -73,7 +77,8 @@ class Line(Predictor):
         return X[:, self.columns] * (np.array(self.columns) >= 0)
 
     def index(self, coef: Array, X: Array) -> Array:
-        return self.regressors(coef, X) @ coef
+        index = self.regressors(coef, X) @ coef
+        return index if self.offset is None else index + X[:, self.offset]
 
     def values(self, coef: Array, X: Array) -> Array:
         index = self.index(coef, X)

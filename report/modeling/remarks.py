@@ -50,6 +50,8 @@ def _remarks(model: Model) -> Iterator[Text]:
         yield Phrase("covariances.zero_variance", term=untestable[0], count=len(untestable))
     if (model.stats.get("r_squared_centered") or 0) < 0:
         yield Phrase("model.note.negative_r_squared")
+    if sample.offset:
+        yield Phrase("terms.offset", of=sample.offset.label)
     if sample.from_demeaning:
         groups = [effect.label for effect in sample.effects if effect.name]
         yield (

@@ -15,7 +15,7 @@ from report.data.variables import Variable
 from report.errors import NotApplicable, ReportError
 from report.language.nodes import value_text
 from report.modeling.blocks import Array, Block, Blocks, blocks_of, joined
-from report.modeling.design import Levels, Term, level_codes
+from report.modeling.design import Levels, Part, Term, level_codes
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve
 from report.modeling.selection import Extent, Picked, Selection, pick
@@ -70,6 +70,26 @@ class Sample:
     def predictors(self) -> tuple[Variable, ...]:
         """The variables behind the terms."""
         return self.selection.plan.predictors
+
+    @property
+    def offset(self) -> Variable | None:
+        """The sum of the formula's offsets, whose values are each block's `offset`."""
+        return self.selection.plan.offset
+
+    @property
+    def prediction_inputs(self) -> tuple[Variable, ...]:
+        """The predictors, and any offset."""
+        return self.selection.plan.prediction_inputs
+
+    @property
+    def design_terms(self) -> tuple[Term, ...]:
+        """The columns of a block's `design`: those of X, and then any offset."""
+        return (*self.terms, Term("offset", parts=(Part(self.offset),))) if self.offset else self.terms
+
+    @property
+    def offset_column(self) -> int | None:
+        """The offset's place in a block's `design`."""
+        return len(self.terms) if self.offset else None
 
     @property
     def weights(self) -> Variable | None:
@@ -146,7 +166,10 @@ class Sample:
         columns = (
             tuple((p.variable.name, p.level) for p in term.parts) for term in (*self.terms, *self.instruments)
         )
-        return [*columns, (self.outcome.name, self.levels.get(self.outcome))]
+        return [
+            *columns,
+            (self.outcome.name, self.levels.get(self.outcome), self.offset and self.offset.name),
+        ]
 
     @cached_property
     def whole(self) -> Block:

@@ -40,7 +40,7 @@ def underlying(sample: Sample) -> Underlying:
     ]
     tracer = _Tracer(sample.data, {column.key for column in columns})
     functions, reads = {}, {}
-    for predictor in sample.predictors:
+    for predictor in sample.prediction_inputs:
         tracer.read, tracer.recipes = set(), 0
         if predictor.is_factor:
             functions[predictor] = Smooth(tracer.varying(_unwrapped(predictor.node), sample.data))

@@ -135,7 +135,7 @@ def _model(
         with faults.noted(at.location):
             assert prepared is not None
             rows = new_row(at.values, prepared.plan.data)
-            for variable in prepared.plan.predictors:
+            for variable in prepared.plan.prediction_inputs:
                 rows.values(variable.node)
 
 

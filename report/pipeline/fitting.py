@@ -116,6 +116,8 @@ def _refuse_unsupported(plan: Plan, needs: SampleNeeds) -> None:
         raise NotApplicable(
             "it cannot absorb fixed effects or means", "Use plain variables, and factor(group) as a term."
         )
+    if plan.offset and not accepts.offset:
+        raise NotApplicable("it cannot use an offset", "Remove offset(), or write what it holds as a term.")
     if plan.instruments and not accepts.instruments:
         raise NotApplicable("it cannot use instruments", "Use `estimator: ols`.")
     if plan.weights and not accepts.weights:

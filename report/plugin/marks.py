@@ -42,7 +42,9 @@ class _Decorator:
 
 
 transform = _Decorator("transform", "outputs")
-estimator = _Decorator("estimator", "outcome", "weights", "effects", "instruments", "incomplete")
+estimator = _Decorator(
+    "estimator", "outcome", "weights", "effects", "instruments", "offset", "slopes", "incomplete"
+)
 covariance = _Decorator("covariance")
 test = _Decorator("test", "outputs")
 output = _Decorator("output", "describes_sample")

@@ -15,6 +15,8 @@ class Capabilities:
 
     outcome: `binary` also takes text of two levels, and `categories` any number of levels, each coded by its
         place. `several` takes `cbind(a, b) ~ x` and a list of formulas.
+    offset: the formula may have `offset(z)`, which arrives as each block's `offset`.
+    slopes: the absorbed effects may include `state[year]`.
     incomplete: the parts of the main formula that may be missing in a row. They arrive as NaN.
     outputs: shown with a transform or a test when the spec has no `outputs`.
     describes_sample: the output accounts for every lost row, so the report need not add a table that does.
@@ -24,6 +26,8 @@ class Capabilities:
     weights: bool = False
     effects: bool = False
     instruments: bool = False
+    offset: bool = False
+    slopes: bool = False
     incomplete: Sequence[Literal["outcome", "regressors"]] = ()
     outputs: Sequence[WrittenStep] = ()
     describes_sample: bool = False

@@ -66,7 +66,7 @@ def test_a_condition_that_never_holds_is_dropped_as_lm_drops_it(one_model):
 @pytest.mark.parametrize(
     ("formula", "advice"),
     [
-        ("y ~ x + offset(year)", "I(y - z)"),
+        ("y ~ x:offset(year)", "y ~ x + offset(z)"),
         ("y ~ year/x", "I(year/x); for nesting, year + year:x"),
         ("lm(y ~ x)", "Write only `y ~ x`"),
         ("y x year", "outcome ~ x1 + x2"),

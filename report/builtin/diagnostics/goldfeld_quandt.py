@@ -67,4 +67,4 @@ def _blocks(model: report.Model, chosen: NDArray[np.bool_]) -> Iterator[Block]:
     for block in model.blocks():
         rows = chosen[block.rows]
         weights = None if block.weights is None else block.weights[rows]
-        yield Block(regressors(model, block)[rows], block.y[rows], weights)
+        yield Block(regressors(model, block)[rows], block.source.net_y[rows], weights)

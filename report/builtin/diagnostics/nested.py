@@ -69,6 +69,10 @@ def _require_same_method(model: report.Model, smaller: report.Model) -> None:
 def _rewritten(model: report.Model, smaller: report.Model) -> report.Model:
     """The model with the smaller one's columns first. Those of its own that survive are what it adds."""
     X = smaller.whole("X")
+    if len({each.sample.offset and each.sample.offset.name for each in (model, smaller)}) > 1:
+        raise report.NotApplicable(
+            report.Phrase("terms.other_offset"), "Give both the same, or use `hypothesis`."
+        )
     first = [replace(term, name=added_name(place)) for place, term in enumerate(smaller.terms)]
     if smaller.sample.effects and not model.sample.effects:
         X, first = side_by_side(np.ones(len(X)), X), [report.Term(added_name("constant"), ""), *first]

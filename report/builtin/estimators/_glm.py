@@ -5,18 +5,17 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
 
 import report
 from report.builtin.estimators._families import Family
 from report.builtin.estimators._outcome import Outcome, checked_outcome
 from report.builtin.estimators._separation import refuse_separation
+from report.builtin.estimators._statistics import statistics
 from report.kits.stats import (
     REGRESSION,
     Array,
     Block,
     Point,
-    information_criteria,
     left_out,
     maximize,
     regress,
@@ -45,7 +44,7 @@ class _Glm:
         def reweighted() -> Iterator[Block]:
             nonlocal deviance, gradient, moved
             for block in self.blocks():
-                index = block.X @ coef
+                index = block.index(coef)
                 with np.errstate(all="ignore"):
                     fit, slope, curvature = self.family.derivatives(block.y, index)
                 deviance -= 2 * float(weights_of(block) @ fit)
@@ -63,7 +62,7 @@ class _Glm:
         return Point(coef, -deviance / 2, gradient, basis, moved)
 
     def information_weights(self, block: Block, coef: Array) -> Array:
-        index, family = block.X @ coef, self.family
+        index, family = block.index(coef), self.family
         each = family.information(index) if family.information else family.derivatives(block.y, index)[2]
         return weights_of(block) * each
 
@@ -75,9 +74,8 @@ class _Glm:
 def fit_family(sample: report.Sample, family: Family) -> report.Fit:
     """As R's glm: weights multiply each row's log-likelihood, and errors use the expected information."""
     outcome = checked_outcome(sample, family)
-    start = regress(
-        replace(block, y=family.index_of((block.y + outcome.mean) / 2)) for block in sample.blocks()
-    )
+    guesses = (replace(block, y=family.index_of((block.y + outcome.mean) / 2)) for block in sample.blocks())
+    start = regress(replace(block, y=block.net_y) for block in guesses)
     problem = _Glm(sample, family, outcome, start.kept)
     point = maximize(problem.at, start.coef, outcome.information, problem.refuse_separation)
     coef = point.parameters
@@ -91,7 +89,7 @@ def fit_family(sample: report.Sample, family: Family) -> report.Fit:
 
     def scores() -> Iterator[Array]:
         for block in problem.blocks():
-            slope = family.derivatives(block.y, block.X @ coef)[1]
+            slope = family.derivatives(block.y, block.index(coef))[1]
             yield (block.X @ basis) * (weights_of(block) * slope)[:, None]
 
     def leverages() -> Iterator[Array]:
@@ -108,28 +106,9 @@ def fit_family(sample: report.Sample, family: Family) -> report.Fit:
         bread=np.eye(len(coef)),
         leverages=leverages,
         basis=basis,
-        stats=_statistics(problem, point),
+        stats=statistics(sample, family, outcome, -2 * point.log_likelihood, len(coef)),
         link=family.link,
         assumes=REGRESSION,
         method=family.method,
         classical_notes=[report.Phrase("estimators.note.frequency_weights")] if sample.weights else [],
     )
-
-
-def _statistics(problem: _Glm, point: Point) -> dict[str, float | None]:
-    """As R's glm, whose null model is the constant or, with no intercept, an index of zero."""
-    sample, family = problem.sample, problem.family
-    null_index = family.index_of(np.array([problem.outcome.mean])) * sample.intercept
-    saturated = null_deviance = 0.0
-    for block in sample.blocks():
-        y, weights = block.y, weights_of(block)
-        null_deviance -= 2 * float(weights @ family.derivatives(y, null_index)[0])
-        if not family.is_binary:
-            saturated += float(weights @ (special.xlogy(y, y) - y - special.gammaln(y + 1)))
-    log_likelihood = saturated + point.log_likelihood
-    return {
-        **information_criteria(log_likelihood, len(point.parameters), sample.n),
-        "deviance": -2 * point.log_likelihood,
-        "null_deviance": null_deviance,
-        "pseudo_r_squared": 1 - log_likelihood / (saturated - null_deviance / 2),
-    }

@@ -1,12 +1,13 @@
 """The check that an outcome suits its likelihood."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 import report
 from report.builtin.estimators._families import Family
-from report.kits.stats import Block, weights_of
+from report.kits.stats import Array, Block, weights_of
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,17 @@ def checked_outcome(sample: report.Sample, family: Family) -> Outcome:
         )
     scale = 1.0 if family.is_binary else total / weight
     return Outcome(total / weight, scale, scale * weight / sample.n)
+
+
+def kind_of_count(sample: report.Sample) -> Literal["count", "rate", "other"]:
+    """A rate is a count divided by its weight, which is then an exposure."""
+    if all(_is_whole(block.y) for block in sample.blocks()):
+        return "count"
+    return "rate" if all(_is_whole(block.y * weights_of(block)) for block in sample.blocks()) else "other"
+
+
+def _is_whole(values: Array) -> bool:
+    return bool((np.abs(values - np.round(values)) <= 1e-12 * values).all())
 
 
 def _invalid(sample: report.Sample, family: Family, block: Block, place: int) -> report.ReportError:

@@ -29,7 +29,7 @@ def refuse_separation(
     outcome: Outcome,
 ) -> None:
     def perfect(block: Block) -> NDArray[np.bool_]:
-        residuals = family.derivatives(block.y, block.X @ coef)[1]
+        residuals = family.derivatives(block.y, block.index(coef))[1]
         return np.asarray(
             (np.abs(residuals) < _PERFECT * outcome.scale) & (family.is_binary | (block.y == 0))
         )

@@ -89,7 +89,8 @@ def _linear(model: report.Model, notation: Notation, digits: int | None) -> str:
     rest = [report.Phrase("equation.dummies", of=label) for label in groups[:_MOST_TERMS]]
     if not model.sample.from_demeaning:
         rest += [report.Phrase("equation.effects", of=effect.label) for effect in model.sample.effects]
-    extra = [*map(notation.text, rest)]
+    extra = [notation.variable(model.sample.offset)] if model.sample.offset else []
+    extra += map(notation.text, rest)
     if max(len(shown), len(groups)) > _MOST_TERMS:
         extra.append(r"\cdots")
     return _linked(model, notation, signed_sum(values + [1] * len(extra), texts + extra))

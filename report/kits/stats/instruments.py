@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 import report
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.model import FittedBlock
@@ -52,7 +54,13 @@ def on_instruments(model: report.Model, outcome: Callable[[FittedBlock], Array])
     def blocks() -> Iterator[Block]:
         for block in model.blocks():
             X = side_by_side(block.X[:, own], block.source.Z)
-            yield replace(block.source, X=X, y=outcome(block), Z=None)
+            yield replace(
+                block.source,
+                X=X,
+                y=outcome(block),
+                Z=None,
+                offset=np.zeros_like(block.y) if model.sample.offset else None,
+            )
 
     return model.with_columns([*exogenous(model), *model.sample.instruments], blocks)
 

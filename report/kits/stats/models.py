@@ -30,9 +30,13 @@ def require_residuals(model: report.Model) -> None:
 
 
 def is_plain_least_squares(model: report.Model) -> bool:
-    """Whether it is least squares with no weights, effects or instruments."""
+    """Whether it is least squares with no weights, offset, effects or instruments."""
     sample = model.sample
-    return model.fit.is_least_squares and bool(model.line) and not (sample.weights or sample.effects)
+    return (
+        model.fit.is_least_squares
+        and bool(model.line)
+        and not (sample.weights or sample.effects or sample.offset)
+    )
 
 
 def weights_of(block: Block) -> Array:
