@@ -42,7 +42,7 @@ class Covariance:
     `label` names it in tables' notes. `df` replaces the residual degrees of freedom of t and F.
     `robust_to` and `clusters` say what it allows for; the audit reads them, and None means unknown.
     `distribution` replaces Wald's p-values and intervals for single quantities. `joint_p_value` does so for
-    several restrictions, from their gradients, distances and Wald's χ², or gives None to leave it to Wald.
+    several restrictions, from their gradients and distances, or gives None to leave it to Wald.
     `stand_in` gives a model cheaper errors, for the further regressions that tests fit.
 
     With a `basis`, `matrix` is the covariance of θ, where coef = basis @ θ. Kept apart, the two lose no
@@ -58,7 +58,7 @@ class Covariance:
     robust_to: Sequence[Robustness] | None = None
     clusters: Sequence[Groups] = ()
     distribution: SamplingDistribution | None = None
-    joint_p_value: Callable[[Array, Array, float], float | None] | None = None
+    joint_p_value: Callable[[Array, Array], float | None] | None = None
     stand_in: Callable[[Any], "Covariance"] | None = None
     is_stand_in: bool = False
 

@@ -36,13 +36,8 @@ class Draws:
         if every.ndim != 2 or every.shape[1] != len(coef):
             raise ValueError(f"each draw must hold {len(coef)} parameters")
         kept = every[np.isfinite(every).all(axis=1)]
-        counts = {"count": len(every) - len(kept), "draws": len(every)}
-        if len(kept) < max(2, (1 - _MOST_FAILED) * len(every)):
-            raise NotApplicable(
-                Phrase("covariances.too_many_failed", **counts),
-                "Merge rare levels, or use `se: robust` or `se: {cluster: COLUMN}`.",
-            )
-        failures = [Phrase("covariances.failed_draws", **counts)] if counts["count"] else []
+        remedy = "Merge rare levels, or use `se: robust` or `se: {cluster: COLUMN}`."
+        failures = failed_draws(len(kept), len(every), remedy)
         return Covariance(
             np.atleast_2d(np.cov(kept, rowvar=False)),
             self.label,
@@ -51,6 +46,14 @@ class Draws:
             clusters=self.clusters,
             distribution=Percentiles(kept, coef),
         )
+
+
+def failed_draws(kept: int, draws: int, remedy: str) -> list[Text]:
+    """A note that counts the draws that failed, if any did. It declines if too many did."""
+    counts = {"count": draws - kept, "draws": draws}
+    if kept < max(2, (1 - _MOST_FAILED) * draws):
+        raise NotApplicable(Phrase("covariances.too_many_failed", **counts), remedy)
+    return [Phrase("covariances.failed_draws", **counts)] if kept < draws else []
 
 
 @dataclass(frozen=True)

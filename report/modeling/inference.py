@@ -160,7 +160,7 @@ class Inference:
             else f_test(statistic / count, (count, self.df))
         )
         own = self.covariance.joint_p_value
-        if own and (p_value := own(gradients, distances, statistic)) is not None:
+        if own and (p_value := own(gradients, distances)) is not None:
             return self._noted(replace(result, p_value=p_value), "p_from_draws")
         if self.covariance.is_stand_in:
             return self._noted(result, "stood_in")

@@ -315,7 +315,10 @@ class Model:
         """The same estimator, `se`, rows and fixed effects, on other columns."""
         if len(self.sample.equations) > 1 or not self.predictor:
             raise NotApplicable(Phrase("diagnostics.not_linear"), "State restrictions with `hypothesis`.")
-        return self.on(
+        model = self
+        if stand_in := self.covariance.stand_in:
+            model = replace(self, infer=lambda other: replace(stand_in(other), is_stand_in=True))
+        return model.on(
             replace(self.sample, terms=tuple(terms), instruments=tuple(instruments), blocks=blocks)
         )
 

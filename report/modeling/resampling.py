@@ -1,6 +1,6 @@
 """Drawing a sample's rows again, and repeating a computation over many seeded draws."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Annotated, TypeAlias, TypeVar
@@ -18,6 +18,7 @@ from report.modeling.threads import in_threads, single_threaded_blas
 from report.process import progress
 from report.text.phrases import Phrase
 
+_Draw = TypeVar("_Draw")
 _Result = TypeVar("_Result")
 MAX_DRAWS = 100_000
 #: The annotation of a `draws` option. With fewer than 19, no test can reject at 5%.
@@ -39,34 +40,42 @@ def repeat(
     It shows progress under the name `task`, and uses the cores if each draw works on many `rows`. The results
     do not depend on the number of cores. If every draw declines, so does this, for the first one's reason.
     """
-    return for_each_draw(lambda seed: function(np.random.default_rng(seed)), seeds(rng, draws), task, rows)
-
-
-def seeds(rng: np.random.Generator, draws: int) -> list[int]:
-    return [int(seed) for seed in rng.integers(2**63, size=draws)]
+    seeds = rng.integers(2**63, size=draws).tolist()
+    return for_each_draw(lambda seed: function(np.random.default_rng(seed)), seeds, task=task, rows=rows)
 
 
 def for_each_draw(
-    function: Callable[[int], _Result], draws: list[int], task: str, rows: int
+    function: Callable[[_Draw], _Result], draws: Sequence[_Draw], *, task: str, rows: int
 ) -> list[_Result | None]:
-    refusals: dict[int, NotApplicable] = {}
+    """As `repeat`, for draws that are already chosen."""
+    refusals: list[NotApplicable] = []
 
-    def attempt(draw: int) -> _Result | None:
+    def attempt(place: int) -> _Result | None:
         try:
-            return function(draw)
+            return function(draws[place])
         except NotApplicable as refusal:
-            if draw == draws[0]:
-                refusals[draw] = refusal
+            refusals.extend([] if place else [refusal])
             return None
 
-    results = []
+    results, places = [], range(len(draws))
     with single_threaded_blas():
-        for result in in_threads(attempt, draws) if rows >= _ROWS_FOR_THREADS else map(attempt, draws):
+        for result in in_threads(attempt, places) if rows >= _ROWS_FOR_THREADS else map(attempt, places):
             results.append(result)
             progress.advance(task, len(results), len(draws), "draws")
     if refusals and all(result is None for result in results):
-        first = refusals[draws[0]]
-        raise NotApplicable(Phrase("resampling.all_failed", reason=first.reason), first.remedy)
+        raise NotApplicable(Phrase("resampling.all_failed", reason=refusals[0].reason), refusals[0].remedy)
+    return results
+
+
+def in_batches(function: Callable[[slice], _Result], draws: int, size: int, *, task: str) -> list[_Result]:
+    """Call `function` for each run of `size` draws, on every core, and show progress."""
+    runs = [slice(start, min(start + size, draws)) for start in range(0, draws, size)]
+    results = []
+    for run, result in zip(
+        runs, in_threads(function, runs) if runs[1:] else map(function, runs), strict=True
+    ):
+        results.append(result)
+        progress.advance(task, run.stop, draws, "draws")
     return results
 
 

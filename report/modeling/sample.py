@@ -44,6 +44,7 @@ class Sample:
     `terms` describe the columns of each block's X, and `instruments` those of its Z.
     `blocks()` starts a pass over the rows, in unit and time order. Its X is not swept of the `effects`.
     `as_drawn` is `blocks` for as long as they hold the data's own values.
+    With `estimates_only`, as in a bootstrap, only the fit's `coef` is read, so the rest may be skipped.
     """
 
     selection: Selection
@@ -52,6 +53,7 @@ class Sample:
     levels: Levels
     blocks: Blocks
     as_drawn: Blocks | None = None
+    estimates_only: bool = False
 
     @property
     def n(self) -> int:

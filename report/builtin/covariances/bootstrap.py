@@ -38,12 +38,13 @@ def bootstrap(
     if not groups and "autocorrelation" in model.fit.allows_for and not model.sample.data.unit:
         raise report.NotApplicable(report.Phrase("resampling.time_series"), "Remove `se`.")
     shortcut = _by_algebra(model, groups)
+    bare = replace(model, sample=replace(model.sample, estimates_only=True))
 
     def draw(rng: np.random.Generator) -> Array:
         counts = resampler.counts(rng)
         if shortcut and (coef := shortcut(counts)) is not None:
             return coef
-        return model.refit(rows=resampler.places(counts), clusters=groups).coef
+        return bare.refit(rows=resampler.places(counts), clusters=groups).coef
 
     estimates = stats.repeat(draw, rng, draws, task=model.name, rows=model.sample.n)
     label = report.Phrase("resampling.bootstrap.rows", draws=draws)

@@ -35,6 +35,7 @@ from report.kits.stats.order import Order, file_order, order_of, time_order
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
+from report.modeling.draws import failed_draws
 from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning
 from report.modeling.groups import Groups
 from report.modeling.indexes import Index, Parameter
@@ -45,9 +46,10 @@ from report.modeling.margins import MarginalEffect, average_marginal_effects
 from report.modeling.model import FittedBlock
 from report.modeling.newton import Point, maximize
 from report.modeling.predictors import CurvePredictor
-from report.modeling.projection import Projection, projection_of
+from report.modeling.projection import MAX_OTHER_LEVELS, Projection, projection_of
+from report.modeling.reassignment import Reassignment
 from report.modeling.regression import Regression, regress
-from report.modeling.resampling import DrawCount, Resampler, repeat
+from report.modeling.resampling import DrawCount, Resampler, for_each_draw, in_batches, is_time_series, repeat
 from report.modeling.sample import Equation
 from report.modeling.underlying import Underlying, underlying
 from report.pipeline.diagnostics import Tester
@@ -58,6 +60,7 @@ from report.records.results import Coefficient, TestOutcome
 __all__ = [
     "CLASSICAL",
     "INTERCEPT",
+    "MAX_OTHER_LEVELS",
     "REGRESSION",
     "WEAK_F",
     "Array",
@@ -85,6 +88,7 @@ __all__ = [
     "Point",
     "Projection",
     "Quantity",
+    "Reassignment",
     "Regression",
     "Resampler",
     "SamplingDistribution",
@@ -96,15 +100,19 @@ __all__ = [
     "columns_of",
     "excluded_in",
     "exogenous",
+    "failed_draws",
     "file_order",
     "first_stage_of",
     "first_stages",
+    "for_each_draw",
     "has_probability_link",
     "identity_of",
+    "in_batches",
     "influences",
     "information_criteria",
     "instrumented",
     "is_plain_least_squares",
+    "is_time_series",
     "least_squares",
     "left_out",
     "maximize",
