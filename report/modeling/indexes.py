@@ -28,6 +28,7 @@ class Index:
 
     `start` is a guess at the index itself: one number, or one for each row. `columns` are places in the
     sample's X, by default the main formula's. `intercept=False` leaves the constant to other parameters.
+    `rows` is a mask of the rows whose likelihood it enters; terms that are collinear in those are dropped.
     `offset=True` adds the formula's offset, if it has one.
     """
 
@@ -36,6 +37,16 @@ class Index:
     columns: Sequence[int] | None = None
     intercept: bool = True
     offset: bool = False
+    rows: NDArray[np.bool_] | None = None
+
+
+@dataclass(frozen=True)
+class Limit:
+    """A parameter that passes `value` is running to the edge of its range. The rest is the error's text."""
+
+    value: float
+    cause: str
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -47,6 +58,8 @@ class Parameter:
     range: Literal["any", "positive", "correlation"] = "any"
     label: Text = ""
     role: Role = "auxiliary"
+    low: Limit | None = None
+    high: Limit | None = None
 
 
 @dataclass(frozen=True)
@@ -64,13 +77,20 @@ class Argument:
     dropped: tuple[str, ...] = ()
     range: str = "any"
     offset: int | None = None
+    low: Limit | None = None
+    high: Limit | None = None
+
+    def limit_passed(self, theta: Array) -> Limit | None:
+        if self.low and self.bounded(theta[0]) < self.low.value:
+            return self.low
+        return self.high if self.high and self.bounded(theta[0]) > self.high.value else None
 
     def shifted(self, index: Array, design: Array) -> Array:
         return index if self.offset is None else index + design[:, self.offset]
 
     def design(self, X: Array) -> Array:
         """The derivative of each row's unbounded value in θ."""
-        return np.ones((len(X), 1)) if self.basis is None else np.nan_to_num(X[:, self.columns]) @ self.basis
+        return np.ones((len(X), 1)) if self.basis is None else _filled(X[:, self.columns]) @ self.basis
 
     def bounded(self, unbounded: Any) -> Any:
         return _RANGES[self.range][0](unbounded)
@@ -86,18 +106,29 @@ class Argument:
         return np.atleast_2d(self.slopes(self.coef(theta))[0]) if self.basis is None else self.basis
 
 
+def _filled(X: Array) -> Array:
+    """A regressor may be missing in the rows that do not use it."""
+    return np.nan_to_num(X) if np.isnan(X.sum()) else X
+
+
 def argument_of(given: Index | Parameter, sample: Sample) -> Argument:
     if isinstance(given, Parameter):
         term = Term(given.name, given.label or given.name, role=given.role)
-        return Argument((term,), np.array([_RANGES[given.range][1](given.start)], float), range=given.range)
+        start = np.array([_RANGES[given.range][1](given.start)], float)
+        return Argument((term,), start, range=given.range, low=given.low, high=given.high)
     every = list(sample.equations[0].columns if given.columns is None else given.columns)
     offset = sample.offset_column if given.offset else None
 
     def guess(columns: list[int]) -> Any:
         start = np.broadcast_to(np.asarray(given.start, dtype=float), sample.n)
         start = start if offset is None else start - sample.array("offset")
+        used = None if given.rows is None else given.rows.astype(float)
         return regress(
-            Block(np.nan_to_num(block.X[:, columns]), np.nan_to_num(start[block.rows]))
+            Block(
+                np.nan_to_num(block.X[:, columns]),
+                np.nan_to_num(start[block.rows]),
+                None if used is None else used[block.rows],
+            )
             for block in sample.blocks()
         )
 

@@ -7,14 +7,15 @@ gives the rest (Gould, Pitblado and Poi, Maximum Likelihood Estimation with Stat
 import itertools
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block
 from report.modeling.fit import Fit
-from report.modeling.indexes import Argument, Index, IndexPredictor, Parameter, argument_of, split
+from report.modeling.indexes import Argument, Index, IndexPredictor, Limit, Parameter, argument_of, split
+from report.modeling.jets import differentiated
 from report.modeling.linear import information_criteria
 from report.modeling.newton import Point, maximize
 from report.modeling.sample import Sample
@@ -33,23 +34,36 @@ def maximum_likelihood(
     arguments: Sequence[Index | Parameter],
     *,
     mean: Callable[..., Array] | None = None,
-    derivatives: Callable[..., tuple[Any, Any]] | None = None,
+    derivatives: Callable[..., tuple[Any, Any]] | Literal["automatic"] | None = None,
     outcomes: Sequence[Array] | None = None,
     whole: bool = False,
+    if_flat: str = "a term may predict some outcomes perfectly",
 ) -> Fit:
     """Maximize Σ weight · log_likelihood(y, *arguments). The errors are from the observed information.
 
     The fit has scores and bread, drops collinear terms, and is an error where it has no maximum.
     `mean(*arguments)` is the prediction, with a column for each outcome if there are several.
     `derivatives(y, *arguments)` may give the first and the second derivatives in the arguments, as a list
-    and a list of lists; otherwise they are numerical. `outcomes` are whole columns to pass in place of y.
+    and a list of lists; otherwise they are numerical. "automatic" finds them exactly, for a likelihood
+    written with + − * /, numpy's where, exp, expm1, log, sqrt and square, and scipy's gammaln, log_expit
+    and log_ndtr. `outcomes` are whole columns to pass in place of y.
     The rows come a block at a time, or all at once if `whole`, for rows that depend on one another.
+    `if_flat` is the likely cause, for the error that the model is not identified.
     """
     held = [argument_of(each, sample) for each in arguments]
-    problem = _Likelihood(sample, log_likelihood, derivatives, held, outcomes, whole)
+    if isinstance(derivatives, str):
+        derivatives = differentiated(log_likelihood, len(held))
+    problem = _Likelihood(sample, log_likelihood, derivatives, held, outcomes, whole, if_flat)
     start = np.concatenate([each.start for each in held])
+    if sample.n <= len(start):
+        raise ReportError(
+            f"the model has {len(start):,} parameters and only {sample.n:,} rows",
+            "Remove terms, or add rows.",
+        )
     problem.check_start(start)
-    best = maximize(problem.at, start, problem.weight / sample.n, problem.refuse_flat)
+    # A scale or a correlation that leaps towards its limit lands where the likelihood shows no way back.
+    longest = np.concatenate([np.full(len(a.start), np.inf if a.range == "any" else 1.5) for a in held])
+    best = maximize(problem.at, start, problem.weight / sample.n, problem.refuse_unidentified, longest)
     assert best.basis is not None
     rotation, parts = best.basis, split(best.parameters, held)
     coef = [each.coef(own) for each, own in zip(held, parts, strict=True)]
@@ -74,6 +88,17 @@ def maximum_likelihood(
     )
 
 
+def not_identified(names: Sequence[str], cause: str) -> ReportError:
+    """The error for a likelihood that is flat in these parameters."""
+    listed = ", ".join(f"`{name}`" for name in names[:_NAMES_LISTED])
+    more = " and more" * (len(names) > _NAMES_LISTED)
+    return ReportError(
+        f"the model is not identified: the likelihood is flat in {listed}{more}, "
+        f"so no finite estimate exists; {cause}",
+        "Remove such a term, merge its rare categories, or use a simpler model.",
+    )
+
+
 @dataclass
 class _Likelihood:
     """`steps` are those of the differences in each argument. Each pass fits them to the likelihood anew."""
@@ -84,6 +109,7 @@ class _Likelihood:
     arguments: Sequence[Argument]
     outcomes: Sequence[Array] | None
     whole: bool
+    if_flat: str
     steps: Array = field(init=False)
     weight: float = 0.0
     _flat: list[str] = field(default_factory=list)
@@ -114,7 +140,8 @@ class _Likelihood:
                     "Check that the outcome's value there is one that this estimator can explain.",
                 )
         # A first pass finds each argument's scale.
-        self.at(start, np.zeros_like(start))
+        if self.derivatives is None:
+            self.at(start, np.zeros_like(start))
 
     def scores(self, theta: Array) -> Iterator[Array]:
         for rows in self._passes(theta):
@@ -147,9 +174,12 @@ class _Likelihood:
         # A wild trial step must not spoil the differences at the point that the search falls back to.
         self.steps = np.maximum(_STEP * scales, self.steps / 30)
         basis, is_concave = self._inverse_root(np.triu(information) + np.triu(information, 1).T, sizes)
-        return Point(
-            theta, total, gradient, basis, float((moves / (scales + 1e-6 * sizes)).max()), is_concave
-        )
+        moved = float((moves / (scales + 1e-6 * sizes)).max())
+        return Point(theta, total, gradient, basis, moved, is_concave, self._limit(theta) is not None)
+
+    def _limit(self, theta: Array) -> Limit | None:
+        passed = map(Argument.limit_passed, self.arguments, split(theta, self.arguments))
+        return next(filter(None, passed), None)
 
     def _inverse_root(self, information: Array, sizes: Array) -> tuple[Array, bool]:
         """Where the likelihood is not concave its curvature is reflected, so that a step still climbs."""
@@ -176,16 +206,11 @@ class _Likelihood:
             names += [term.key for term, row in zip(each.terms, own, strict=True) if (abs(row) > 1e-2).any()]
         return names
 
-    def refuse_flat(self, _: Point) -> None:
+    def refuse_unidentified(self, point: Point) -> None:
+        if limit := self._limit(point.parameters):
+            raise ReportError(limit.cause, limit.remedy)
         if self._flat:
-            listed = ", ".join(f"`{name}`" for name in self._flat[:_NAMES_LISTED])
-            raise ReportError(
-                f"the model is not identified: the likelihood is flat in {listed}"
-                + " and more" * (len(self._flat) > _NAMES_LISTED)
-                + ", so no finite estimate exists",
-                "A term may predict some outcomes perfectly: remove it, or merge its rare categories. "
-                "If a parameter runs to its limit, use a simpler model.",
-            )
+            raise not_identified(self._flat, self.if_flat)
 
 
 @dataclass(frozen=True)
