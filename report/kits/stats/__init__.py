@@ -38,14 +38,15 @@ from report.modeling.design import INTERCEPT, Part
 from report.modeling.draws import failed_draws
 from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning
 from report.modeling.groups import Groups
-from report.modeling.indexes import Index, Parameter
+from report.modeling.indexes import Index, Limit, Parameter
 from report.modeling.inference import Inference
-from report.modeling.likelihood import maximum_likelihood
+from report.modeling.jets import inverse_mills
+from report.modeling.likelihood import maximum_likelihood, not_identified
 from report.modeling.linear import information_criteria, least_squares, left_out
 from report.modeling.margins import MarginalEffect, average_marginal_effects
 from report.modeling.model import FittedBlock
 from report.modeling.newton import Point, maximize
-from report.modeling.predictors import CurvePredictor
+from report.modeling.predictors import CurvePredictor, Predictor
 from report.modeling.projection import MAX_OTHER_LEVELS, Projection, projection_of
 from report.modeling.reassignment import Reassignment
 from report.modeling.regression import Regression, regress
@@ -80,12 +81,14 @@ __all__ = [
     "Index",
     "Inference",
     "Influence",
+    "Limit",
     "MarginalEffect",
     "Meaning",
     "Order",
     "Parameter",
     "Part",
     "Point",
+    "Predictor",
     "Projection",
     "Quantity",
     "Reassignment",
@@ -111,6 +114,7 @@ __all__ = [
     "influences",
     "information_criteria",
     "instrumented",
+    "inverse_mills",
     "is_plain_least_squares",
     "is_time_series",
     "least_squares",
@@ -119,6 +123,7 @@ __all__ = [
     "maximum_likelihood",
     "most_influential",
     "named_effects",
+    "not_identified",
     "on_instruments",
     "order_of",
     "outcome_lags",
