@@ -1,9 +1,9 @@
-"""Econometric reports from a YAML spec. `report.build` runs one; the other names are for plugins."""
+"""Econometric reports from a YAML spec. `build`, `run` and `fit` run one; the rest is for plugins."""
 
 import importlib.util
 from typing import TYPE_CHECKING, Any
 
-from report.api import build as build
+from report.api.building import build as build
 from report.errors import NotApplicable as NotApplicable
 from report.errors import ReportError as ReportError
 from report.plugin.marks import covariance as covariance

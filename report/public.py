@@ -1,5 +1,8 @@
 """The names that are reached as `report.NAME`. Further helpers are in the kits, under `report.kits`."""
 
+from report.api.display import Display
+from report.api.fitted import FittedModel
+from report.api.running import Run, fit, run
 from report.data.dataset import Dataset
 from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import Term
@@ -23,9 +26,11 @@ __all__ = [
     "Covariance",
     "Dataset",
     "DatasetSpec",
+    "Display",
     "Draws",
     "Expression",
     "Fit",
+    "FittedModel",
     "Formula",
     "Heading",
     "Image",
@@ -36,6 +41,7 @@ __all__ = [
     "Phrase",
     "Prose",
     "Results",
+    "Run",
     "Sample",
     "Sandwich",
     "Table",
@@ -44,5 +50,7 @@ __all__ = [
     "Words",
     "chi_squared_test",
     "f_test",
+    "fit",
     "format_number",
+    "run",
 ]

@@ -35,7 +35,7 @@ SCHEMA_VERSION = len(_STEPS)
 
 
 @dataclass(frozen=True)
-class Run:
+class StoredRun:
     """`folder` is its name once complete, relative to the schedule's folder."""
 
     id: int
@@ -76,7 +76,7 @@ class History:
             (last,) = database.execute(query, (job,)).fetchone()
         return datetime.fromisoformat(last) if last else None
 
-    def begin(self, job: str, scheduled: datetime, now: datetime, folder: Path) -> Run:
+    def begin(self, job: str, scheduled: datetime, now: datetime, folder: Path) -> StoredRun:
         """The caller holds the job's lock, so an earlier run that is still marked as running has died."""
         with self._transaction() as database:
             database.execute(
@@ -88,7 +88,7 @@ class History:
             )
             return _run(database.execute("SELECT * FROM runs WHERE id = ?", (added.lastrowid,)).fetchone())
 
-    def finish(self, run: Run, entries: Sequence[Entry] = ()) -> None:
+    def finish(self, run: StoredRun, entries: Sequence[Entry] = ()) -> None:
         reports = [
             (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes)))
             for each in entries
@@ -102,25 +102,25 @@ class History:
                 "INSERT INTO reports VALUES (?, ?, ?, ?, ?)", [(run.id, *map(_text, row)) for row in reports]
             )
 
-    def note_notice(self, run: Run, outcome: str) -> None:
+    def note_notice(self, run: StoredRun, outcome: str) -> None:
         with self._transaction() as database:
             database.execute("UPDATE runs SET notice = ? WHERE id = ?", (outcome, run.id))
 
-    def note_pruned(self, run: Run) -> None:
+    def note_pruned(self, run: StoredRun) -> None:
         with self._transaction() as database:
             database.execute("UPDATE runs SET pruned = 1 WHERE id = ?", (run.id,))
 
-    def runs(self, job: str | None = None, limit: int = -1) -> list[Run]:
+    def runs(self, job: str | None = None, limit: int = -1) -> list[StoredRun]:
         """The newest first."""
         return self._select("? IS NULL OR job = ? ORDER BY id DESC LIMIT ?", job, job, limit)
 
-    def unpruned(self, job: str) -> list[Run]:
+    def unpruned(self, job: str) -> list[StoredRun]:
         return self._select("job = ? AND pruned = 0 ORDER BY id DESC", job)
 
-    def run(self, number: int) -> Run | None:
+    def run(self, number: int) -> StoredRun | None:
         return next(iter(self._select("id = ?", number)), None)
 
-    def reports(self, run: Run) -> list[PastReport]:
+    def reports(self, run: StoredRun) -> list[PastReport]:
         query = "SELECT name, status, error, changes FROM reports WHERE run = ? ORDER BY rowid"
         with self._transaction() as database:
             return [PastReport(*row) for row in database.execute(query, (run.id,))]
@@ -135,7 +135,7 @@ class History:
             latest = dict(database.execute(query, {"job": job}).fetchall())
         return [name for name, status in latest.items() if status != "gone"]
 
-    def _select(self, condition: str, *values: object) -> list[Run]:
+    def _select(self, condition: str, *values: object) -> list[StoredRun]:
         with self._transaction() as database:
             return [_run(row) for row in database.execute(f"SELECT * FROM runs WHERE {condition}", values)]
 
@@ -195,8 +195,8 @@ def _text(text: str) -> str:
     return text.encode("utf-8", "backslashreplace").decode()
 
 
-def _run(row: sqlite3.Row) -> Run:
+def _run(row: sqlite3.Row) -> StoredRun:
     times = {
         key: row[key] and datetime.fromisoformat(row[key]) for key in ("scheduled", "started", "finished")
     }
-    return Run(**{**row, **times, "folder": Path(row["folder"]), "pruned": bool(row["pruned"])})
+    return StoredRun(**{**row, **times, "folder": Path(row["folder"]), "pruned": bool(row["pruned"])})

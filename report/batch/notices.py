@@ -10,7 +10,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from report.batch.entry import Entry
-from report.batch.history import Run
+from report.batch.history import StoredRun
 from report.batch.jobs import Notify
 from report.errors import ReportError
 
@@ -25,12 +25,12 @@ _ROBOTS = {
 }
 
 
-def is_wanted(notify: Notify, run: Run, entries: Sequence[Entry]) -> bool:
+def is_wanted(notify: Notify, run: StoredRun, entries: Sequence[Entry]) -> bool:
     happened = {"always": True, "failure": run.status != "ok", "change": any(e.changes for e in entries)}
     return any(happened[occasion] for occasion in notify.occasions)
 
 
-def compose(run: Run, entries: Sequence[Entry], folder: Path) -> tuple[str, str]:
+def compose(run: StoredRun, entries: Sequence[Entry], folder: Path) -> tuple[str, str]:
     """A notice's title and text."""
     broken = [f"- {entry.place.name}: {entry.trouble}" for entry in entries if entry.trouble]
     moved = [

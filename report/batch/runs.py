@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
-from report.batch.history import History, Run
+from report.batch.history import History, StoredRun
 from report.batch.jobs import Job
 from report.building.publish import retract, write_durably, writing
 
@@ -16,7 +16,7 @@ def unfinished(folder: Path) -> Path:
     return folder.with_name(f"{folder.name}.incomplete")
 
 
-def new_folder(base: Path, job: Job, scheduled: datetime, past: Sequence[Run]) -> Path:
+def new_folder(base: Path, job: Job, scheduled: datetime, past: Sequence[StoredRun]) -> Path:
     """Relative to `base`, and named for the job's own clock. A repeated minute gets a number."""
     name = f"{scheduled.astimezone(job.zone):%Y-%m-%d_%H%M}"
     names = itertools.chain([name], (f"{name}_{number}" for number in itertools.count(2)))
@@ -28,7 +28,7 @@ def new_folder(base: Path, job: Job, scheduled: datetime, past: Sequence[Run]) -
     )
 
 
-def where(base: Path, run: Run) -> Path:
+def where(base: Path, run: StoredRun) -> Path:
     return base / run.folder if run.complete else unfinished(base / run.folder)
 
 

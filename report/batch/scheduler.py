@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from report.batch import notices
 from report.batch.entry import Entry
 from report.batch.executors import start_workers
-from report.batch.history import History, Run, RunStatus
+from report.batch.history import History, RunStatus, StoredRun
 from report.batch.jobs import Job, Schedule, load_schedule
 from report.batch.names import find_specs
 from report.batch.runner import Progress, run_batch
@@ -119,8 +119,8 @@ class Scheduler:
             return 0 if run.status == "ok" and delivered else 1
 
     def _attempts(
-        self, schedule: Schedule, job: Job, run: Run, earlier: Sequence[Path]
-    ) -> tuple[Run, Sequence[Entry]]:
+        self, schedule: Schedule, job: Job, run: StoredRun, earlier: Sequence[Path]
+    ) -> tuple[StoredRun, Sequence[Entry]]:
         """A retry builds into the same folder, where what has already been built is current."""
         folder = schedule.path.parent / run.folder
         expected = History(schedule.path).expected_reports(job.name)
@@ -143,7 +143,9 @@ class Scheduler:
             self.say(f"{job.name}: attempt {run.attempts} failed; again in {job.retry_after:g} s", True)
             self.sleep(job.retry_after)
 
-    def _notify(self, job: Job, run: Run, entries: Sequence[Entry], folder: Path, history: History) -> bool:
+    def _notify(
+        self, job: Job, run: StoredRun, entries: Sequence[Entry], folder: Path, history: History
+    ) -> bool:
         if job.notify is None or not notices.is_wanted(job.notify, run, entries):
             return True
         title, text = notices.compose(run, entries, folder.absolute())
@@ -177,7 +179,7 @@ def _claim(schedule: Schedule, job: Job) -> Iterator[bool]:
         lock.release()
 
 
-def _requests(schedule: Schedule, job: Job, run: Run) -> list[Request]:
+def _requests(schedule: Schedule, job: Job, run: StoredRun) -> list[Request]:
     # No plugins/ from the working directory, which under cron is an accident.
     return [
         Request(
@@ -198,7 +200,7 @@ def _status(entries: Sequence[Entry]) -> RunStatus:
     return next((status for status in worst_first if status in statuses), "ok")
 
 
-def _verdict(run: Run) -> str:
+def _verdict(run: StoredRun) -> str:
     how = {
         "ok": "is complete",
         "unexpected": "is complete, but an expectation failed",

@@ -45,13 +45,13 @@ def perform(task: Task) -> Entry | Split:
         part = pickle.loads(task.part)
         return entry_of(task.place, make(task.request, task.start, part.spec, _renderer(), part.data))
     spec = read_spec(task.request)
-    if spec.for_each is None:
+    if not spec.for_each:
         return entry_of(task.place, make(task.request, task.start, spec, _renderer()))
 
     from report.pipeline.parts import split
 
     parts = on_one_version(lambda: tuple((_text(part.value), pickle.dumps(part)) for part in split(spec)))
-    return Split(spec.for_each.text, parts)
+    return Split(", ".join(each.text for each in spec.for_each), parts)
 
 
 @cache

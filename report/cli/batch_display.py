@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from datetime import datetime
 
 from report.batch.entry import STATUSES, Batch, Entry
-from report.batch.history import History, Run
+from report.batch.history import History, StoredRun
 from report.batch.index import ESTIMATES, INDEX
 from report.batch.runner import Progress
 from report.batch.runs import where
@@ -77,14 +77,14 @@ def print_batch(batch: Batch, *, quiet: bool) -> None:
     tell(f"Reports: {', '.join(counts)}.\nWrote:\n  {batch.folder / INDEX}\n  {batch.folder / ESTIMATES}")
 
 
-def print_runs(history: History, runs: Sequence[Run]) -> None:
+def print_runs(history: History, runs: Sequence[StoredRun]) -> None:
     rows = [_HEADER, *(_row(history, run) for run in runs)]
     tell("\n".join(aligned(rows, "><<<>>>><<")) if runs else "There are no such runs.")
     if troubled := next((run for run in runs if run.status in ("failed", "unexpected", "gone")), None):
         tell(f"\n`--run {troubled.id}` tells what went wrong in that run.")
 
 
-def _row(history: History, run: Run) -> list[str]:
+def _row(history: History, run: StoredRun) -> list[str]:
     reports = history.reports(run)
     counts = len(reports), sum(bool(r.error) for r in reports), sum(bool(r.changes) for r in reports)
     return [
@@ -99,7 +99,7 @@ def _row(history: History, run: Run) -> list[str]:
     ]
 
 
-def print_run(history: History, run: Run) -> None:
+def print_run(history: History, run: StoredRun) -> None:
     scheduled = f"{run.scheduled.astimezone():%Y-%m-%d %H:%M %z}"
     tell(f"Run {run.id} of {run.job}, for {scheduled}: {run.status}. Attempts: {run.attempts}.")
     if run.error:

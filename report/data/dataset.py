@@ -15,6 +15,7 @@ from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
 from report.data.missing_codes import CodeSearch, suspect_codes
 from report.data.naming import check_new_name
 from report.data.scopes import GroupScope, RowScope
+from report.data.source import Source
 from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located, suggest
@@ -36,6 +37,10 @@ class Dataset(BaseDataset):
     def load(spec: DatasetSpec, params: Mapping[str, Param]) -> Dataset:
         with located(spec.inner.get("path", spec.location)):
             source = read_source(spec, params)
+        return Dataset.of(source, spec, params)
+
+    @staticmethod
+    def of(source: Source, spec: DatasetSpec, params: Mapping[str, Param]) -> Dataset:
         columns = {
             name: Column(
                 label=source.labels.get(name, ""),

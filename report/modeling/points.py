@@ -1,18 +1,23 @@
-"""Predictions at the points that a spec's `predict` names."""
+"""Predictions at the points that a spec's `predict` names, or at the rows of a frame."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from report.data.dataset import Dataset
+from report.data.index import HIDDEN
 from report.data.replay import NewRows
 from report.errors import ReportError
+from report.modeling.blocks import Array
 from report.modeling.model import Model
-from report.modeling.prediction import as_numbers, design_matrix, predict
+from report.modeling.prediction import Predicted, as_numbers, design_matrix, predict
 from report.modeling.sample import Sample
 from report.records.results import Prediction, Scalar
 from report.text.phrases import Text
+
+_Codes = Sequence[NDArray[np.intp]]
 
 
 def new_row(at: Mapping[str, Scalar], data: Dataset) -> NewRows:
@@ -21,24 +26,20 @@ def new_row(at: Mapping[str, Scalar], data: Dataset) -> NewRows:
 
 def predict_at(model: Model, at: Mapping[str, Scalar], say: Callable[[Text], str]) -> Iterator[Prediction]:
     """At values of the data's own columns, before any transform: one for each of the model's outcomes."""
-    sample, predictor = model.sample, model.require_predictor()
-    rows = new_row(at, sample.data)
+    model.require_predictor()
+    sample, rows = model.sample, new_row(at, model.sample.data)
     X = design_matrix(sample, {variable: rows.values(variable.node) for variable in sample.prediction_inputs})
-    weighted = sample.weights and set(sample.weights.inputs) <= set(map(sample.data.find, at))
-    weight = rows.values(sample.weights.node)[0] if sample.weights and weighted else 1.0
-    if not (weight and weight > 0):
-        raise ReportError("a prediction's weight must be above zero", "Change it, or leave it out.")
-    groups = [_group_at(sample, place, rows) for place in range(len(sample.effects))]
-    if model.fit.absorbed and not model.fit.absorbed.determines(groups):
+    groups = [_groups_at(sample, place, rows) for place in range(len(sample.effects))]
+    if unknown := [each.name for each, codes in zip(sample.effects, groups, strict=True) if codes[0] < 0]:
+        raise ReportError(
+            f"the sample has no such `{unknown[0]}`, so its effect is unknown", "Name one that it has."
+        )
+    if not _are_linked(model, groups, 1).all():
         raise ReportError(
             "the sample's rows do not link these groups, so the sum of their fixed effects is unknown",
             "Predict at groups that occur together.",
         )
-    for place, outcome in enumerate(model.outcomes or [""]):
-        is_probability = sample.outcome.is_factor
-        predicted = predict(
-            model.fit, predictor, model.inference, X, place, groups, weight, is_probability=is_probability
-        )
+    for outcome, predicted in _by_outcome(model, X, groups, _weights(sample, rows)):
         fit, *bounds = (float(values[0]) for values in vars(predicted).values())
         if not np.isfinite(fit):
             raise ReportError("the model is undefined at these values", "Predict at other values.")
@@ -47,17 +48,94 @@ def predict_at(model: Model, at: Mapping[str, Scalar], say: Callable[[Text], str
         yield Prediction(dict(at), fit, low, high, pred_low, pred_high, outside, say(outcome))
 
 
-def _group_at(sample: Sample, place: int, rows: NewRows) -> int:
+def predict_rows(model: Model, frame: pl.DataFrame, say: Callable[[Text], str]) -> pl.DataFrame:
+    """A line for each row and outcome. It is null where a value or a group's effect is unknown."""
+    model.require_predictor()
+    sample = model.sample
+    rows = NewRows(
+        frame.select(_needed(sample, frame.columns) or pl.int_range(len(frame)).alias("1")), sample.data
+    )
+    values = {variable: rows.values(variable.node) for variable in sample.prediction_inputs}
+    groups = [_groups_at(sample, place, rows) for place in range(len(sample.effects))]
+    known = _are_linked(model, groups, len(frame))
+    for variable, series in values.items():
+        known &= series.is_not_null().to_numpy() if variable.is_factor else np.isfinite(as_numbers(series))
+    X = design_matrix(sample, {variable: series.filter(known) for variable, series in values.items()})
+    X = X if values else X.repeat(known.sum(), axis=0)
+    parts = []
+    for outcome, predicted in _by_outcome(
+        model, X, [each[known] for each in groups], _weights(sample, rows)[known]
+    ):
+        columns = np.full((len(vars(predicted)), len(frame)), np.nan)
+        columns[:, known] = list(vars(predicted).values())
+        part = pl.DataFrame(dict(zip(vars(predicted), columns, strict=True))).fill_nan(None)
+        parts.append(part.select(pl.lit(say(outcome)).alias("outcome"), pl.all()) if model.outcomes else part)
+    return pl.concat(parts)[np.arange(len(parts) * len(frame)).reshape(len(parts), -1).ravel(order="F")]
+
+
+def _needed(sample: Sample, names: Sequence[str]) -> list[str]:
+    """The given columns that the model reads, whether as the data's own or as terms such as `lag(x)`."""
+    effects = (variable for variables in sample.selection.plan.effects for variable in variables)
+    variables = [*sample.prediction_inputs, *effects, *filter(None, [sample.weights])]
+    used = {name for variable in variables for name in (*variable.inputs, *variable.columns, variable.name)}
+    return [name for name in names if (sample.data.find(name) or name) in used]
+
+
+def _weights(sample: Sample, rows: NewRows) -> Array:
+    """Those that the rows give, or else ones."""
+    if not sample.weights or not set(sample.weights.inputs) <= set(map(sample.data.find, rows.frame.columns)):
+        return np.ones(len(rows.frame))
+    weights = as_numbers(rows.values(sample.weights.node))
+    if not (weights > 0).all():
+        raise ReportError("a prediction's weight must be above zero", "Change it, or leave it out.")
+    return weights
+
+
+def _by_outcome(model: Model, X: Array, groups: _Codes, weights: Array) -> Iterator[tuple[Text, Predicted]]:
+    predictor, is_probability = model.require_predictor(), model.sample.outcome.is_factor
+    for place, outcome in enumerate(model.outcomes or [""]):
+        yield (
+            outcome,
+            predict(
+                model.fit,
+                predictor,
+                model.inference,
+                X,
+                place,
+                groups,
+                weights,
+                is_probability=is_probability,
+            ),
+        )
+
+
+def _groups_at(sample: Sample, place: int, rows: NewRows) -> NDArray[np.intp]:
+    """Each new row's code in one fixed effect, or −1 where the sample has no such group."""
     groups, variables = sample.effects[place], sample.selection.plan.effects[place]
     if not variables:
-        return 0
-    same = pl.all_horizontal(variable.expr == rows.values(variable.node)[0] for variable in variables)
-    found = sample.select(same.alias("same")).collect().to_series().arg_true()
-    if found.is_empty():
-        raise ReportError(
-            f"the sample has no such `{groups.name}`, so its effect is unknown", "Name one that it has."
-        )
-    return int(groups.codes[found[0]])
+        return np.zeros(len(rows.frame), np.intp)
+    keys = [variable.expr.alias(f"{HIDDEN}{number}") for number, variable in enumerate(variables)]
+    table = sample.select(*keys).with_columns(code=pl.Series(groups.codes)).unique("code").collect()
+    wanted = pl.DataFrame(
+        [rows.values(v.node).alias(name) for v, name in zip(variables, table.columns, strict=False)]
+    )
+    # 2020 is the same year as 2020.0, and a category is the same as its text.
+    alike = [
+        pl.col(name).cast(pl.Float64 if kind.is_float() or table[name].dtype.is_float() else pl.String)
+        for name, kind in wanted.schema.items()
+    ]
+    found = wanted.select(alike).join(
+        table.with_columns(alike), wanted.columns, "left", maintain_order="left"
+    )
+    return found["code"].fill_null(-1).to_numpy().astype(np.intp)
+
+
+def _are_linked(model: Model, groups: _Codes, count: int) -> NDArray[np.bool_]:
+    """Whether the sum of each row's fixed effects is known."""
+    known: NDArray[np.bool_] = np.ones(count, bool) & np.all([codes >= 0 for codes in groups], axis=0)
+    if (absorbed := model.fit.absorbed) and len(groups) > 1:
+        known &= np.array([absorbed.determines(codes) for codes in np.column_stack(groups)], bool)
+    return known
 
 
 def _outside_range(sample: Sample, rows: NewRows, at: Mapping[str, Scalar]) -> tuple[str, ...]:

@@ -1,10 +1,11 @@
 """The fitted mean at new values, with its two intervals."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import special
 
 from report.data.variables import Variable
@@ -59,12 +60,12 @@ def predict(
     inference: Inference,
     X: Array,
     outcome: int = 0,
-    groups: list[int] | None = None,
+    groups: Sequence[NDArray[np.intp]] | None = None,
     weights: Array | float = 1.0,
     *,
     is_probability: bool = False,
 ) -> Predicted:
-    """With fixed effects, `groups` holds the rows' code in each; left out, the average effect is taken.
+    """With fixed effects, `groups` holds the rows' codes in each; left out, the average effect is taken.
 
     The interval is by the delta method: on the scale of a line's index, on the log-odds of a probability,
     and otherwise on the outcome's own scale.
@@ -73,7 +74,7 @@ def predict(
     extra_variance: Array | float = 0.0
     offset: Array | float = 0.0
     if absorbed := fit.absorbed:
-        effects = np.zeros((1, absorbed.values[0].shape[1]))
+        effects = np.zeros((len(X), absorbed.values[0].shape[1]))
         for place, (values, sizes) in enumerate(zip(absorbed.values, absorbed.weights, strict=True)):
             effects += np.average(values, axis=0, weights=sizes) if groups is None else values[groups[place]]
         k = X.shape[1] - (isinstance(predictor, Line) and predictor.offset is not None)

@@ -51,19 +51,23 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
 
 
 def compose(findings: Findings) -> Document:
-    spec, words, live = findings.spec, findings.words, findings.live
-    if spec.outputs is None:
+    if findings.spec.outputs is None:
         sections = automatic_layout(
-            findings.data, findings.models, findings.results, words, _declared(findings)
+            findings.data, findings.models, findings.results, findings.words, _declared(findings)
         )
         body = [element for section in sections for element in _section(section, findings)]
     else:
-        body = [element for step in spec.outputs for element in _asked(step, findings)]
+        body = [element for step in findings.spec.outputs for element in elements_of(step, findings)]
+    return document_of([*_failures(findings), *body, *_missing_notes(body, findings)], findings)
+
+
+def document_of(elements: Sequence[Element], findings: Findings) -> Document:
+    spec, words, live = findings.spec, findings.words, findings.live
     provenance = findings.results.provenance
     sources = [f"{name} ({digest[:12]})" for name, digest in provenance.data.items()]
     return Document(
         title=findings.results.title,
-        elements=[*_failures(findings), *body, *_missing_notes(body, findings)],
+        elements=elements,
         language=spec.language,
         subtitle=live.in_text(spec.subtitle),
         author=spec.author,
@@ -101,7 +105,7 @@ def _declared(findings: Findings) -> dict[str, list[Step]]:
     return declared
 
 
-def _asked(step: Step, findings: Findings) -> Iterator[Element]:
+def elements_of(step: Step, findings: Findings) -> Iterator[Element]:
     if step.when and not findings.live.holds(step.when):
         return
     bound = findings.registry.bind("output", step, findings.spec.path.parent)

@@ -1,11 +1,16 @@
 """`for_each`: the source is read once, and split before the transforms."""
 
+import itertools
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import polars as pl
 
 from report.data.dataset import Dataset
 from report.errors import ReportError, located
+from report.language.nodes import value_text
 from report.pipeline.steps import damage_reported
 from report.records.results import Scalar
 from report.spec.load import for_one_part
@@ -16,7 +21,10 @@ MAX_PARTS = 100_000
 
 @dataclass(frozen=True)
 class ForEachPart:
-    """One value's rows, and the spec with that value bound. It can be sent to another process."""
+    """One value's rows, and the spec with that value bound. It can be sent to another process.
+
+    With several columns or params, `value` is their values' texts, joined by commas.
+    """
 
     value: Scalar
     spec: Spec
@@ -31,33 +39,54 @@ class _Digest:
         return self.text
 
 
-def split(spec: Spec) -> list[ForEachPart]:
-    """In the order of the column's levels; rows that have no value make the last part."""
+def split(spec: Spec, data: Dataset | None = None) -> list[ForEachPart]:
+    """In the order of each column's levels, with rows that have no value last, and of each param's list."""
     with damage_reported(spec):
-        return _split(spec)
+        data = data or Dataset.load(spec.dataset, spec.params)
+        with located(spec.for_each[0].location):
+            return _split(spec, data)
 
 
-def _split(spec: Spec) -> list[ForEachPart]:
-    assert spec.for_each is not None
-    data = Dataset.load(spec.dataset, spec.params)
-    with located(spec.for_each.location):
-        name = data.resolve(spec.for_each.text)
-        count = data.frame.select(pl.col(name).n_unique()).collect().item()
-        if not 0 < count <= MAX_PARTS:
-            raise ReportError(
-                f"`{name}` has {count:,} values, and `for_each` takes from 1 to {MAX_PARTS:,}",
-                "Name a column of categories.",
-            )
-    frames = {key[0]: frame for key, frame in data.frame.collect().partition_by(name, as_dict=True).items()}
-    values = [
-        level.value
-        for level in data.column(name).shown_levels(value for value in frames if value is not None)
-    ]
+def _split(spec: Spec, data: Dataset) -> list[ForEachPart]:
+    names = [each.text for each in spec.for_each]
+    listed = {
+        name: v for name in names if isinstance(v := spec.params.get(name), tuple) and not data.find(name)
+    }
+    columns = {name: data.resolve(name) for name in names if name not in listed}
+    groups = data.frame.select(pl.struct(*columns.values()).n_unique()).collect().item() if columns else 1
+    if not 0 < (count := groups * math.prod(map(len, listed.values()))) <= MAX_PARTS:
+        raise ReportError(
+            f"`{', '.join(names)}` has {count:,} values, and `for_each` takes from 1 to {MAX_PARTS:,}",
+            "Name a column of categories, or a param that lists values.",
+        )
     origins = tuple(replace(origin, sha256=_Digest(origin.sha256())) for origin in data.origins)
-    parts = []
-    for value in [*values, *([None] if None in frames else [])]:
-        bound = value if isinstance(value, str | int | float | None) else str(value)
-        own = for_one_part(spec, {spec.for_each.text: bound, name: bound})
-        rows = replace(data, frame=frames[value].lazy(), params=own.params, origins=origins, keep_alive=())
-        parts.append(ForEachPart(bound, own, rows))
-    return parts
+    parts: dict[Scalar, ForEachPart] = {}
+    for key, frame in _groups(data, list(columns.values())):
+        found = dict(
+            zip(columns, (v if isinstance(v, str | int | float | None) else str(v) for v in key), strict=True)
+        )
+        for chosen in itertools.product(*listed.values()):
+            values = found | dict(zip(listed, chosen, strict=True))
+            own = for_one_part(
+                spec, {columns[name]: each for name, each in found.items()} | values, frozenset(listed)
+            )
+            value = (
+                values[names[0]] if len(names) == 1 else ", ".join(value_text(values[name]) for name in names)
+            )
+            if value in parts:
+                raise ReportError(f"two reports would both be named `{value}`", "Give each its own value.")
+            rows = replace(data, frame=frame.lazy(), params=own.params, origins=origins, keep_alive=())
+            parts[value] = ForEachPart(value, own, rows)
+    return list(parts.values())
+
+
+def _groups(data: Dataset, columns: Sequence[str]) -> list[tuple[tuple[Any, ...], pl.DataFrame]]:
+    whole = data.frame.collect()
+    frames = whole.partition_by(columns, as_dict=True) if columns else {(): whole}
+    ranks = []
+    for place, name in enumerate(columns):
+        levels = data.column(name).shown_levels({key[place] for key in frames} - {None})
+        ranks.append({level.value: rank for rank, level in enumerate(levels)})
+    return sorted(
+        frames.items(), key=lambda item: [r.get(v, len(r)) for r, v in zip(ranks, item[0], strict=True)]
+    )

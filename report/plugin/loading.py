@@ -13,6 +13,7 @@ from typing import Any
 
 from report.errors import ReportError
 from report.plugin.files import PluginFile
+from report.plugin.functions import FunctionFile
 
 #: Set on an installed package once it is imported: the digests that its files had then.
 _IMPORTED_FROM = "__report_digests__"
@@ -26,6 +27,8 @@ class Loader:
         self._folders: dict[Path, _DropInFolder] = {}
 
     def load(self, file: PluginFile) -> ModuleType:
+        if isinstance(file, FunctionFile):
+            return file.as_module()
         if file.built_in:
             return importlib.import_module(file.module)
         if file.path not in self._modules:

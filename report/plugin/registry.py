@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 from report.errors import ReportError, located
 from report.plugin.files import KINDS, PluginFile, built_in_files, drop_in_files, installed_files
+from report.plugin.functions import FunctionFile
 from report.plugin.loading import Loader
 from report.plugin.marks import DROP_IN_FOLDER, MARK, Kind
 from report.plugin.plugin import Plugin
@@ -50,16 +51,18 @@ class Registry:
         self._used: dict[tuple[Kind, str], UsedPlugin] = {}
 
     @staticmethod
-    def discover(paths: Sequence[Path] = (), *, drop_ins: bool = True) -> Registry:
-        """The built-ins, installed plugins, `plugins/` in the working directory, and `paths`."""
+    def discover(paths: Sequence[Path | Callable[..., object]] = (), *, drop_ins: bool = True) -> Registry:
+        """The built-ins, installed plugins, `plugins/` in the working directory, and `paths` or functions."""
         places = [DROP_IN_FOLDER] if drop_ins and DROP_IN_FOLDER.is_dir() else []
         outside = [
             *installed_files(),
-            *(file for path in [*places, *paths] for file in drop_in_files(Path(path))),
+            *(file for path in [*places, *paths] if not callable(path) for file in drop_in_files(Path(path))),
         ]
         # One file may be reached by two routes.
         distinct = {file.path.resolve(): file for file in outside}
-        return Registry([*built_in_files(), *distinct.values()])
+        return Registry(
+            [*built_in_files(), *distinct.values(), *map(FunctionFile.of, filter(callable, paths))]
+        )
 
     @cached_property
     def built_ins(self) -> Registry:

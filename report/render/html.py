@@ -42,6 +42,11 @@ def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[s
     return _HtmlPage(outline, drawings, paged=True, squeeze=squeeze).html()
 
 
+def blocks_page(outline: Outline, drawings: Mapping[str, str]) -> str:
+    """The blocks alone. Charts are images, since the ids inside two drawings on one page could clash."""
+    return "\n".join(map(_HtmlPage(outline, drawings, paged=False, as_images=True).block, outline.blocks))
+
+
 @cache
 def style_sheet(name: str) -> str:
     return (Path(__file__).with_name("styles") / f"{name}.css").read_text(encoding="utf-8")
@@ -53,6 +58,7 @@ class _HtmlPage:
     drawings: Mapping[str, str]
     paged: bool
     squeeze: Mapping[str, float] = field(default_factory=dict)
+    as_images: bool = False
 
     def html(self) -> str:
         document = self.outline.document
@@ -68,7 +74,7 @@ class _HtmlPage:
                 self._title_block(),
                 self._contents(),
                 "<main>",
-                *map(self._block, self.outline.blocks),
+                *map(self.block, self.outline.blocks),
                 f"</main>{colophon}</body></html>\n",
             ]
         )
@@ -105,7 +111,7 @@ class _HtmlPage:
         )
         return f"<nav><p>{self.outline.words('document.contents')}</p>\n{links}</nav>" if links else ""
 
-    def _block(self, block: OutlineItem) -> str:
+    def block(self, block: OutlineItem) -> str:
         match block:
             case NumberedHeading():
                 tag = f"h{min(block.level + 1, 6)}"
@@ -151,7 +157,7 @@ class _HtmlPage:
 
     def _figure(self, block: NumberedFigure) -> str:
         alternative = escape(block.alternative_text)
-        if block.image or self.paged:
+        if block.image or self.paged or self.as_images:
             # As an image, a drawing's many elements stay out of the page's cascade of styles.
             image = block.image or _chart_file(self.drawings[block.anchor])
             width = page.picture_width(*image.size, self.outline.document.paper)

@@ -64,7 +64,7 @@ class Renderer:
         from report.render.pdf import PangoMissing
 
         outline = arrange(document)
-        drawings = self._draw(outline) if any(each.has_charts for each in wanted) else {}
+        drawings = self.draw(outline) if any(each.has_charts for each in wanted) else {}
         files: dict[str, bytes] = {}
         failure = None
         for each in wanted:
@@ -79,7 +79,7 @@ class Renderer:
         """Calls a function in the engine's process or, if it has none, in this one."""
         return self._processes[engine].call if engine in self._processes else operator.call
 
-    def _draw(self, outline: Outline) -> dict[str, str]:
+    def draw(self, outline: Outline) -> dict[str, str]:
         """Each chart's SVG, by its anchor."""
         from report.render.charts import draw, specify
 

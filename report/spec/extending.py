@@ -18,9 +18,9 @@ MAX_EXTENDED = 10
 _IMAGE = re.compile(r"(`++)[^`]*+\1|(?P<start>!\[[^\[\]]*+\]\(\s*+<?+)(?![/\\]|[\w+.-]+:)")
 
 
-def read_extended(path: Path) -> tuple[YamlFile, tuple[Path, ...]]:
-    """The spec with all that it extends merged in, and those files, nearest first."""
-    paths, files = [path], [read_yaml(path)]
+def read_extended(path: Path, file: YamlFile | None = None) -> tuple[YamlFile, tuple[Path, ...]]:
+    """The spec with all that it extends merged in, and those files, nearest first. `file` is it, if read."""
+    paths, files = [path], [file or read_yaml(path)]
     while (named := files[-1].root.given.get("extends")) is not None:
         with located(named.location):
             paths.append(_base_path(named, paths))
@@ -31,8 +31,8 @@ def read_extended(path: Path) -> tuple[YamlFile, tuple[Path, ...]]:
     if len(files) == 1:
         return files[0], ()
     root = files[-1].root
-    for file in reversed(files[:-1]):
-        root = _merged(root, file.root, ())
+    for own in reversed(files[:-1]):
+        root = _merged(root, own.root, ())
     sha256 = hashlib.sha256(" ".join(file.sha256 for file in files).encode()).hexdigest()
     problems = tuple(problem for file in files for problem in file.problems)
     return YamlFile(root, sha256, problems), tuple(paths[1:])
@@ -72,7 +72,7 @@ def _base_path(named: Node, chain: list[Path]) -> Path:
         raise ReportError(f"`extends` names one file, but it is {describe(named)}", remedy)
     path = existing_file(named, chain[-1].parent)
     for start, earlier in enumerate(chain):
-        if path.samefile(earlier):
+        if earlier.exists() and path.samefile(earlier):
             circle = " extends ".join(f"`{each.name}`" for each in (*chain[start:], path))
             raise ReportError(f"the files form a circle: {circle}", "Remove one of these `extends`.")
     if len(chain) > MAX_EXTENDED:

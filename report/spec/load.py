@@ -10,6 +10,7 @@ from typing import Any
 from report.errors import ReportError
 from report.spec.dataset import read_dataset
 from report.spec.extending import existing_file, folder_of, read_extended
+from report.spec.mapping import IN_PYTHON, from_mapping
 from report.spec.model import DatasetSpec, Param, Spec, Written, is_same_name
 from report.spec.models import MODEL_KEYS, read_models
 from report.spec.params import read_params
@@ -21,11 +22,18 @@ from report.spec.validation import Faults, in_line_order, validate
 
 
 def load_spec(
-    path: Path, overrides: Mapping[str, object] = MappingProxyType({}), run_date: date | None = None
+    source: Path | Mapping[str, Any],
+    overrides: Mapping[str, object] = MappingProxyType({}),
+    run_date: date | None = None,
+    data_name: str | None = None,
 ) -> Spec:
-    """`overrides` replace the values of declared params. `run_date` defaults to today."""
-    file, extended = read_extended(path)
-    root, folder = file.root, path.parent
+    """`overrides` replace the values of declared params. `run_date` defaults to today.
+
+    With `data_name`, the caller has the rows, and any source that the dataset names is set aside.
+    """
+    path = source if isinstance(source, Path) else IN_PYTHON
+    file, extended = read_extended(path, None if isinstance(source, Path) else from_mapping(source))
+    root, folder = _with_source(file.root, data_name) if data_name else file.root, path.parent
     if root.content is None:
         raise ReportError("the spec is empty", "Start it with `dataset: FILE`.", root.location)
     if "jobs" in root.entries and "dataset" not in root.entries:
@@ -43,9 +51,9 @@ def load_spec(
     )
     today = run_date or date.today()
     params = faults.attempt(read_params, root, overrides, today)
-    for_each = Written(shape.for_each, root.at("for_each")) if shape and shape.for_each is not None else None
-    later = for_each.text if for_each else ""
-    known = {name: value for name, value in (params or {}).items() if not is_same_name(name, later)}
+    later = tuple(dict.fromkeys(shape.for_each)) if shape else ()
+    for_each = tuple(Written(name, root.at("for_each")) for name in later)
+    known = {k: v for k, v in (params or {}).items() if not any(is_same_name(k, name) for name in later)}
     substitution = Substitution(known, root.entries.get("params"), later=later)
     # Without the params, each use of one would be told as a further fault.
     work = _models_and_steps(root, path, substitution, faults if params else Faults())
@@ -75,15 +83,15 @@ def load_spec(
     )
 
 
-def for_one_part(spec: Spec, values: Mapping[str, Param]) -> Spec:
-    """The spec of one report of a `for_each`. The `values` came from the data, so they hold no syntax."""
+def for_one_part(spec: Spec, values: Mapping[str, Param], listed: frozenset[str] = frozenset()) -> Spec:
+    """The spec of one report of a `for_each`. Only the `values` that a param `listed` may hold syntax."""
     faults = Faults()
     params = {**spec.params, **values}
-    substitution = Substitution(params, spec.tree.entries.get("params"), from_data=frozenset(values))
+    substitution = Substitution(params, spec.tree.entries.get("params"), from_data=frozenset(values) - listed)
     work = _models_and_steps(spec.tree, spec.path, substitution, faults)
     if faults:
         raise in_line_order((), faults)
-    return replace(spec, params=params, for_each=None, **work)
+    return replace(spec, params=params, for_each=(), **work)
 
 
 def _models_and_steps(root: Node, path: Path, substitution: Substitution, faults: Faults) -> dict[str, Any]:
@@ -95,6 +103,13 @@ def _models_and_steps(root: Node, path: Path, substitution: Substitution, faults
         "tests": reader.steps(root, "tests") or (),
         "outputs": reader.steps(root, "outputs"),
     }
+
+
+def _with_source(root: Node, name: str) -> Node:
+    dataset = root.entries.get("dataset", Node(None, root.location))
+    kept = {k: v for k, v in dataset.entries.items() if k not in ("query", "database", "database_env")}
+    source = Node({**kept, "path": Node.of(name, dataset.location)}, dataset.location)
+    return replace(root, content={**root.entries, "dataset": source}) if root.entries else root
 
 
 def _dataset(node: Node, folder: Path) -> DatasetSpec:

@@ -160,7 +160,7 @@ class Spec:
     formats: tuple[Format, ...] = ("html", "pdf")
     confidence: float = 0.95
     params: Mapping[str, Param] = field(default_factory=dict)
-    for_each: Written | None = None
+    for_each: tuple[Written, ...] = ()
     transforms: tuple[Step, ...] = ()
     models: tuple[ModelSpec, ...] = ()
     expect: tuple[Written, ...] = ()

@@ -161,7 +161,9 @@ class _Graph:
     def _formula(self, node: Node, old: Written | None) -> Written:
         with located(node.location):
             text = self.reader.substitution.whole_formula(node.spelling)
-            if (old is None and not _MAY_CHANGE.search(text)) or text == f"${self.reader.substitution.later}":
+            if (old is None and not _MAY_CHANGE.search(text)) or (
+                text[:1] == "$" and self.reader.substitution.is_later(text[1:])
+            ):
                 return Written(text, node.location)
             typed = split_formula(f". {text}" if old and text.lstrip().startswith(("~", "～")) else text)
             parts = self.reader.substitution.in_formula(typed)

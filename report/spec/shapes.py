@@ -197,7 +197,9 @@ class SpecShape(Shape):
         0.95, description="The coverage of every interval."
     )
     params: dict[str, ParamValue] = Field({}, description="Values for `$name`, which --set can change.")
-    for_each: Column | None = Field(None, description="A column: one report for each of its values.")
+    for_each: OneOrMore[Column] = Field(
+        [], description="Columns, or params that are lists: one report for each value."
+    )
     dataset: Any = Field(description="The data: a path, or a mapping.")
     transforms: Any = Field(None, description="Steps that change the data, in order.")
     defaults: Any = Field(None, description="Keys for every model that does not have its own.")

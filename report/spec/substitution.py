@@ -26,13 +26,16 @@ _ARITHMETIC = ("+", "-", "*", "/", "^", "%%")
 class Substitution:
     """`declared` is the spec's `params` as written. The params in `from_data` are only ever names.
 
-    `later` is the column of `for_each`, which has no value until the data are read.
+    `later` are the names of `for_each`, which have no value until the data are read.
     """
 
     params: Mapping[str, Param]
     declared: Node | None = None
     from_data: frozenset[str] = frozenset()
-    later: str = ""
+    later: tuple[str, ...] = ()
+
+    def is_later(self, name: str) -> bool:
+        return any(is_same_name(name, each) for each in self.later)
 
     def in_value(self, node: Node, *, as_data: bool = False) -> Node:
         """The value with each `$name` that stands alone replaced. Other text is left as it is.
@@ -68,7 +71,7 @@ class Substitution:
 
     def in_formula(self, parts: FormulaParts) -> FormulaParts:
         def terms_of(node: syntax.Node) -> Sum | None:
-            if isinstance(node, syntax.Param) and not is_same_name(node.name, self.later):
+            if isinstance(node, syntax.Param) and not self.is_later(node.name):
                 terms = self._terms(node.name)
                 return None if terms is None else added(terms)
             if isinstance(node, Call) and node.function in _LISTS_TERMS:
@@ -77,7 +80,7 @@ class Substitution:
 
         def listed(arguments: tuple[syntax.Node, ...]) -> Iterator[syntax.Node]:
             for each in arguments:
-                is_param = isinstance(each, syntax.Param) and not is_same_name(each.name, self.later)
+                is_param = isinstance(each, syntax.Param) and not self.is_later(each.name)
                 if (
                     isinstance(each, syntax.Param)
                     and is_param

@@ -80,7 +80,7 @@ def test_a_value_of_for_each_is_only_ever_a_name(spec_of):
     """)
     part = for_one_part(spec, {"g": "log(a) | f"})
     assert formulas(part) == ["y ~ `log(a) | f`"]
-    assert (part.outputs[0].value, part.for_each) == ({"title": "log(a) | f"}, None)
+    assert (part.outputs[0].value, part.for_each) == ({"title": "log(a) | f"}, ())
 
 
 def test_a_param_fills_an_option_or_a_models_key(spec_of):
