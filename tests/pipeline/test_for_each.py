@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from lxml import html
 
 import report
 from report.pipeline.parts import split
@@ -43,8 +42,7 @@ def test_each_key_follows_from_the_digits_on_its_own_sheet(tmp_path):
         printed = pd.read_html(sheet, flavor="lxml")[0]
         slope = np.polyfit(printed.iloc[:, 0], printed.iloc[:, 1], 1)[0]
         assert built[f"{student}, answers"].models["line"].coefficients[1].estimate == pytest.approx(slope)
-        texts = [html.parse(page).find(".//main").text_content() for page in (sheet, key)]
-        shown = [f"{abs(slope):.6g}" in text for text in texts]
+        shown = [f"= {slope:.6g}" in page.read_text("utf-8") for page in (sheet, key)]
         assert shown == [False, True]
         slopes.append(slope)
     assert slopes[0] != slopes[1]
