@@ -10,7 +10,9 @@ from report.records.results import Scalar
 # \w leaves out the combining marks that accented, Indic and Thai letters are written with.
 NAME_LETTER = r"[\w.\u0300-\u036f\u0900-\u0dff\u0e00-\u0eff]"
 NAME = rf"(?:[^\W\d]|\.(?!\d)|[0-9]+[^\W\d\x00-\x7f]){NAME_LETTER}*"
-_PLAIN_NAME = re.compile(NAME)
+#: The name of a column that another model gives.
+GENERATED = re.compile(r"(residuals|fitted)\(.+\)")
+_PLAIN_NAME = re.compile(rf"{NAME}|(residuals|fitted)\({NAME}(\[\d+\])?\)")
 _UNSPACED = {"^", "/", ":", "%%"}
 
 

@@ -59,6 +59,18 @@ def _too_deep() -> ReportError:
     )
 
 
+def _generated(call: Call) -> Name:
+    """residuals(m) is the name of a column, which is added to the data once m is fitted."""
+    match call:
+        case Call(part, (Name(model),), ()):
+            return Name(f"{part}({model})")
+        case Call(part, (Member(Name(family), variant),), ()):
+            return Name(f"{part}({family}[{variant}])")
+    raise ReportError(
+        f"`{call.function}` takes the name of one model", f"Write it as in {call.function}(first)."
+    )
+
+
 class _Parser:
     def __init__(self, source: str) -> None:
         self.tokens = tokenize(source)
@@ -128,7 +140,8 @@ class _Parser:
         if token.kind == "name" and token.text in _CONSTANTS:
             return Constant(_CONSTANTS[token.text])
         if token.kind == "name" and self.accept("("):
-            return self.with_level(self.call(token.text, depth))
+            call = self.call(token.text, depth)
+            return _generated(call) if call.function in ("residuals", "fitted") else self.with_level(call)
         return self.members(Name(token.text))
 
     def call(self, function: str, depth: int) -> Call:
