@@ -5,8 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import polars as pl
-
 from report.errors import NotApplicable, ReportError, located
 from report.modeling.inference import TestResult
 from report.modeling.model import Model
@@ -73,37 +71,14 @@ class Tester:
 
     def tested(self, model: Model, steps: Sequence[Step] | None) -> Model:
         """The model with its tests' outcomes and tables."""
-        outcomes: dict[str, TestOutcome] = {}
-        tables: dict[str, pl.DataFrame] = {}
-        for bound, result in self._results(model, steps):
-            if bound.id in outcomes:
-                raise ReportError(
-                    f"the id `{bound.id}` is used twice", "Give each test its own.", bound.location
-                )
-            ids = (
-                bound.id or bound.name,
-                *(f"{bound.name}_{count}" for count in range(2, len(outcomes) + 2)),
-            )
-            identifier = next(each for each in ids if each not in outcomes)
-            assert isinstance(result.df, tuple)
-            outcomes[identifier] = TestOutcome(
-                name=bound.name,
-                id=identifier,
-                title=bound.title or self.words.text(result.title) or bound.name,
-                statistic=result.statistic,
-                p_value=result.p_value,
-                df=result.df,
-                distribution=result.distribution,
-                null=self.words.text(result.null),
-                note=" ".join(filter(None, (bound.caption, self.words.text(result.note)))),
-                checks=result.checks,
-                is_restriction=result.is_restriction,
-                caution=self.words.text(result.caution),
-            )
-            tables |= {f"{identifier}_{name}": table for name, table in result.tables.items()}
-        return model.updated(
-            tests=tuple(outcomes.values()), test_tables=tables, has_default_tests=steps is None
-        )
+        results = list(self._results(model, steps))
+        outcomes = outcomes_of(results, self.words)
+        tables = {
+            f"{outcome.id}_{name}": table
+            for outcome, (_, result) in zip(outcomes, results, strict=True)
+            for name, table in result.tables.items()
+        }
+        return model.updated(tests=outcomes, test_tables=tables, has_default_tests=steps is None)
 
     def _results(self, model: Model, steps: Sequence[Step] | None) -> Iterator[tuple[Bound, TestResult]]:
         for step in declared_steps(model.fit.tests, model.estimator.location) if steps is None else steps:
@@ -128,3 +103,32 @@ class Tester:
                 result = bound.call(supplies(TEST_NEEDS, model), **options)
             self._done[key] = checked_test(result, bound)
         return self._done[key]
+
+
+def outcomes_of(results: Sequence[tuple[Bound, TestResult]], words: Words) -> tuple[TestOutcome, ...]:
+    """Tests as they are stored, each with an id of its own."""
+    outcomes: dict[str, TestOutcome] = {}
+    for bound, result in results:
+        if bound.id in outcomes:
+            raise ReportError(f"the id `{bound.id}` is used twice", "Give each test its own.", bound.location)
+        ids = (
+            bound.id or bound.name,
+            *(f"{bound.name}_{count}" for count in range(2, len(outcomes) + 2)),
+        )
+        identifier = next(each for each in ids if each not in outcomes)
+        assert isinstance(result.df, tuple)
+        outcomes[identifier] = TestOutcome(
+            name=bound.name,
+            id=identifier,
+            title=bound.title or words.text(result.title) or bound.name,
+            statistic=result.statistic,
+            p_value=result.p_value,
+            df=result.df,
+            distribution=result.distribution,
+            null=words.text(result.null),
+            note=" ".join(filter(None, (bound.caption, words.text(result.note)))),
+            checks=result.checks,
+            is_restriction=result.is_restriction,
+            caution=words.text(result.caution),
+        )
+    return tuple(outcomes.values())
