@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import polars as pl
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from report.data.variables import Variable
 from report.errors import Location, NotApplicable, ReportError
@@ -56,6 +56,11 @@ class Estimator:
     location: Location | None = None
 
 
+class Stages(Protocol):
+    def refit(self, model: Model, rows: NDArray[np.intp], clusters: Groups | None) -> Fit:
+        """The model's fit to these rows, after the models that it draws on are fitted to them too."""
+
+
 @dataclass(frozen=True, eq=False)
 class Model:
     """A fitted model: its sample, its estimator's `Fit`, and the covariance that its `se` chose.
@@ -65,6 +70,7 @@ class Model:
     `tests`, `estimates`, `predictions` and `focus` are there for outputs; tests see them empty.
     `focus` has the keys of the terms and the names of the estimates that the report is about.
     `infer` runs the `se` step, and is None in the model that this step is given.
+    `chain` is set if it uses other models' residuals or fitted values.
     """
 
     name: str
@@ -87,6 +93,7 @@ class Model:
     group: str = ""
     focus: tuple[str, ...] = ()
     has_default_focus: bool = True
+    chain: Stages | None = None
 
     @property
     def coef(self) -> Array:
@@ -288,10 +295,16 @@ class Model:
         `y`, `X` and `weights` replace the sample's, row for row. `rows` then picks rows, by a mask or by
         places that may repeat. If those are whole `clusters`, each copy of one counts as a new group.
         It raises NotApplicable if the fit fails or has other parameters, as when a level is absent.
+        Given `rows` alone, it first fits again any model whose residuals or fitted values this one uses.
         """
         if weights is not None and not self.estimator.accepts.weights:
             raise NotApplicable(Phrase("model.takes_no_weights", method=self.fit.method))
-        sample = self.sample.changed(y=y, X=X, weights=weights, rows=rows, clusters=clusters)
+        if self.chain and rows is not None and y is None and X is None and weights is None:
+            return self.chain.refit(self, np.arange(self.sample.n)[np.asarray(rows)], clusters)
+        return self.fit_to(self.sample.changed(y=y, X=X, weights=weights, rows=rows, clusters=clusters))
+
+    def fit_to(self, sample: Sample) -> Fit:
+        """As `refit`, for a sample that is already changed."""
         try:
             fit = self.estimator.fit(sample)
         except ReportError as error:
@@ -304,7 +317,8 @@ class Model:
         """The same estimator and `se` on another sample. `fit` is the estimator's, if it has been run."""
         fit = fit or self.estimator.fit(sample)
         own = replace(self, sample=fit.sample or sample, fit=fit, covariance=classical_covariance(fit))
-        own = replace(own, infer=None, tests=(), estimates=(), predictions=())
+        chain = self.chain if fit is self.fit else None
+        own = replace(own, infer=None, tests=(), estimates=(), predictions=(), chain=chain)
         if fit.covariance:
             own = replace(
                 own, covariance=fit.covariance(own.sandwich) if callable(fit.covariance) else fit.covariance
