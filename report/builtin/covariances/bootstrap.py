@@ -37,7 +37,7 @@ def bootstrap(
     groups = resampler.clusters
     if not groups and "autocorrelation" in model.fit.allows_for and not model.sample.data.unit:
         raise report.NotApplicable(report.Phrase("resampling.time_series"), "Remove `se`.")
-    shortcut = _by_algebra(model, groups)
+    shortcut = None if model.chain else _by_algebra(model, groups)
     bare = replace(model, sample=replace(model.sample, estimates_only=True))
 
     def draw(rng: np.random.Generator) -> Array:
