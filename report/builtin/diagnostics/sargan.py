@@ -1,5 +1,6 @@
 import report
-from report.kits.stats import excluded_in, instrumented, on_instruments, require_residuals
+from report.builtin.diagnostics._moments import free_rows
+from report.kits.stats import exactly_identified, excluded_in, instrumented, on_instruments, require_residuals
 
 
 @report.test
@@ -8,7 +9,7 @@ def sargan(model: report.Model) -> report.TestResult:
 
     It is n·R² of the residuals on all exogenous variables, and needs more instruments than instrumented
     terms. With fixed effects, n is less the absorbed levels.
-    It assumes errors of constant variance, whatever the model's `se`.
+    It assumes errors of constant variance, whatever the model's `se`; `hansen` does not.
 
     Example:
         tests:
@@ -16,19 +17,14 @@ def sargan(model: report.Model) -> report.TestResult:
     """
     count = len(instrumented(model))
     require_residuals(model)
-    exactly_identified = report.NotApplicable(
-        report.Phrase("estimators.declined.exactly_identified"), "Add an instrument, or remove the test."
-    )
     if len(model.sample.instruments) == count:
-        raise exactly_identified
+        raise exactly_identified()
     auxiliary = on_instruments(model, lambda block: block.residuals)
     if (spare := len(excluded_in(auxiliary, model)) - count) < 1:
-        raise exactly_identified
+        raise exactly_identified()
     unexplained = (auxiliary.stats["ss_residual"] or 0) / (model.stats["ss_residual"] or 1)
-    # Absorbed effects leave the residuals fewer dimensions; counting every row would reject too often.
-    rows = model.sample.n - (model.fit.absorbed.parameters - 1 if model.fit.absorbed else 0)
     return report.chi_squared_test(
-        rows * max(1 - unexplained, 0),
+        free_rows(model) * max(1 - unexplained, 0),
         spare,
         title=report.Phrase("estimators.sargan.title"),
         null=report.Phrase("estimators.sargan.null"),

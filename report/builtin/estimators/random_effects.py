@@ -1,50 +1,63 @@
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
 import report
-from report.kits.stats import CLASSICAL, Array, Block, Groups, least_squares, regress, side_by_side
+from report.builtin.estimators._components import components, shares_removed
+from report.kits.stats import CLASSICAL, Block, Groups, least_squares, regress, side_by_side
 
 
 @report.estimator
-def random_effects(sample: report.Sample, *, group: report.ColumnName | None = None) -> report.Fit:
+def random_effects(
+    sample: report.Sample, *, group: report.ColumnName | None = None, two_way: bool = False
+) -> report.Fit:
     """Random effects for each unit of a panel, with the variance components of Swamy and Arora.
 
     The groups are the dataset's `unit`, unless `group` names another column. Panels may be unbalanced,
-    and regressors may be constant within a unit.
+    and regressors may be constant within a unit. `two_way` adds a random effect for each period.
 
     Example:
         estimator: random_effects
     """
-    groups = _groups(sample, group)
-    parts = _components(sample, groups)
-    theta = 1 - np.sqrt(parts.idiosyncratic / (parts.idiosyncratic + groups.sizes * parts.unit))
-    removed = parts.means * theta[:, None]
+    ways = [_groups(sample, group), *([_periods(sample)] if two_way else [])]
+    groups, parts = ways[0], components(sample, ways)
+    unit = parts.variances[0]
+    theta = 1 - np.sqrt(parts.idiosyncratic / (parts.idiosyncratic + groups.sizes * unit))
+    removed = shares_removed(ways, parts, theta)
 
     def blocks() -> Iterator[Block]:
         for block in sample.blocks():
-            own = removed.take(groups.codes[block.rows], axis=0)
+            own = reduce(
+                np.add, (r.take(g.codes[block.rows], axis=0) for r, g in zip(removed, ways, strict=True))
+            )
             yield replace(block, X=block.X - own[:, :-1], y=block.y - own[:, -1])
 
     fit = least_squares(replace(sample, blocks=blocks))
     stats: dict[str, float | None] = {
         "n_groups": groups.count,
-        "sigma_unit": parts.unit**0.5,
+        "sigma_unit": unit**0.5,
         "sigma_idiosyncratic": parts.idiosyncratic**0.5,
-        "unit_variance_share": parts.unit / (parts.unit + parts.idiosyncratic),
+        "unit_variance_share": unit / (parts.variances.sum() + parts.idiosyncratic),
         "theta": theta.mean(),
     }
     if theta.min() < theta.max():
         stats |= {"theta_min": theta.min(), "theta_max": theta.max()}
+    notes = [] if unit else [report.Phrase("estimators.note.no_unit_variance")]
+    if two_way:
+        stats |= {"sigma_period": parts.variances[1] ** 0.5}
+        zero = [each.label for each, variance in zip(ways, parts.variances, strict=True) if not variance]
+        notes = [report.Phrase("panels.random.zero", groups=zero)] if zero else []
     return replace(
         fit,
         distribution="z",
         stats=stats | _r_squared(sample, blocks(), fit),
         is_least_squares=False,
         assumes=[each for each in CLASSICAL if each != "normality"],
-        method=report.Phrase("estimators.method.random_effects"),
-        notes=[] if parts.unit else [report.Phrase("estimators.note.no_unit_variance")],
+        method=report.Phrase("panels.random.method" if two_way else "estimators.method.random_effects"),
+        labels={"sigma_period": report.Phrase("panels.random.sigma_period")},
+        notes=notes,
     )
 
 
@@ -62,36 +75,12 @@ def _groups(sample: report.Sample, group: str | None) -> Groups:
     return groups
 
 
-@dataclass(frozen=True)
-class _Components:
-    """The two variances, and each group's means of [X y]."""
-
-    idiosyncratic: float
-    unit: float
-    means: Array
-
-
-def _components(sample: report.Sample, groups: Groups) -> _Components:
-    """From the within and the between regression, in Baltagi and Chang's (1994) form for any group sizes."""
-    within = least_squares(sample.absorbing(groups))
-    assert within.absorbed is not None
-    if not (sigma := within.stats["sigma"]):
+def _periods(sample: report.Sample) -> Groups:
+    if sample.data.time is None:
         raise report.NotApplicable(
-            f"within each `{groups.name}`, the outcome is constant or fitted exactly", "Use `estimator: ols`."
+            "`two_way` needs to know the periods", "Add `time: COLUMN` to the dataset."
         )
-    means, sizes = within.absorbed.values[0], within.absorbed.weights[0]
-    # A mean that is zero but for rounding, as of a demeaned column, must not pass for a regressor.
-    varies = np.sqrt(sizes @ np.square(means[:, :-1])) > within.absorbed.noise[:-1]
-    X = means[:, :-1] * varies
-    between = regress([Block(X, means[:, -1], sizes)])
-    if groups.count <= between.rank:
-        raise report.NotApplicable(
-            f"{groups.count:,} groups are too few to estimate their variance beside {between.rank:,} terms",
-            f"Use fewer terms, or fixed effects: y ~ x | {groups.name}.",
-        )
-    trace = float(np.square(X[:, between.kept] @ between.basis * sizes[:, None]).sum())
-    unit = (between.ss_residual - (groups.count - between.rank) * sigma**2) / (sample.n - trace)
-    return _Components(sigma**2, max(unit, 0.0), means)
+    return _groups(sample, sample.data.time)
 
 
 def _r_squared(sample: report.Sample, blocks: Iterator[Block], fit: report.Fit) -> dict[str, float | None]:

@@ -1,18 +1,21 @@
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
 import numpy as np
 
 import report
 from report import Number
-from report.kits.stats import FirstStage, exogenous, first_stages, named_effects
-from report.kits.tables import Row, distribution_text, sample_note, stacked, star_count, stars_note
+from report.builtin.tables._stock_yogo import critical_values
+from report.kits.stats import FirstStage, Tester, exogenous, first_stages, named_effects
+from report.kits.tables import Cell, Row, distribution_text, sample_note, stacked, star_count, stars_note
 
 
 @report.output
-def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
+def first_stage(run_test: Tester, words: report.Words, *, model: report.Model) -> report.Table:
     """The first stage of a model with instruments: a column for each instrumented term.
 
     Beneath the coefficients are the instruments' F test, under the model's covariance, and their partial R².
+    At the foot are Stock and Yogo's critical values, and with several terms the F that they apply to.
 
     Example:
         first_stage: demand
@@ -23,7 +26,8 @@ def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
         for term in (*model.sample.instruments, *exogenous(model))
         for row in _term_rows(term, stages, words, is_instrument=term in model.sample.instruments)
     ]
-    notes = [words("estimators.first_stage.note")]
+    foot, notes = _benchmarks(model, stages, run_test, words)
+    notes.insert(0, words("estimators.first_stage.note"))
     if effects := [groups.label for groups in named_effects(model.sample)]:
         notes.append(words("tables.note.effects", effects=effects))
     notes += [
@@ -36,7 +40,24 @@ def first_stage(words: report.Words, *, model: report.Model) -> report.Table:
         [*rows, *_strength_rows(stages, words)],
         words("estimators.first_stage.title"),
         notes,
+        foot=foot,
     )
+
+
+def _benchmarks(
+    model: report.Model, stages: Sequence[FirstStage], run_test: Tester, words: report.Words
+) -> tuple[list[tuple[str, Cell]], list[str]]:
+    """The critical values, and the notes that say what they mean."""
+    foot: list[tuple[str, Cell]] = []
+    if len(stages) > 1:
+        with suppress(report.NotApplicable):
+            joint = run_test(model, "kleibergen_paap")
+            foot.append((words.text(joint.title), Number(joint.statistic, decimals=2)))
+    values = critical_values(len(stages), len(stages[0].instruments))
+    foot += [(words(f"instruments.stock_yogo.{key}"), Number(v, decimals=2)) for key, v in values.items()]
+    keys = [f"{key}_note" for key in values]
+    keys += ["assumes" if model.covariance.is_classical else "robust"] if values else ["none"]
+    return foot, [words(f"instruments.stock_yogo.{key}") for key in keys]
 
 
 def _term_rows(

@@ -1,5 +1,6 @@
 """For estimators, covariances and tests: `from report.kits import stats`."""
 
+from report.kits.stats.gmm import MomentFit
 from report.kits.stats.influence import (
     Influence,
     influences,
@@ -10,12 +11,14 @@ from report.kits.stats.influence import (
 from report.kits.stats.instruments import (
     FirstStage,
     columns_of,
+    exactly_identified,
     excluded_in,
     exogenous,
     first_stage_of,
     first_stages,
     instrumented,
     on_instruments,
+    partialled,
 )
 from report.kits.stats.models import (
     WEAK_F,
@@ -32,6 +35,7 @@ from report.kits.stats.models import (
     weights_of,
 )
 from report.kits.stats.order import Order, file_order, order_of, time_order
+from report.kits.stats.restrictions import restricted_space
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
@@ -84,6 +88,7 @@ __all__ = [
     "Limit",
     "MarginalEffect",
     "Meaning",
+    "MomentFit",
     "Order",
     "Parameter",
     "Part",
@@ -101,6 +106,7 @@ __all__ = [
     "WrittenStep",
     "average_marginal_effects",
     "columns_of",
+    "exactly_identified",
     "excluded_in",
     "exogenous",
     "failed_draws",
@@ -129,12 +135,14 @@ __all__ = [
     "outcome_lags",
     "outcomes_differ",
     "parameter_count",
+    "partialled",
     "periods_back",
     "projection_of",
     "regress",
     "repeat",
     "require_leverages",
     "require_residuals",
+    "restricted_space",
     "samples_differ",
     "side_by_side",
     "time_order",

@@ -8,6 +8,7 @@ import numpy as np
 import report
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.model import FittedBlock
+from report.modeling.regression import regress
 
 
 @dataclass(frozen=True)
@@ -29,11 +30,13 @@ class FirstStage:
 
 
 def instrumented(model: report.Model) -> list[report.Term]:
-    """The model's instrumented terms. Declines a model that has none."""
+    """The model's instrumented terms. Declines a model that has none, or is not one line."""
     if not (terms := [term for term in model.terms if term.endogenous]):
         raise report.NotApplicable(
             report.Phrase("estimators.declined.no_instruments"), "Write them as y ~ x | endogenous ~ z."
         )
+    if not (model.sample.instruments and model.line):
+        raise report.NotApplicable(report.Phrase("instruments.not_two_stage", method=model.fit.method))
     return terms
 
 
@@ -80,3 +83,42 @@ def first_stages(model: report.Model) -> list[FirstStage]:
 def excluded_in(fitted: report.Model, model: report.Model) -> list[int]:
     """Any instrument that repeats the others was dropped, and is not counted."""
     return [place for place, term in enumerate(fitted.terms) if term in model.sample.instruments]
+
+
+@dataclass(frozen=True)
+class Partialled:
+    """What the fixed effects and the exogenous regressors leave of some columns, times √w.
+
+    `values` (n × m) are orthonormal, and are what is left of the columns times `basis` (m × m).
+    """
+
+    values: Array
+    basis: Array
+
+
+def partialled(model: report.Model) -> tuple[Partialled, Partialled]:
+    """The instrumented terms, and the excluded instruments less any that repeat the others."""
+    sample, absorbed, k = model.sample, model.fit.absorbed, len(model.sample.terms)
+    places = {term.name: place for place, term in enumerate(sample.terms)}
+    own = [places[term.name] for term in exogenous(model)]
+
+    def left_of(wanted: Sequence[int]) -> Partialled:
+        def blocks() -> Iterator[Block]:
+            for block in sample.blocks():
+                every = absorbed.swept(block) if absorbed else side_by_side(block.X, block.Z)
+                yield Block(block.weighted(every[:, [*own, *wanted]]), block.y)
+
+        noise = absorbed.noise[[*own, *wanted, -1]] if absorbed else 0.0
+        found = regress(blocks(), noise / np.sqrt(sample.n))
+        basis = found.basis[:, len(own) :]
+        return Partialled(np.concatenate([b.X[:, found.kept] @ basis for b in blocks()]), basis[len(own) :])
+
+    terms = left_of([places[term.name] for term in instrumented(model)])
+    return terms, left_of(range(k, k + len(sample.instruments)))
+
+
+def exactly_identified() -> report.NotApplicable:
+    """The refusal of a test that needs more instruments than instrumented terms."""
+    return report.NotApplicable(
+        report.Phrase("estimators.declined.exactly_identified"), "Add an instrument, or remove the test."
+    )
