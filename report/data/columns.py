@@ -45,6 +45,7 @@ class Column(Generic[_Data]):
     `key` follows the column through renaming. `fault` is raised when the column is used.
 
     `find_codes` gives the values in its source that may mean missing. It reads the data when first called.
+    `details` is whatever the transform that made it leaves for models and outputs.
     """
 
     label: str = ""
@@ -56,6 +57,7 @@ class Column(Generic[_Data]):
     fault: ReportError | None = None
     find_codes: Callable[[], Sequence[SuspectCodes]] = tuple
     key: uuid.UUID = field(default_factory=uuid.uuid4)
+    details: object = None
 
     @property
     def definition(self) -> Node | None:

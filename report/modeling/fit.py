@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import Literal, Protocol, TypeAlias, runtime_checkable
 
 import polars as pl
 
@@ -69,6 +69,8 @@ class Fit:
         or a function that starts a pass over it, a run of rows at a time. `bread` is (−Hessian)⁻¹.
       leverages: the hat values, in the same form as `scores`, for hc2 and hc3.
       covariance: the errors to use when the spec names none, if they are not `vcov`.
+      under: for a method whose estimates depend on its errors, as a bandwidth depends on the clusters. It is
+        given what the `se` step returned, and gives the fit to report, with its own `covariance`.
 
     Prediction
       predict: a function of (coef, X) that gives a value for each row, or a column for each of several
@@ -88,6 +90,7 @@ class Fit:
       notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
       cautions: notes that would change a reader's belief in the result. The summary gives them too.
       is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
+      details: anything else that the estimator leaves for its own tests and charts.
     """
 
     coef: Array
@@ -120,6 +123,8 @@ class Fit:
     allows_for: Sequence[StandardAssumption] = ()
     tests: Sequence[WrittenStep] = ()
     outputs: Sequence[WrittenStep] | Mapping[str, Sequence[WrittenStep]] | None = None
+    under: Callable[[Covariance], "Fit"] | None = None
+    details: object = None
 
     def meaning_of(self, equation: str = "") -> Meaning | None:
         return self.meaning.get(equation) if isinstance(self.meaning, Mapping) else self.meaning
@@ -128,3 +133,10 @@ class Fit:
         """The name of exp(coefficient), where that means something."""
         meaning = self.meaning_of(equation)
         return meaning.ratio if meaning else self.link.ratio if self.link else None
+
+
+@runtime_checkable
+class AmendsFits(Protocol):
+    """A column's `details`, if models of its data must say or do more, as with matching weights."""
+
+    def amended(self, fit: Fit, sample: Sample) -> Fit: ...
