@@ -220,9 +220,8 @@ def _run(plugin: Plugin, step: Step, findings: Findings, formula: str) -> object
     if plugin.kind == "test":
         return tester.tested(findings.models[0], [step]).tests
     if plugin.kind == "output":
-        alone = replace(
-            findings, spec=replace(spec, outputs=(step,)), models=findings.models[:1], tester=tester
-        )
+        own = [model for model in findings.models if model.family == findings.models[0].family]
+        alone = replace(findings, spec=replace(spec, outputs=(step,)), models=own, tester=tester)
         return compose(alone).elements
     return findings.results.models["m"]
 

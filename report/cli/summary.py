@@ -171,7 +171,8 @@ def _predictions(model: ModelResults) -> list[str]:
         ]
         for row in model.predictions
     ]
-    return _table(["Prediction at", "Fit", "For the mean", "For a new value", ""], rows, "<>>><")
+    centre = "For the quantile" if "quantile" in model.stats else "For the mean"
+    return _table(["Prediction at", "Fit", centre, "For a new value", ""], rows, "<>>><")
 
 
 def _rows(name: str, rows: Sequence[Mapping[str, Scalar]]) -> list[str]:

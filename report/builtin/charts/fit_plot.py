@@ -12,7 +12,7 @@ from report.kits import charts
 from report.kits.columns import NewRows
 from report.kits.stats import Array, identity_of, named_effects, samples_differ, weights_of
 from report.kits.tables import covariance_note, model_headings
-from report.kits.text import labelled, percent, predicted, row_names, with_unit
+from report.kits.text import labelled, percent, predicted, quantile_name, row_names, with_unit
 
 Bands = Literal["both", "mean", "none"]
 _CURVE_POINTS = 49
@@ -76,7 +76,8 @@ def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words, *, ho
     shading, band_notes = _bands(profiles, curves, names, bands, x, y, words)
     diamonds = _diamonds(profiles, marked, x, y, words, hover=hover)
     notes = [*band_notes, *_held_notes(profiles, names, words), *dot_notes]
-    notes += [words("charts.fit.median")] if any(each.operations for each in profiles) else []
+    if any(each.operations and not quantile_name(each.model) for each in profiles):
+        notes.append(words("charts.fit.median"))
     notes += [words("charts.fit.predictions")] if diamonds else []
     title = words("charts.fit.title" if dots else "charts.fit.curves_title", y=y.name, x=x.name)
     ends = [[x.says(curves[0]["x"][at]), y.says(curves[0]["fit"][at])] for at in (0, -1)]
@@ -169,6 +170,8 @@ def _bands(
     if not drawn:
         return [], [] if bands == "none" else [words("charts.fit.no_band")]
     centre = words("charts.fit.of_median" if profiles[0].operations else "charts.fit.of_mean")
+    if quantile := quantile_name(profiles[0].model):
+        centre = words.text(quantile) if len(profiles) == 1 else words("quantile.name.each")
     key = "charts.fit.both_bands" if "pred" in drawn else "charts.fit.band"
     covariances = covariance_note([each.model for each in profiles], names, words)
     return layers, [words(key, level=percent(profiles[0].model.confidence), centre=centre), *covariances]

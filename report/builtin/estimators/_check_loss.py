@@ -18,7 +18,7 @@ _MOST_NEWTON_STEPS = 50
 
 
 def minimize(Q: Array, y: Array, tau: float, axes: Array, start: Array | None = None) -> Vertex:
-    """Q is n × k, and orthonormal. `axes` turns its coefficients into the model's; `start` is a guess at them.
+    """Q is n × k, and orthonormal. `axes` turns its coefficients into the model's; `start` is a guess.
 
     Where several solutions are equally good, `axes` decides which one a small problem gets.
     """

@@ -14,7 +14,7 @@ from report.kits.stats import Array
 _ROUNDING = 1e-8
 #: With fewer rows than this beyond the quantile for each coefficient, the estimates are far from normal.
 _FEW_BEYOND = 5
-#: The share of rows on the fitted plane, besides those that define it, at which the outcome is not continuous.
+#: With this share of the rows on the fitted plane, the outcome is not continuous.
 _MANY_TIES = 0.05
 
 
@@ -46,6 +46,8 @@ def quantile(
     fit = report.Fit(coef, np.eye(line.rank), names, dropped=stats.left_out(sample, line.kept))
     if sample.estimates_only:
         return fit
+    if ((whole.y == 0) | (whole.y == 1)).all():
+        raise report.NotApplicable("the outcome is only 0 or 1, and so is any quantile of it", "Use `logit`.")
     if not line.ss_residual:
         raise report.NotApplicable(report.Phrase("model.perfect_fit"), "Use `estimator: ols`.")
 
@@ -56,16 +58,15 @@ def quantile(
     low, high = (np.linalg.solve(Q[rows], y[rows]) for rows in ends)
     rises = Q @ (high - low)
     densities = np.divide(2 * width, rises, out=np.zeros(sample.n), where=rises > zero)
-    notes, method = [] if vertex.is_strict(tau) else [_phrase("not_unique")], "nid"
+    notes, method = [] if vertex.is_strict(tau) else [_phrase("not_unique")], "Hendricks–Koenker"
     if _is_singular(hessian := (Q.T * densities) @ Q):
-        hessian, method = (Q.T * (_kernel(residuals / weights, tau, width) / weights)) @ Q, "kernel"
+        hessian, method = (Q.T * (_kernel(residuals / weights, tau, width) / weights)) @ Q, "Powell"
         notes.append(_phrase("kernel_used"))
     elif crossed := int((rises < -zero).sum()):
         notes.append(_phrase("crossed", count=crossed))
     bread = np.linalg.inv(hessian)
-    vcov, label = tau * (1 - tau) * bread @ bread, _phrase(f"errors.{method}")
+    vcov, label = tau * (1 - tau) * bread @ bread, report.Phrase("covariances.robust", name=method)
     loss, null_loss = _loss(residuals, tau), _null_loss(sample, weights, tau)
-    which = "median" if tau == 0.5 else "other"
     return replace(
         fit,
         vcov=vcov,
@@ -74,11 +75,9 @@ def quantile(
         bread=bread,
         covariance=report.Covariance(vcov, label, basis=line.basis, robust_to=["heteroskedasticity"]),
         stats={"quantile": tau, "pseudo_r_squared": 1 - loss / null_loss},
-        labels={"quantile": _phrase("tau"), "pseudo_r_squared": _phrase("pseudo_r_squared")},
+        labels={"pseudo_r_squared": _phrase("pseudo_r_squared")},
         method=_phrase("method"),
-        meaning=stats.Meaning(
-            _phrase(f"of.{which}", outcome=sample.outcome.label, tau=tau), lead=_phrase("lead")
-        ),
+        meaning=stats.Meaning(lead=_phrase("lead")),
         notes=notes,
         cautions=_cautions(int((np.abs(residuals) <= zero).sum()), sample.n, line.rank, tau),
         assumes=[stats.Assumption(_phrase("linear.name"), _phrase("linear.remark")), "sampling", "variation"],

@@ -26,6 +26,11 @@ def rows_of(key: str, models: Sequence[report.Model]) -> list[tuple[Coefficient,
     return sorted(found, key=lambda pair: pair[0].estimate)
 
 
+def are_quantiles(models: Sequence[report.Model]) -> bool:
+    """Whether they are one regression at different quantiles."""
+    return len({model.fit.stats.get("quantile") for model in models} - {None}) == len(models)
+
+
 def over_family(models: Sequence[report.Model], most: int) -> Iterator[Reading]:
     """The range of each quantity in focus, over a model's groups or its specifications."""
     scales: list[list[report.Model]] = []
@@ -49,13 +54,18 @@ def _range(rows: Sequence[tuple[Coefficient, report.Model]]) -> Sequence[report.
     if len(rows) == 1:
         only = report.Phrase("several.only_in", label=lowest.label)
         return [*estimate_reading(low, lowest.confidence).finding, only]
-    are_groups = bool(lowest.group) and len({model.specification for _, model in rows}) == 1
+    models = [model for _, model in rows]
+    key, names = "several.across_specifications", [lowest.label, highest.label]
+    if are_quantiles(models):
+        key, names = "quantile.across", [f"{model.fit.stats['quantile']:g}" for model in (lowest, highest)]
+    elif len({model.group for model in models}) == len(rows) and len({m.specification for m in models}) == 1:
+        key, names = "summary.across_groups", [lowest.variant, highest.variant]
     said = report.Phrase(
-        "summary.across_groups" if are_groups else "several.across_specifications",
+        key,
         low=figure(low.estimate),
-        lowest=lowest.variant if are_groups else lowest.label,
+        lowest=names[0],
         high=figure(high.estimate),
-        highest=highest.variant if are_groups else highest.label,
+        highest=names[1],
         clear=sum(row.p_value is not None and not spans_zero(row) for row, _ in rows),
         count=len(rows),
     )

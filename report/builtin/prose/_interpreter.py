@@ -11,7 +11,7 @@ from report.builtin.prose._scales import Increment, Scale, binary_variables, out
 from report.builtin.prose._structure import Structure
 from report.kits.columns import Level, Variable
 from report.kits.stats import Coefficient, Part, average_marginal_effects
-from report.kits.text import Text, figure, percent
+from report.kits.text import Text, figure, percent, quantile_name
 
 _MOST_CONDITIONS = 4
 
@@ -36,6 +36,8 @@ class Interpreter:
             scale = Scale("percent" if self.meaning.ratio else "unit", self.meaning.of)
         elif model.line or self.meaning:
             scale = outcome_scale(model.sample, self.outcome, self.link, is_binary=is_binary)
+        if scale and (quantile := quantile_name(model, scale.label)):
+            scale = replace(scale, label=quantile)
         self.is_effect = bool(self.meaning and self.meaning.is_effect)
         self.is_known = scale is not None and not self.is_effect
         self.scale = scale or Scale("unit", self.outcome.label)

@@ -14,7 +14,7 @@ from report.builtin.prose._scales import Increment, Scale, event_of, phrase
 from report.kits.columns import LARGEST_LOG, Variable
 from report.kits.stats import INTERCEPT, Part, has_probability_link
 from report.kits.tables import equation_label
-from report.kits.text import Text, datum, exp_figure, figure, p_equals, predicted_text
+from report.kits.text import Text, datum, exp_figure, figure, p_equals, predicted_text, quantile_name
 
 _MOST_LEVELS = 5
 _LOG_OF_TEN_PERCENT, _LOG_OF_DOUBLING = math.log(1.1), math.log(2)
@@ -137,7 +137,7 @@ def _form(
         yield phrase("form.approximation", value=scale.figure(slope * step.size, exact=False))
     elif (
         interpreter.is_direct
-        and not is_conditional
+        and not (is_conditional or quantile_name(interpreter.model))
         and all(_is_quantity(interpreter, v) for v in (part.variable, interpreter.outcome))
     ):
         x, y = interpreter.sample.extent(part.variable), interpreter.sample.extent(interpreter.outcome)
@@ -271,7 +271,8 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
         interpreter.model.fit.link,
         interpreter.sample.outcome,
     )
-    label: Text = outcome.label
+    quantile = quantile_name(interpreter.model, outcome.label)
+    label: Text = quantile or outcome.label
     if outcome in interpreter.binary:
         label = phrase("outcome.probability", of=event_of(interpreter.sample, outcome))
 
@@ -289,7 +290,8 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
     values = {"outcome": label, "amount": amount, "interval": interpreter.plain_interval(row, level)}
     roots = [each for each in interpreter.structure.variables if interpreter.structure.root(each) is each]
     if not roots:
-        return Reading(interpreter.model.terms[place].label, [place], [phrase("intercept.mean", **values)])
+        alone = report.Phrase("quantile.intercept" if quantile else "interpretation.intercept.mean", **values)
+        return Reading(interpreter.model.terms[place].label, [place], [alone])
     conditions = [
         baseline(Part(each, reference=interpreter.sample.levels[each][0] if each.is_factor else None))
         for each in roots

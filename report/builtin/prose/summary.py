@@ -4,7 +4,7 @@ import polars as pl
 
 import report
 from report.builtin.prose._audit import FEW, audit
-from report.builtin.prose._focus import estimate_reading, over_family, rows_of
+from report.builtin.prose._focus import are_quantiles, estimate_reading, over_family, rows_of
 from report.builtin.prose._readings import Reading, coefficient_places, leads, readings
 from report.builtin.prose._trends import trend_warning
 from report.kits.stats import INTERCEPT, Tester
@@ -93,6 +93,9 @@ def _of_family(models: Sequence[report.Model]) -> report.Phrase:
     if len({model.group for model in models}) == count:
         n = sum(model.sample.n for model in models)
         return _phrase("groups", outcome=models[0].sample.outcome.label, method=method, count=count, n=n)
+    if are_quantiles(models):
+        sample = models[0].sample
+        return report.Phrase("quantile.summary", outcome=sample.outcome.label, count=count, n=sample.n)
     outcomes = {model.sample.outcome.name: model.sample.outcome.label for model in models}
     return report.Phrase("several.specifications", outcomes=[*outcomes.values()], method=method, count=count)
 

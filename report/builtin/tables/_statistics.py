@@ -30,6 +30,7 @@ _SHARE, _TWO_PLACES = report.Number(None, decimals=3), report.Number(None, decim
 _P_VALUE = report.Number(None, "p_value")
 
 STATISTICS = {
+    "quantile": Statistic(report.Number(None, "exact"), shown=True),
     "n": Statistic(_COUNT, shown=True),
     "n_groups": Statistic(_COUNT, shown=True),
     "n_dropped": Statistic(_COUNT),

@@ -7,7 +7,7 @@ import report
 from report.kits.columns import LARGEST_LOG, is_logged, undone
 from report.kits.stats import Array
 from report.kits.tables import Cell, Interval, model_notes, precision
-from report.kits.text import percent, predicted, with_unit
+from report.kits.text import capitalized, percent, predicted, quantile_name, with_unit
 
 _FLAG = "†"
 _MOST_INPUT_COLUMNS = 4
@@ -82,6 +82,10 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
         "median": numbers(levels[:, 0]),
         "median_interval": intervals(slice(1, 3)),
     }
+    outcome = with_unit(lineage.label, lineage.unit, words)
+    if quantile_name(model):
+        columns = dict(zip(("fit", "mean_interval"), columns.values(), strict=True))
+        return _table(model, "levels_title", outcome, columns, [words("quantile.in_levels")], words)
     notes = [words("tables.predictions.median_note")]
     if model.sample.weights:
         notes.append(words("tables.predictions.no_mean"))
@@ -92,7 +96,7 @@ def _in_levels(model: report.Model, words: report.Words) -> report.Table:
         notes.append(words("tables.predictions.smearing", factor=report.format_number(factor)))
     if np.isfinite(powers[:, 3]).any():
         columns["new_interval"] = intervals(slice(3, 5))
-    return _table(model, "levels_title", with_unit(lineage.label, lineage.unit, words), columns, notes, words)
+    return _table(model, "levels_title", outcome, columns, notes, words)
 
 
 def _table(
@@ -107,7 +111,10 @@ def _table(
     if len(model.outcomes) > 1:
         stub_header = [*stub_header, words("estimators.margins.outcome")]
         stubs = [[*stub, each.outcome] for stub, each in zip(stubs, model.predictions, strict=True)]
-    header = [words(f"tables.predictions.{key}", level=percent(model.confidence)) for key in columns]
+    level = percent(model.confidence)
+    header = [words(f"tables.predictions.{key}", level=level) for key in columns]
+    if quantile := quantile_name(model):
+        header[:2] = capitalized(words.text(quantile)), words("quantile.interval", level=level)
     rows = [[*stub, *cells] for stub, *cells in zip(stubs, *columns.values(), strict=True)]
     if any(each.outside_range for each in model.predictions):
         notes = [words("tables.predictions.outside", flag=_FLAG), *notes]

@@ -8,6 +8,7 @@ from report.kits.text.labels import (
     period_ends,
     predicted,
     predicted_text,
+    quantile_name,
     row_names,
     with_unit,
 )
@@ -37,6 +38,7 @@ __all__ = [
     "period_ends",
     "predicted",
     "predicted_text",
+    "quantile_name",
     "row_names",
     "suggest",
     "syntax",

@@ -40,10 +40,19 @@ def predicted_text(model: report.Model) -> Text:
     if model.outcomes:
         return model.outcomes[0]
     if not outcome.is_factor:
-        return report.Phrase("interpretation.outcome.expected", of=outcome.label)
+        mean = report.Phrase("interpretation.outcome.expected", of=outcome.label)
+        return quantile_name(model, outcome.label) or mean
     levels = model.sample.levels.get(outcome)
     event = levels and report.Phrase("interpretation.outcome.event", of=outcome.label, level=levels[1].name)
     return report.Phrase("interpretation.outcome.probability", of=event or outcome.label)
+
+
+def quantile_name(model: report.Model, of: Text = "") -> report.Phrase | None:
+    """Such as "median", or "the 0.9 quantile of wage". None if the fit has no `quantile` statistic."""
+    if (tau := model.fit.stats.get("quantile")) is None:
+        return None
+    name = report.Phrase("quantile.name.median" if tau == 0.5 else "quantile.name.other", tau=tau)
+    return report.Phrase("quantile.name.of", name=name, of=of) if of else name
 
 
 def percent(share: float) -> str:
