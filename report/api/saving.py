@@ -25,6 +25,7 @@ def save(path: Path, document: Callable[[], Document], findings: Findings) -> Pa
             path.name if name == f"{path.stem}.{kind}" else name: made
             for name, made in rendered.files.items()
         }
+        files = findings.files | files
     sources = [
         file
         for data in (findings.data, *(m.sample.data for m in findings.models))

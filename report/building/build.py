@@ -12,6 +12,7 @@ from report.building.publish import publish
 from report.building.record import file_digest
 from report.building.request import Built, Request
 from report.data.versions import on_one_version
+from report.errors import ReportError
 
 if TYPE_CHECKING:
     from report.data.dataset import Dataset
@@ -84,6 +85,10 @@ def make(
     document = analysis.document
     rendered = renderer.render(document, stem, formats) if document else Rendered({})
     files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
+    for name in analysis.files:
+        if name.casefold() in map(str.casefold, files):
+            raise ReportError(f"an output saves `{name}`, which is one of the report's files", "Rename it.")
+    files |= analysis.files
 
     plugins = tuple(dict.fromkeys(path for plugin in registry.used for path in plugin.files))
     reading = _reading(request, analysis, [*spec.extended, *plugins, *rendered.inputs])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 import polars as pl
@@ -31,7 +31,12 @@ CELLS_IN_MEMORY = 2**24
 
 @dataclass(frozen=True, eq=False)
 class Dataset(BaseDataset):
-    """Data that can be loaded, changed, and asked for the value of an expression."""
+    """Data that can be loaded, changed, and asked for the value of an expression.
+
+    Two datasets have the same `numbering` if a row's number means the same row in both.
+    """
+
+    numbering: object = field(default_factory=object)
 
     @staticmethod
     def load(spec: DatasetSpec, params: Mapping[str, Param]) -> Dataset:
@@ -211,6 +216,8 @@ class Dataset(BaseDataset):
             frame = frame.drop(TIME, PERIOD, POSITION, strict=False)
         spec = replace(self.spec, time=time, unit=unit)
         changed = replace(self, frame=frame, columns=columns, spec=spec, notes=(*self.notes, *notes))
+        if ROW not in schema:
+            changed = replace(changed, numbering=object())
         if other:
             changed = replace(
                 changed, origins=self.origins + other.origins, keep_alive=self.keep_alive + other.keep_alive

@@ -1,6 +1,6 @@
 """A spec, run: data, then models, then results, then the document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from report.data.dataset import Dataset
@@ -8,13 +8,14 @@ from report.data.source import Origin
 from report.errors import located
 from report.language.nodes import Name
 from report.modeling.model import Model
+from report.pipeline.across import with_joint_results
 from report.pipeline.check import CheckedSpec, check_spec
 from report.pipeline.diagnostics import Tester
 from report.pipeline.examining import examined
 from report.pipeline.fitting import fit_models, prepare_model
 from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
-from report.pipeline.outputs import Findings, compose
+from report.pipeline.outputs import Findings, compose, save_files
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry
@@ -26,12 +27,13 @@ from report.text.phrases import Words
 
 @dataclass(frozen=True)
 class Analysis:
-    """`dated`: the outcome may depend on the date of the run."""
+    """`dated`: the outcome may depend on the date of the run. `files` are those that outputs save."""
 
     results: Results
     document: Document | None
     origins: tuple[Origin, ...]
     dated: bool
+    files: Mapping[str, bytes]
 
 
 def analyse(
@@ -45,8 +47,12 @@ def analyse(
     with damage_reported(spec):
         findings = find(spec, registry, data, previous)
         document = compose(findings) if with_document else None
+        if not with_document:
+            save_files(findings)
     dated = bool(registry.used) or RUN_DATE in repr(replace(spec, params={}))
-    return Analysis(findings.results, document, _origins(findings.data, findings.models), dated)
+    return Analysis(
+        findings.results, document, _origins(findings.data, findings.models), dated, findings.files
+    )
 
 
 def find(
@@ -70,11 +76,12 @@ def find(
         title="",
         dataset=summary,
         models={model.name: model_results(model, words) for model in models},
-        notes=tuple(_notes(ready, registry, words)),
+        notes=tuple(_notes(ready, models, registry, words)),
         provenance=provenance(spec, _origins(data, models), registry),
         language=spec.language,
         confidence=spec.confidence,
     )
+    results = with_joint_results(results, models, spec, registry, words)
     live = LiveValues(results, spec.params)
     results = replace(
         results,
@@ -107,12 +114,12 @@ def _origins(data: Dataset, models: Sequence[Model]) -> tuple[Origin, ...]:
     return tuple({id(origin): origin for origin in every}.values())
 
 
-def _notes(ready: CheckedSpec, registry: Registry, words: Words) -> Iterator[str]:
+def _notes(ready: CheckedSpec, models: Sequence[Model], registry: Registry, words: Words) -> Iterator[str]:
     for used in registry.used:
         if used.replaces_built_in:
             yield words("report.replaced_step", name=used.name, file=used.path.name)
-    if ready.stray_labels:
-        yield words("data.stray_labels", names=list(ready.stray_labels), count=len(ready.stray_labels))
+    if stray := [name for name in ready.stray_labels if not any(m.sample.data.find(name) for m in models)]:
+        yield words("data.stray_labels", names=stray, count=len(stray))
     yield from map(words.text, ready.data.notes)
     for lost in ready.data.lost:
         yield words("report.lost", count=lost.rows, reason=lost.reason)

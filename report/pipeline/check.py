@@ -10,9 +10,11 @@ from report.language.parser import parse
 from report.modeling.points import new_row
 from report.modeling.restrictions import parse_null
 from report.modeling.shared import SharedWork
+from report.pipeline.across import bind_test
 from report.pipeline.diagnostics import TEST_NEEDS
 from report.pipeline.fitting import PreparedModel, prepare_model
-from report.pipeline.graph import data_sources, in_order, sources
+from report.pipeline.generated import in_step
+from report.pipeline.graph import data_sources, in_order, sources, transform_sources
 from report.pipeline.models import specs_named, unknown_model
 from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
@@ -70,11 +72,14 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
     for data in _transformed(spec, registry, source, faults):
         stray = [name for name in stray if not (data and data.find(name))]
     shared, needs, models, order = SharedWork(), {}, [], []
+    waiting: set[str] = set()
     for model in spec.models:
         prepared = None
         with faults.noted():
-            needs[model.name] = sources(model, spec, registry)
-            if data and not data_sources(model, spec, registry):
+            needs[model.name] = sources(model, spec, registry, data)
+            if data_sources(model, spec, registry, data):
+                waiting.add(model.name)
+            if data and not transform_sources(model, spec, registry, data):
                 models.append(prepared := prepare_model(model, data, spec, registry, shared))
         _model(model, prepared, spec, registry, faults)
     with faults.noted():
@@ -85,10 +90,18 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
     for line in (*spec.expect, *(step.when for step in spec.outputs or () if step.when)):
         with faults.noted(line.location):
             _live(line.text, spec)
+    for written in spec.estimates.values():
+        with faults.noted(written.location):
+            _live(written.text, spec)
+    for step in spec.tests:
+        with faults.noted(step.location):
+            for null in bind_test(step, spec, registry)[1]:
+                parse_null(null)
+                _live(null, spec)
     if faults or data is None:
         raise faults.together()
     stray = [name for name in stray if not any(model.plan.data.find(name) for model in models)]
-    by_name = {model.spec.name: model for model in models}
+    by_name = {model.spec.name: model for model in models if model.spec.name not in waiting}
     return CheckedSpec(data, tuple(order), by_name, shared, frozenset(shown), tuple(stray))
 
 
@@ -106,7 +119,8 @@ def _transformed(
         before, data = data, None
         with faults.noted():
             bound = registry.bind("transform", step, spec.path.parent)
-            if texts_in(options_in_role(bound, Role.MODEL)):
+            generated = [each for each in in_step(bound) if not (before and before.find(each.text))]
+            if generated or texts_in(options_in_role(bound, Role.MODEL)):
                 raise ReportError(
                     f"`{step.name}` draws on a model, but the spec's transforms run before any fit",
                     "Move it under the `transforms` of the model that needs it.",
@@ -178,9 +192,13 @@ def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
 
 def _live(expression: str, spec: Spec) -> str:
     known = [model.family or model.name for model in spec.models]
+    across = [name for name in ("estimates", "tests") if getattr(spec, name)]
     for name in names_in(parse(expression)):
-        if not any(f"{name}.".startswith(f"{start}.") for start in (*known, "dataset", "pi")):
+        if not any(f"{name}.".startswith(f"{start}.") for start in (*known, *across, "dataset", "pi")):
             if name in spec.params:
                 raise ReportError(f"unknown model `{name}`", f"For the param, write ${name}.")
+            if name in spec.estimates:
+                remedy = f"In text, write estimates.{name}.estimate. In a test, repeat its definition."
+                raise ReportError(f"unknown model `{name}`", remedy)
             raise unknown_model(name.partition(".")[0], known)
     return ""

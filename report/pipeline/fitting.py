@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from report.data.dataset import Dataset
 from report.errors import NotApplicable, ReportError, located
+from report.modeling.blocks import Array
+from report.modeling.chain import Chain, Generated
 from report.modeling.covariance import Covariance
 from report.modeling.drawing import draw_sample
 from report.modeling.fit import Fit
@@ -15,17 +18,18 @@ from report.modeling.remarks import refuse_if_empty
 from report.modeling.rounding import estimate_despite_rounding
 from report.modeling.sample import Sample
 from report.modeling.shared import SharedWork
+from report.pipeline.generated import GeneratedColumns, in_model, with_remarks
 from report.pipeline.models import other_models
 from report.pipeline.returned import checked_covariance, checked_fit
 from report.pipeline.steps import asked_for, bind_step, column_options, options_in_role, supplies, texts_in
 from report.pipeline.transforms import transform
-from report.pipeline.variants import Variant, variants_of
+from report.pipeline.variants import Variant, by_columns, variants_of
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
 from report.records.capabilities import Capabilities
 from report.spec.model import ModelSpec, Spec, Written
-from report.text.phrases import Words
+from report.text.phrases import Phrase, Words
 
 ESTIMATOR_NEEDS: dict[str, Callable[[Sample], object]] = {
     "sample": lambda sample: sample,
@@ -57,6 +61,9 @@ class PreparedModel:
     estimator: Bound
     covariance: Bound
     confidence: float
+    generated: Mapping[str, Generated]
+    #: Prepares it again, with other values for the `generated` columns.
+    again: Callable[[Mapping[str, Array]], "PreparedModel"]
 
 
 def prepare_model(
@@ -66,13 +73,18 @@ def prepare_model(
     registry: Registry,
     shared: SharedWork,
     fitted: Sequence[Model] = (),
+    values: Mapping[str, Array] | None = None,
 ) -> PreparedModel:
-    """`fitted` must hold the model's `data_sources`."""
+    """To be fitted, it needs its `data_sources` in `fitted`. `values` replace its generated columns'."""
+    again = partial(prepare_model, model, data, spec, registry)
     estimator = bind_step("estimator", model.estimator, spec, registry)
     covariance = bind_step("covariance", model.se, spec, registry)
     estimator.check_needs(ESTIMATOR_NEEDS)
     covariance.check_needs(COVARIANCE_NEEDS)
-    data = transform(data, model.transforms, spec, registry, fitted)
+    generated = GeneratedColumns(Words(spec.language), fitted, values or {})
+    data = generated.added(
+        transform(data, model.transforms, spec, registry, generated), in_model(model, estimator)
+    )
     parameters = next(iter(options_in_role(estimator, Role.PARAMETERS).values()), None)
     needs = SampleNeeds(
         _accepted_by(estimator),
@@ -84,10 +96,18 @@ def prepare_model(
     plan = plan_model(model, data, needs, shared)
     with asked_for(estimator, model.name, model.formula.location):
         _refuse_unsupported(plan, needs)
-    if model.by:
-        with located(model.by.location):
-            data.variable(model.by.text)
-    return PreparedModel(model, plan, estimator, covariance, spec.confidence)
+    with located(model.by.location if model.by else None):
+        for by in by_columns(model):
+            data.variable(by)
+    return PreparedModel(
+        model,
+        plan,
+        estimator,
+        covariance,
+        spec.confidence,
+        generated.used,
+        lambda other: again(SharedWork(), fitted, other),
+    )
 
 
 def _written(estimator: Bound, role: Role) -> dict[str, Written]:
@@ -140,13 +160,13 @@ def fit_models(prepared: PreparedModel, words: Words, fitted: Sequence[Model] = 
     """One model for each variant. `fitted` must hold the model's `sources`."""
     for variant in variants_of(prepared.spec, prepared.plan, prepared.estimator, words):
         try:
-            yield _fit(prepared, variant, fitted)
+            yield with_remarks(_fit(prepared, variant, fitted, words))
         except ReportError as error:
             error.cause = f"where {variant.condition}, {error.cause}" if variant.condition else error.cause
             raise
 
 
-def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model]) -> Model:
+def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model], words: Words) -> Model:
     spec, estimator, covariance = prepared.spec, prepared.estimator, prepared.covariance
 
     def options(bound: Bound) -> Mapping[str, object]:
@@ -161,6 +181,12 @@ def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model]) -> 
     def infer(model: Model) -> Covariance:
         result = covariance.call(supplies(COVARIANCE_NEEDS, model), **covariance_options)
         return checked_covariance(result, model.fit, covariance)
+
+    def sample_with(values: Mapping[str, Array]) -> Sample:
+        variants = variants_of(spec, prepared.again(values).plan, estimator, words)
+        if (same := next((each for each in variants if each.name == variant.name), None)) is None:
+            raise NotApplicable(Phrase("model.other_parameters"))
+        return draw_sample(same.plan)
 
     with located(spec.formula.location):
         sample = draw_sample(variant.plan, variant.name)
@@ -183,6 +209,7 @@ def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model]) -> 
             infer,
             specification=spec.name,
             group=variant.group,
+            chain=Chain(prepared.generated, sample_with) if prepared.generated else None,
         )
         refuse_if_empty(model)
     with asked_for(covariance, variant.name, spec.formula.location):

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 
+from report.data.dataset import Dataset
 from report.errors import ReportError, located
+from report.pipeline.generated import in_model, in_step, parts_of
 from report.pipeline.models import specs_named
 from report.pipeline.steps import bind_step, options_in_role, texts_in
 from report.plugin.marks import Kind
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
-from report.spec.model import ModelSpec, Spec, Step
+from report.spec.model import ModelSpec, Spec, Step, Written
 
 
 def _named_by(kind: Kind, steps: Sequence[Step], spec: Spec, registry: Registry) -> list[ModelSpec]:
@@ -21,15 +23,33 @@ def _named_by(kind: Kind, steps: Sequence[Step], spec: Spec, registry: Registry)
     return named
 
 
-def data_sources(model: ModelSpec, spec: Spec, registry: Registry) -> list[ModelSpec]:
+def _giving(columns: Sequence[Written], spec: Spec, data: Dataset | None) -> list[ModelSpec]:
+    named = []
+    for column in columns:
+        if not (data and data.find(column.text)):
+            with located(column.location):
+                named += specs_named(parts_of(column)[1], spec.models)
+    return named
+
+
+def transform_sources(
+    model: ModelSpec, spec: Spec, registry: Registry, data: Dataset | None
+) -> list[ModelSpec]:
+    """The models that must be fitted before this one's transforms can run."""
+    columns = [c for step in model.transforms for c in in_step(bind_step("transform", step, spec, registry))]
+    return [*_named_by("transform", model.transforms, spec, registry), *_giving(columns, spec, data)]
+
+
+def data_sources(model: ModelSpec, spec: Spec, registry: Registry, data: Dataset | None) -> list[ModelSpec]:
     """The models that must be fitted before this one's data can be known."""
-    return _named_by("transform", model.transforms, spec, registry)
+    columns = in_model(model, bind_step("estimator", model.estimator, spec, registry))
+    return [*transform_sources(model, spec, registry, data), *_giving(columns, spec, data)]
 
 
-def sources(model: ModelSpec, spec: Spec, registry: Registry) -> list[ModelSpec]:
+def sources(model: ModelSpec, spec: Spec, registry: Registry, data: Dataset | None) -> list[ModelSpec]:
     """Every model that must be fitted before this one."""
     return [
-        *data_sources(model, spec, registry),
+        *data_sources(model, spec, registry, data),
         *_named_by("estimator", [model.estimator], spec, registry),
         *_named_by("covariance", [model.se], spec, registry),
     ]

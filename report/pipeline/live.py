@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -18,7 +18,7 @@ from report.language.values import Scope, Value, literal
 from report.modeling.restrictions import spelling
 from report.records.document import Number
 from report.records.formatting import format_number, tex_number, tex_text
-from report.records.results import Expectation, ModelResults, Results, Scalar
+from report.records.results import Expectation, ModelResults, Results, Scalar, TestOutcome
 from report.spec.model import Param as ParamValue
 from report.spec.model import Written
 from report.text.markdown import substitute
@@ -46,7 +46,7 @@ class LiveValues(Scope):
             return value_text(value)
         if isinstance(node, Call) and node.function == "round":
             return Number(value, decimals=max(0, whole_number(arguments_of(node).get("digits"), self, 0)))
-        path = _path(node) or [""]
+        path = path_of(node) or [""]
         if path[-1].endswith("p_value") or "p" in path[1:-1]:
             return Number(value, "p_value")
         if isinstance(node, Param) or path[-1] in ("min", "max") or "at" in path[1:-1]:
@@ -83,9 +83,9 @@ class LiveValues(Scope):
         return Expectation(line.text, bool(pl.select(value.expr).item()), dict(self.read))
 
     def resolve(self, node: Node) -> Value | None:
-        if (path := _path(node)) is None or path == ["pi"]:
+        if (path := path_of(node)) is None or path == ["pi"]:
             return None
-        found = _follow(self._tree, path, "")
+        found = follow(self._tree, path, "")
         if isinstance(found, float) and not math.isfinite(found):
             found = None
         self.read[text_of(node)] = found
@@ -93,13 +93,32 @@ class LiveValues(Scope):
 
     @cached_property
     def _tree(self) -> dict[str, Any]:
-        tree: dict[str, Any] = {"dataset": asdict(self.results.dataset)}
-        for name, model in self.results.models.items():
-            if name != (model.family or name):
-                tree.setdefault(model.family, {})[model.variant] = _model_tree(model)
-            else:
-                tree[name] = _model_tree(model)
-        return tree
+        results = self.results
+        across = {
+            "estimates": {row.term: vars(row) for row in results.estimates},
+            "tests": _tests(results.tests),
+        }
+        models = ((name, m.family, m.variant, _model_tree(m)) for name, m in results.models.items())
+        return {
+            "dataset": asdict(results.dataset),
+            **{k: v for k, v in across.items() if v},
+            **by_family(models),
+        }
+
+
+def by_family(models: Iterable[tuple[str, str, str, dict[str, Any]]]) -> dict[str, Any]:
+    """From each model's name, family, variant and branch, the tree in which `m["east"]` finds its branch."""
+    tree: dict[str, Any] = {}
+    for name, family, variant, branch in models:
+        if name != (family or name):
+            tree.setdefault(family, {})[variant] = branch
+        else:
+            tree[name] = branch
+    return tree
+
+
+def _tests(tests: Sequence[TestOutcome]) -> dict[str, Any]:
+    return {test.id: {**vars(test), "df": _numbered(test.df)} for test in tests}
 
 
 def _model_tree(model: ModelResults) -> dict[str, Any]:
@@ -109,7 +128,7 @@ def _model_tree(model: ModelResults) -> dict[str, Any]:
     return {
         **{key: {name: getattr(row, field) for name, row in rows.items()} for key, field in _FIELDS.items()},
         "stats": model.stats,
-        "tests": {test.id: {**vars(test), "df": _numbered(test.df)} for test in model.tests},
+        "tests": _tests(model.tests),
         "estimates": {row.term: vars(row) for row in model.estimates},
         "predictions": _numbered(
             [{**vars(each), "outside_range": bool(each.outside_range)} for each in model.predictions]
@@ -123,16 +142,16 @@ def _numbered(items: Sequence[object]) -> dict[str, object]:
     return {str(place): item for place, item in enumerate(items, start=1)}
 
 
-def _path(node: Node) -> list[str] | None:
+def path_of(node: Node) -> list[str] | None:
     match node:
         case Name(name):
             return name.split(".")
-        case Member(owner, key) if path := _path(owner):
+        case Member(owner, key) if path := path_of(owner):
             return [*path, *key.split(".")]
     return None
 
 
-def _follow(branch: Any, path: Sequence[str], trail: str) -> Any:
+def follow(branch: Any, path: Sequence[str], trail: str) -> Any:
     """Names may hold dots, so the longest run of the path that is a key wins."""
     if not isinstance(branch, Mapping):
         if path:
@@ -146,7 +165,7 @@ def _follow(branch: Any, path: Sequence[str], trail: str) -> Any:
     for length in range(len(path), 0, -1):
         wanted = ".".join(path[:length])
         if (key := wanted if wanted in branch else keys.get(spelling(wanted))) in branch:
-            return _follow(branch[key], path[length:], f"{trail}.{wanted}".lstrip("."))
+            return follow(branch[key], path[length:], f"{trail}.{wanted}".lstrip("."))
     if (term := ".".join(path)) in branch.get("coef", ()):
         raise ReportError(f"`{trail}.{term}` does not say which number", f"Write `{trail}.coef.{term}`.")
     place = f" in `{trail}`" if trail else " among the models"

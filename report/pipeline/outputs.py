@@ -1,11 +1,12 @@
 """Running outputs, and putting their elements together as the document."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from report.data.dataset import Dataset
-from report.errors import NotApplicable, located
+from report.errors import NotApplicable, ReportError, located
 from report.modeling.model import Model
 from report.modeling.remarks import model_remarks
 from report.pipeline.diagnostics import Tester
@@ -23,10 +24,13 @@ from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
 from report.text.phrases import Markdown, Words, escape_markdown
 
+#: A name that is one file on any system. Windows takes CON.csv for a device.
+_FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\.)\w[\w .()-]{0,70}\.\w{1,8}", re.IGNORECASE)
+
 
 @dataclass(frozen=True)
 class Findings:
-    """Everything that an output can draw on."""
+    """Everything that an output can draw on. `files` are those that outputs have saved."""
 
     spec: Spec
     registry: Registry
@@ -37,6 +41,18 @@ class Findings:
     words: Words
     tester: Tester
     live: LiveValues
+    files: dict[str, bytes] = field(default_factory=dict)
+
+    def save_file(self, name: str, content: bytes) -> None:
+        """The file is written with the report's own, or not at all."""
+        if not _FILE_NAME.fullmatch(name):
+            raise ReportError(
+                f"`{name}` cannot name a file in the output folder",
+                "Give a short name with an ending and no folder, such as prepared.csv.",
+            )
+        if name.casefold() in map(str.casefold, self.files):
+            raise ReportError(f"two outputs save `{name}`", "Give each file a name of its own.")
+        self.files[name] = content
 
 
 OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
@@ -47,10 +63,12 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
     "words": lambda findings: findings.words,
     "live": lambda findings: findings.live,
     "run_test": lambda findings: findings.tester,
+    "save_file": lambda findings: findings.save_file,
 }
 
 
 def compose(findings: Findings) -> Document:
+    findings.files.clear()
     if findings.spec.outputs is None:
         sections = automatic_layout(
             findings.data, findings.models, findings.results, findings.words, _declared(findings)
@@ -59,6 +77,13 @@ def compose(findings: Findings) -> Document:
     else:
         body = [element for step in findings.spec.outputs for element in elements_of(step, findings)]
     return document_of([*_failures(findings), *body, *_missing_notes(body, findings)], findings)
+
+
+def save_files(findings: Findings) -> None:
+    """Run only the outputs that save files, where no document is wanted."""
+    for step in findings.spec.outputs or ():
+        if "save_file" in findings.registry.bind("output", step, findings.spec.path.parent).needs:
+            list(elements_of(step, findings))
 
 
 def document_of(elements: Sequence[Element], findings: Findings) -> Document:

@@ -6,6 +6,7 @@ import polars as pl
 
 from report.data.dataset import Dataset
 from report.modeling.model import Model
+from report.pipeline.generated import GeneratedColumns, in_step
 from report.pipeline.models import other_models
 from report.pipeline.steps import asked_for, column_options, lazy_faults, supplies
 from report.plugin.bound import Bound
@@ -20,10 +21,11 @@ TRANSFORM_NEEDS: dict[str, Callable[[Dataset], object]] = {
 
 
 def transform(
-    data: Dataset, steps: Sequence[Step], spec: Spec, registry: Registry, fitted: Sequence[Model] = ()
+    data: Dataset, steps: Sequence[Step], spec: Spec, registry: Registry, generated: GeneratedColumns
 ) -> Dataset:
     for step in steps:
-        data = apply(registry.bind("transform", step, spec.path.parent), data, fitted)
+        bound = registry.bind("transform", step, spec.path.parent)
+        data = apply(bound, generated.added(data, in_step(bound)), generated.fitted)
     return data
 
 

@@ -9,7 +9,8 @@ import polars as pl
 from report.data.columns import Lost
 from report.data.index import HIDDEN
 from report.errors import ReportError
-from report.language.nodes import value_text
+from report.language.nodes import Call, text_of, value_text
+from report.language.parser import parse
 from report.modeling.plan import Plan
 from report.pipeline.steps import options_in_role
 from report.plugin.bound import Bound
@@ -17,7 +18,7 @@ from report.plugin.option_types import Role
 from report.spec.model import ModelSpec
 from report.text.phrases import Phrase, Words
 
-MAX_GROUPS = 500
+MAX_GROUPS = 5_000
 _GROUP, _INSIDE = f"{HIDDEN}group", f"{HIDDEN}inside"
 
 
@@ -46,7 +47,7 @@ def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> 
     groups = list(_groups(plan, spec)) if spec.by else [("", plan)]
     for values, (group, own) in itertools.product(itertools.product(*listed.values()), groups):
         parts = dict(zip(listed, map(value_text, values), strict=True)) | (
-            {spec.by.text: group} if spec.by else {}
+            {", ".join(by_columns(spec)): group} if spec.by else {}
         )
         added, label = ", ".join(parts.values()), spec.label or spec.name
         variant = ", ".join([spec.variant, *parts.values()] if spec.variant else parts.values())
@@ -61,29 +62,49 @@ def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> 
         )
 
 
+def by_columns(spec: ModelSpec) -> list[str]:
+    """Several columns are written c(industry, year), as for a function's `by`."""
+    if spec.by and spec.by.text.startswith("c(") and isinstance(node := parse(spec.by.text), Call):
+        return list(map(text_of, node.arguments)) or [spec.by.text]
+    return [spec.by.text] if spec.by else []
+
+
 def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
+    """A group for each combination of the `by` columns' values that the subset has."""
     assert spec.by is not None
-    by, inside = plan.data.variable(spec.by.text), pl.lit(True) if plan.subset is None else plan.subset
-    rows = plan.data.frame.with_columns(by.expr.alias(_GROUP), inside.alias(_INSIDE)).filter(_INSIDE)
-    sizes = dict(rows.group_by(_GROUP).len().collect().iter_rows())
-    ungrouped = (Lost(Phrase("data.no_group", column=by.name), sizes.pop(None)),) if None in sizes else ()
+    columns = list(map(plan.data.variable, by_columns(spec)))
+    keys, name = [f"{_GROUP}{place}" for place in range(len(columns))], ", ".join(by.name for by in columns)
+    inside = pl.lit(True) if plan.subset is None else plan.subset
+    named = (by.expr.alias(key) for by, key in zip(columns, keys, strict=True))
+    rows = plan.data.frame.with_columns(*named, inside.alias(_INSIDE)).filter(_INSIDE)
+    sizes = {row[:-1]: row[-1] for row in rows.group_by(keys).len().collect().iter_rows()}
+    missing = sum(sizes.pop(values) for values in list(sizes) if None in values)
+    ungrouped = (Lost(Phrase("data.no_group", column=name), missing),) if missing else ()
     if not 0 < len(sizes) <= MAX_GROUPS:
         raise ReportError(
-            f"`{by.name}` has {len(sizes):,} values, and `by` takes from 1 to {MAX_GROUPS}",
+            f"`{name}` has {len(sizes):,} values, and `by` takes from 1 to {MAX_GROUPS:,}",
             "Name a column of categories; for many groups, use `for_each`.",
             spec.by.location,
         )
     data = replace(plan.data, lost=plan.data.lost + ungrouped)
     # Set apart once, each group costs only its own rows. Streamed data stay streamed.
-    parts = rows.collect().partition_by(_GROUP, as_dict=True) if data.is_in_memory else {}
-    for level in by.shown_levels(sizes):
-        part = parts[level.value,].lazy() if parts else None
-        text = " & ".join(
-            filter(None, (plan.subset_text and f"({plan.subset_text})", f"{by.name} = {level.name}"))
-        )
+    parts = rows.collect().partition_by(keys, as_dict=True) if data.is_in_memory else {}
+    ranks = [
+        {level.value: (rank, level) for rank, level in enumerate(by.shown_levels({key[at] for key in sizes}))}
+        for at, by in enumerate(columns)
+    ]
+    for values in sorted(sizes, key=lambda key: [ranks[at][value][0] for at, value in enumerate(key)]):
+        levels = [(by, ranks[at][values[at]][1]) for at, by in enumerate(columns)]
+        conditions = [f"{by.name} = {level.name}" for by, level in levels]
         yield (
-            level.name,
+            ", ".join(level.name for _, level in levels),
             replace(
-                plan, data=data, subset=inside & (by.expr == level.value), subset_text=text, subset_rows=part
+                plan,
+                data=data,
+                subset=pl.all_horizontal(inside, *(by.expr == level.value for by, level in levels)),
+                subset_text=" & ".join(
+                    filter(None, (plan.subset_text and f"({plan.subset_text})", *conditions))
+                ),
+                subset_rows=parts[values].lazy() if parts else None,
             ),
         )

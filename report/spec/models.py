@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from report.errors import ReportError, located, suggest
-from report.language.nodes import walk
+from report.language.nodes import quoted, walk
 from report.spec.formula_parts import DOT, FormulaParts, split_formula
 from report.spec.model import ModelSpec, PredictAt, Written
 from report.spec.shapes import ModelShape
@@ -201,6 +201,13 @@ def _steps(node: Node, reader: StepReader) -> dict[str, Any]:
     }
 
 
+def _as_one(columns: list[str]) -> str | None:
+    """Several are written c(a, b), as in a function's `by`."""
+    if len(columns) > 1:
+        return f"c({', '.join(each if '(' in each or '`' in each else quoted(each) for each in columns)})"
+    return columns[0] if columns else None
+
+
 def _models(name: str, entry: _Entry, reader: StepReader) -> list[ModelSpec]:
     node = Node(entry.keys)
     shape: ModelShape = validate(ModelShape, node, f"the model `{name}`")
@@ -215,7 +222,7 @@ def _models(name: str, entry: _Entry, reader: StepReader) -> list[ModelSpec]:
         label=shape.label,
         weights=written(shape.weights, "weights"),
         subset=written(shape.subset, "subset"),
-        by=written(shape.by, "by"),
+        by=written(_as_one(shape.by), "by"),
         focus=tuple(written(text, "focus", i) for i, text in enumerate(shape.focus)),
         estimates={term: written(text, "estimates", term) for term, text in shape.estimates.items()},
         predict=tuple(PredictAt(values, node.at("predict", i)) for i, values in enumerate(shape.predict)),

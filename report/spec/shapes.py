@@ -165,7 +165,7 @@ class ModelShape(Shape):
     se: Any = Field(None, description="Its covariance. The default is `classical`.")
     weights: Column | None = Field(None, description="The weight of each row.")
     subset: str | None = Field(None, description="A condition on rows, applied after lags are taken.")
-    by: Column | None = Field(None, description="A column: one fit for each of its values.")
+    by: OneOrMore[Column] = Field([], description="A column, or several: one fit for each of their values.")
     transforms: Any = Field(None, description="Transforms for this model only.")
     tests: Any = Field(None, description="Left out, tests that suit the model run. `[]` runs none.")
     estimates: dict[str, str] = Field({}, description="Named functions of the coefficients.")

@@ -92,7 +92,7 @@ MISTAKES = {
     "option outdented": (MODEL + "    tests:\n      - ljung_box:\n        lags: 2", 7, "ljung_box: {lags:"),
     "option beside a value": (DATA + "outputs:\n  - anova: m\n    title: A", 4, "name every option"),
     "list for one step": (MODEL + "    se: [hc1, hc3]", 5, "one step"),
-    "list for one column": (MODEL + "    by: [a, b]", 5, "one column"),
+    "list for one column": (MODEL + "    weights: [a, b]", 5, "one column"),
     "percent": (DATA + "confidence: 95", 2, "Type `confidence: 0.95`"),
     "percent sign": (DATA + "confidence: 90%", 2, "Type `confidence: 0.9`"),
     "level of significance": (DATA + "confidence: 0.01", 2, "Type `confidence: 0.99`"),

@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 import report
+from report.builtin.tables._differences import difference_rows
 from report.builtin.tables._statistics import (
     FLAG,
     cautions,
@@ -66,6 +67,7 @@ def compare(
     tests: bool | list[str] | str = False,
     estimates: bool | list[str] | str = True,
     ratios: bool = False,
+    difference: bool | list[str] | str = False,
 ) -> report.Table:
     """Models side by side, one to a column, as journals print them.
 
@@ -74,6 +76,8 @@ def compare(
     stand for all of their terms; `rename` gives a term another label. `tests` and `estimates` add rows:
     all of them, or those whose ids or names are listed. Once any of the models lists its tests, `tests: true`
     means the listed ones only. `ratios` shows odds or rate ratios for the models that have them.
+    `difference` tests that a coefficient is the same in all the columns, or in each model's `by` groups: name
+    the terms, or write `true` for the focus.
     A statistic that cannot be compared across these models is flagged.
 
     Example:
@@ -100,6 +104,7 @@ def compare(
     ]
     keys = chosen_statistics(models, statistics)
     flagged, warnings = cautions(models, keys, words)
+    differences, joint_notes = difference_rows(models, every, difference, rename, words)
     sections = [
         *(list(_section(name, run, models, ratios, style, words)) for name, run in sections_of(terms)),
         [line for row in functions for line in _estimate_rows(row, [None] * count, style)],
@@ -107,6 +112,7 @@ def compare(
             *_effect_rows(models, _hidden_factors(every, terms), words),
             *_statistic_rows(models, keys, flagged, words),
         ],
+        differences,
         list(_test_rows(models, tests, words)),
     ]
     rows = [replace(row, rule_above=place == 0) for section in sections for place, row in enumerate(section)]
@@ -119,6 +125,7 @@ def compare(
         *reference_note(terms, words),
         *([words("tables.note.hidden", count=len(every) - len(terms))] if len(terms) < len(every) else []),
         *_own_notes(models, numbers, words),
+        *joint_notes,
         *warnings,
         *([stars_note(words)] if stars else []),
     ]

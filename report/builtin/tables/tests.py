@@ -1,3 +1,5 @@
+from collections.abc import Sequence
+
 import report
 from report.kits.stats import TestOutcome
 from report.kits.tables import Cell, distribution_text, null_text, sample_note
@@ -16,18 +18,31 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     if not model.tests:
         raise report.NotApplicable("it has no tests", "List some under the model's `tests`.")
     shown = model.tests if keep is None else [test for name in keep for test in _named(name, model)]
-    level = round(1 - model.confidence, 10)
+    nulls = [null_text(test, model, words) for test in shown]
+    notes = [words("tables.tests.covariance", value=model.covariance.label), sample_note(model, words)]
+    return tests_table(shown, nulls, model.confidence, words("tables.tests.title"), notes, words)
+
+
+def tests_table(
+    shown: Sequence[TestOutcome],
+    nulls: Sequence[str],
+    confidence: float,
+    title: str,
+    last_notes: Sequence[str],
+    words: report.Words,
+) -> report.Table:
+    level = round(1 - confidence, 10)
     verdicts = [_verdict(test, level) for test in shown]
     rows: list[list[Cell]] = [
         [
             test.title,
-            null_text(test, model, words),
+            null,
             distribution_text(test.distribution, test.df),
             report.Number(test.statistic, decimals=3),
             report.Number(test.p_value, "p_value"),
             words(f"tables.tests.{verdict}"),
         ]
-        for test, verdict in zip(shown, verdicts, strict=True)
+        for test, null, verdict in zip(shown, nulls, verdicts, strict=True)
     ]
     header = [words("tables.tests.test"), words("tables.tests.null"), words("tables.tests.statistic")]
     header += [
@@ -39,8 +54,7 @@ def tests(words: report.Words, *, model: report.Model, keep: list[str] | None = 
     notes += dict.fromkeys(
         words("model.group", label=test.title, group=test.note) for test in shown if test.note
     )
-    notes += [words("tables.tests.covariance", value=model.covariance.label), sample_note(model, words)]
-    return report.Table(header, rows, words("tables.tests.title"), notes)
+    return report.Table(header, rows, title, [*notes, *last_notes])
 
 
 def _named(name: str, model: report.Model) -> list[TestOutcome]:

@@ -5,6 +5,7 @@ from report.data.date_layouts import looks_like_period
 from report.data.dates import as_time
 from report.data.index import TIME
 from report.data.replay import NewRows
+from report.data.saving import data_file, in_source_order
 from report.data.variables import Level, Lineage, Operation, Variable
 from report.kits.columns.choosing import (
     Grouping,
@@ -34,9 +35,11 @@ __all__ = [
     "can_undo",
     "chosen_columns",
     "commonest_levels",
+    "data_file",
     "group_levels",
     "group_number",
     "grouping",
+    "in_source_order",
     "is_logged",
     "looks_like_period",
     "numeric_columns",
