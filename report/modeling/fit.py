@@ -10,6 +10,7 @@ from report.modeling.blocks import Array
 from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import Term
 from report.modeling.effects import Absorbed
+from report.modeling.groups import Groups
 from report.modeling.inference import Inference
 from report.modeling.predictors import Link, Predictor
 from report.modeling.sample import Sample
@@ -68,6 +69,7 @@ class Fit:
       scores, bread: with these every robust covariance works, as bread · meat · bread. `scores` is n × k,
         or a function that starts a pass over it, a run of rows at a time. `bread` is (−Hessian)⁻¹.
       leverages: the hat values, in the same form as `scores`, for hc2 and hc3.
+      score_groups: the scores mean something only when summed over each of these, so no `se` may split one.
       covariance: the errors to use when the spec names none, if they are not `vcov`.
       under: for a method whose estimates depend on its errors, as a bandwidth depends on the clusters. It is
         given what the `se` step returned, and gives the fit to report, with its own `covariance`.
@@ -89,6 +91,7 @@ class Fit:
       outputs: more outputs for the automatic layout. A mapping replaces the sections that it names.
       notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
       cautions: notes that would change a reader's belief in the result. The summary gives them too.
+      find_cautions: gives more, from the chosen covariance. A refit never calls it, and so pays nothing.
       is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
       details: anything else that the estimator leaves for its own tests and charts.
     """
@@ -125,6 +128,8 @@ class Fit:
     outputs: Sequence[WrittenStep] | Mapping[str, Sequence[WrittenStep]] | None = None
     under: Callable[[Covariance], "Fit"] | None = None
     details: object = None
+    score_groups: Groups | None = None
+    find_cautions: Callable[[Covariance], Sequence[Text]] | None = None
 
     def meaning_of(self, equation: str = "") -> Meaning | None:
         return self.meaning.get(equation) if isinstance(self.meaning, Mapping) else self.meaning

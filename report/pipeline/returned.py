@@ -117,7 +117,26 @@ def checked_covariance(covariance: object, fit: Fit, bound: Bound) -> Covariance
             "Return `sandwich.around(meat, label)`, `report.Draws`, or a matrix.",
         )
     matrix = _array(covariance.matrix, "matrix", fit.vcov.shape, bound)
-    return replace(covariance, matrix=matrix, label=covariance.label or bound.name)
+    return _keeping_groups_whole(
+        replace(covariance, matrix=matrix, label=covariance.label or bound.name), fit
+    )
+
+
+def _keeping_groups_whole(covariance: Covariance, fit: Fit) -> Covariance:
+    """For a fit with `score_groups`, robust errors are clustered by those, as in Stata's xtreg."""
+    if (groups := fit.score_groups) is None or covariance.is_classical or covariance.robust_to is None:
+        return covariance
+    if covariance.clusters and all(map(groups.is_nested_in, covariance.clusters)):
+        return covariance
+    is_robust = not (
+        covariance.clusters or covariance.distribution or "autocorrelation" in covariance.robust_to
+    )
+    if is_robust and isinstance(fit.covariance, Covariance):
+        return fit.covariance
+    raise NotApplicable(
+        Phrase("did.whole_units", unit=groups.name),
+        f"Remove `se`, or cluster by `{groups.name}` or by groups that hold each `{groups.name}` whole.",
+    )
 
 
 def checked_test(result: object, bound: Bound) -> TestResult:

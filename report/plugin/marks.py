@@ -43,7 +43,15 @@ class _Decorator:
 
 transform = _Decorator("transform", "outputs")
 estimator = _Decorator(
-    "estimator", "outcome", "weights", "effects", "instruments", "offset", "slopes", "incomplete"
+    "estimator",
+    "outcome",
+    "weights",
+    "effects",
+    "instruments",
+    "offset",
+    "slopes",
+    "incomplete",
+    "zero_weights",
 )
 covariance = _Decorator("covariance")
 test = _Decorator("test", "outputs")

@@ -17,6 +17,7 @@ class Capabilities:
         place. `several` takes `cbind(a, b) ~ x` and a list of formulas.
     offset: the formula may have `offset(z)`, which arrives as each block's `offset`.
     slopes: the absorbed effects may include `state[year]`.
+    zero_weights: rows of weight 0 stay in the sample.
     incomplete: the parts of the main formula that may be missing in a row. They arrive as NaN.
     outputs: shown with a transform or a test when the spec has no `outputs`.
     describes_sample: the output accounts for every lost row, so the report need not add a table that does.
@@ -31,3 +32,4 @@ class Capabilities:
     incomplete: Sequence[Literal["outcome", "regressors"]] = ()
     outputs: Sequence[WrittenStep] = ()
     describes_sample: bool = False
+    zero_weights: bool = False
