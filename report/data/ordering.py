@@ -1,6 +1,8 @@
 """Keys for sorting a column's values. Only text differs from its own order."""
 
+import itertools
 import re
+from collections.abc import Iterable
 from typing import Any
 
 _NUMBER = re.compile(r"((?:^-)?[0-9]+(?:,[0-9]{3}(?![0-9]))*(?:\.[0-9]+)?)")
@@ -31,3 +33,15 @@ def natural(value: Any) -> Any:
         for number, after in zip(rest[::2], rest[1::2], strict=True)
     ]
     return words, numbers, alphabetical(value)
+
+
+def sorts_by_number(texts: Iterable[str]) -> bool:
+    """Whether their numbers alone give these texts their natural order, as with bands or `grade 10`."""
+    keys = [natural(text) for text in texts]
+    if not all(numbers for _, numbers, _ in keys) or len({words for words, _, _ in keys}) > 1:
+        return False
+    # "6 months" and "2 years" are in different units, while "1 poor" and "2 fair" count up by one.
+    firsts = sorted(numbers[0][:2] for _, numbers, _ in keys)
+    units = {numbers[-1][2].strip(" +") for _, numbers, _ in keys if not numbers[0][1]} - {""}
+    is_numbered = all(b[0] - a[0] == 1 for a, b in itertools.pairwise(firsts))
+    return len(set(firsts)) == len(firsts) and (len(units) < 2 or is_numbered)

@@ -46,6 +46,7 @@ class Assumption:
     """An estimator's own row in the audit of assumptions.
 
     `remark` is always printed, and `if_rejected` when `test` rejects. `remedy` is a line of spec.
+    With no `test` it is called untestable, or only untested if `is_testable`.
     """
 
     name: Text
@@ -53,6 +54,20 @@ class Assumption:
     test: WrittenStep | None = None
     if_rejected: Text = ""
     remedy: str = ""
+    is_testable: bool = False
+
+
+@dataclass(frozen=True)
+class Nesting:
+    """Which fits are special cases of this one, beside those of the same `method` with fewer terms.
+
+    inside, on_boundary: their methods. On the boundary, one parameter is at the edge of its range.
+    given: whatever else both must share, such as a limit of censoring.
+    """
+
+    inside: Sequence[Text] = ()
+    on_boundary: Sequence[Text] = ()
+    given: object = None
 
 
 @dataclass(frozen=True)
@@ -61,6 +76,7 @@ class Fit:
 
     The parameters
       terms: a name or a `Term` for each, if they are not simply the columns of X.
+      ranges: those that are bounded, by name. Their Wald intervals stay within the bounds.
       dropped: the names of the columns that were left out as collinear.
       basis: for accuracy, `vcov`, `bread` and `scores` may be those of θ, where d coef = basis @ dθ.
 
@@ -77,6 +93,7 @@ class Fit:
     Prediction
       predict: a function of (coef, X) that gives a value for each row, or a column for each of several
         outcomes, which `predicts` names. Left out, it is X @ coef if the parameters are X's columns.
+      probabilities: the places in `predicts` of those that are probabilities, whose intervals stay in (0, 1).
       link: X @ coef goes through this.
       fitted: each row's fitted value, where that is no function of X alone, as in a time series.
 
@@ -92,6 +109,9 @@ class Fit:
       notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
       cautions: notes that would change a reader's belief in the result. The summary gives them too.
       find_cautions: gives more, from the chosen covariance. A refit never calls it, and so pays nothing.
+      likelihood_kind: likelihoods compare only within a kind: by default "discrete" with a link, or else
+        "continuous".
+      nesting: the models that a likelihood-ratio test may compare it with.
       is_least_squares: the residuals are those of least squares on X, so its diagnostics apply.
       details: anything else that the estimator leaves for its own tests and charts.
     """
@@ -130,6 +150,10 @@ class Fit:
     details: object = None
     score_groups: Groups | None = None
     find_cautions: Callable[[Covariance], Sequence[Text]] | None = None
+    nesting: Nesting = Nesting()
+    probabilities: Sequence[int] = ()
+    ranges: Mapping[str, Literal["positive", "correlation"]] = field(default_factory=dict)
+    likelihood_kind: str = ""
 
     def meaning_of(self, equation: str = "") -> Meaning | None:
         return self.meaning.get(equation) if isinstance(self.meaning, Mapping) else self.meaning

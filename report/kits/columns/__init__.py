@@ -4,6 +4,7 @@ from report.data.columns import Column, Lost
 from report.data.date_layouts import looks_like_period
 from report.data.dates import as_time
 from report.data.index import TIME
+from report.data.ordering import sorts_by_number
 from report.data.replay import NewRows
 from report.data.saving import data_file, in_source_order
 from report.data.variables import Level, Lineage, Operation, Variable
@@ -44,6 +45,7 @@ __all__ = [
     "looks_like_period",
     "numeric_columns",
     "some_columns_note",
+    "sorts_by_number",
     "undone",
     "ungrouped_note",
 ]
