@@ -23,6 +23,7 @@ class ModelFormula:
     effects: tuple[Product, ...] = ()
     endogenous: tuple[Product, ...] = ()
     instruments: tuple[Product, ...] = ()
+    slopes: tuple[tuple[Product, Node], ...] = ()
 
 
 def too_many_terms() -> ReportError:
@@ -72,6 +73,12 @@ def parse_formula(
     endogenous = None if instruments is None else parts.pop()
     effects = parts[0] if parts else None
     others = [part for part in (effects, endogenous, instruments) if part is not None]
+    for part in (outcome, main, endogenous, instruments):
+        if misplaced := part and next(filter(_has_slopes, walk(part)), None):
+            raise ReportError(
+                f"`{text_of(misplaced)}` absorbs a slope for each group, so it belongs after the `|`",
+                "Write y ~ x | state[year]. To see the slopes, write factor(state):year as a term.",
+            )
     taken = [name for part in (outcome, *others) for name in names_in(part)]
     dot = other_columns(taken) if "." in names_in(main) else ()
     expansion = _Expansion(resolve, members, forms_groups, dot)
@@ -84,10 +91,38 @@ def parse_formula(
     def expanded(part: Node | None, is_group: Callable[[Node], bool] = forms_groups) -> tuple[Product, ...]:
         return () if part is None else _Expansion(resolve, members, is_group).terms(part)
 
-    groups = expanded(effects and _carets_as_colons(effects), lambda node: True)
+    absorbed = expanded(effects and _carets_as_colons(effects), lambda node: True)
+    groups, slopes = _without_slopes(absorbed, members)
     return ModelFormula(
-        outcome, terms, expansion.intercept, groups, expanded(endogenous), expanded(instruments)
+        outcome, terms, expansion.intercept, groups, expanded(endogenous), expanded(instruments), slopes
     )
+
+
+def _has_slopes(node: Node) -> bool:
+    return isinstance(node, Call) and node.function in ("[", "[[")
+
+
+def _without_slopes(
+    absorbed: Sequence[Product], members: Callable[[Node], Sequence[Node]]
+) -> tuple[tuple[Product, ...], tuple[tuple[Product, Node], ...]]:
+    """`a[x]` is the effect `a` and its slopes on x. `a[[x]]` is only the slopes, and `a^b[x]` is of pairs."""
+    effects: dict[frozenset[Node], Product] = {}
+    slopes: list[tuple[Product, Node]] = []
+    for product in absorbed:
+        calls = [node for node in product if isinstance(node, Call) and _has_slopes(node)]
+        if len(calls) > 1 or sum(_has_slopes(each) for node in product for each in walk(node)) > len(calls):
+            raise ReportError(
+                f"`{':'.join(map(text_of, product))}` is not an effect with slopes",
+                "Write state[year], state[year, x] for two slopes, or state^sector[year] for pairs.",
+            )
+        groups = tuple(calls[0].arguments[0] if node in calls else node for node in product)
+        if not calls or calls[0].function == "[":
+            effects.setdefault(frozenset(groups), groups)
+        for variable in calls[0].arguments[1:] if calls else ():
+            if not isinstance(variable, Name | Call):
+                raise _needs_identity(variable)
+            slopes += ((groups, each) for each in members(variable))
+    return tuple(effects.values()), tuple(dict.fromkeys(slopes))
 
 
 def _carets_as_colons(effects: Node) -> Node:

@@ -51,6 +51,8 @@ class Binary:
 
 @dataclass(frozen=True)
 class Call:
+    """In a formula, `state[year]` is a call of `[` and `state[[year]]` one of `[[`, as in R."""
+
     function: str
     arguments: tuple["Node", ...]
     keywords: tuple[tuple[str, "Node"], ...] = ()
@@ -147,6 +149,8 @@ def text_of(node: Node) -> str:
             return operator + text_of(operand)
         case Binary(operator, left, right):
             return text_of(left) + (operator if operator in _UNSPACED else f" {operator} ") + text_of(right)
+        case Call("[" | "[[" as opener, (owner, *inner)):
+            return f"{text_of(owner)}{opener}{', '.join(map(text_of, inner))}{']' * len(opener)}"
         case Call(function, arguments, keywords):
             inside = [*map(text_of, arguments), *(f"{key} = {text_of(value)}" for key, value in keywords)]
             return f"{function}({', '.join(inside)})"

@@ -31,12 +31,15 @@ _WORD_OPERATORS = {"and": "&", "or": "|", "not": "!", "in": "%in%"}
 
 
 def parse(source: str) -> Node:
-    return within_depth(parse_unbounded(source))
+    return within_depth(_whole(_Parser(source)))
 
 
 def parse_unbounded(source: str) -> Node:
     """For formulas, whose long sums are taken apart in a loop and so need no bound."""
-    parser = _Parser(source)
+    return _whole(_Parser(source, is_formula=True))
+
+
+def _whole(parser: "_Parser") -> Node:
     node = parser.expression(0, 0)
     if parser.next.kind != "end":
         parser.reject()
@@ -72,7 +75,8 @@ def _generated(call: Call) -> Name:
 
 
 class _Parser:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, *, is_formula: bool = False) -> None:
+        self.is_formula = is_formula
         self.tokens = tokenize(source)
         self.position = 0
 
@@ -141,8 +145,25 @@ class _Parser:
             return Constant(_CONSTANTS[token.text])
         if token.kind == "name" and self.accept("("):
             call = self.call(token.text, depth)
-            return _generated(call) if call.function in ("residuals", "fitted") else self.with_level(call)
-        return self.members(Name(token.text))
+            if call.function in ("residuals", "fitted"):
+                return _generated(call)
+            return self.with_slopes(self.with_level(call), depth)
+        return self.members(self.with_slopes(Name(token.text), depth))
+
+    def with_slopes(self, groups: Node, depth: int) -> Node:
+        """fixest's `state[year]` and `state[[year]]`."""
+        if not (self.is_formula and self.accept("[")):
+            return groups
+        if self.next.kind in ("text", "number"):
+            self.position -= 1
+            return groups
+        opener = "[[" if self.accept("[") else "["
+        variables = [self.expression(0, depth + 1)]
+        while self.accept(","):
+            variables.append(self.expression(0, depth + 1))
+        for _ in opener:
+            self.close("]")
+        return Call(opener, (groups, *variables))
 
     def call(self, function: str, depth: int) -> Call:
         arguments, keywords = [], []

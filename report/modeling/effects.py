@@ -4,10 +4,10 @@ One pass totals every column by group. The effects then solve the dummies' own s
 by conjugate gradients, which touch no row again.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any
 
 import numpy as np
@@ -18,6 +18,7 @@ from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.groups import Groups
 from report.modeling.sample import Sample
 from report.modeling.shared import SharedWork
+from report.modeling.slopes import Dummies, Slope, spread
 
 TOLERANCE = 1e-13
 MAX_ITERATIONS = 20_000
@@ -38,46 +39,78 @@ _HUB = 10
 class Absorbed:
     """For each effect, its value in each group (rows) for each column of [X Z y], and the groups' weights.
 
-    `noise` bounds the error that sweeping leaves in each column.
+    `values` goes on with those of any `slopes`. `noise` bounds the error that sweeping leaves in each column.
     """
 
     groups: tuple[Groups, ...]
     values: tuple[Array, ...]
     weights: tuple[Array, ...]
     noise: Array
+    slopes: tuple[Slope, ...] = ()
+
+    @classmethod
+    def of(cls, sample: Sample, values: Array, weights: Sequence[Array], noise: Array) -> "Absorbed":
+        """From the values of all the sample's effects and slopes, one under another."""
+        parts = np.split(values, np.cumsum([each.groups.count for each in dummies_of(sample)])[:-1])
+        return cls(sample.effects, tuple(parts), tuple(weights), noise, sample.slopes)
+
+    @property
+    def dummies(self) -> list[Dummies]:
+        return [*map(Dummies, self.groups), *self.slopes]
 
     @property
     def parameters(self) -> int:
-        """One constant, and each effect's levels but one, as fixest counts."""
-        return 1 + sum(groups.count - 1 for groups in self.groups)
+        """One constant and each effect's levels but one, as fixest counts, and the slopes that are free."""
+        return 1 + sum(groups.count - 1 for groups in self.groups) + sum(each.rank for each in self.slopes)
+
+    @property
+    def average(self) -> Array:
+        """What the effects hold of each column, averaged over the sample."""
+        totals = [*self.weights, *(each.totals for each in self.slopes)]
+        return np.asarray(sum(map(np.matmul, totals, self.values)) / self.weights[0].sum())
+
+    def at(self, rows: slice | None, dummies: Sequence[Dummies] = ()) -> Array:
+        """What the effects hold of [X Z y] in these rows: of the sample, or else of new rows' `dummies`."""
+        return spread(dummies or self.dummies, self.values, rows)
 
     def swept(self, block: Block) -> Array:
         """The block's [X Z y], less the effects."""
-        columns = side_by_side(block.X, block.Z, block.net_y)
-        codes = [groups.codes[block.rows] for groups in self.groups]
+        assert block.rows is not None
+        columns, dummies = side_by_side(block.X, block.Z, block.net_y), self.dummies
         # The effects come row by row and the columns lie column by column: the cache must hold both.
         for start in range(0, len(columns), _SWEPT_ROWS):
-            run = slice(start, start + _SWEPT_ROWS)
-            first, *others = (
-                values.take(each[run], axis=0) for values, each in zip(self.values, codes, strict=True)
-            )
-            for other in others:
-                first += other
-            np.subtract(columns[run].T, first.T, out=columns[run].T)
+            run = columns[start : start + _SWEPT_ROWS].T
+            first = block.rows.start + start
+            run -= self.at(slice(first, first + run.shape[1]), dummies).T
         return columns
 
-    def determines(self, codes: Sequence[int]) -> bool:
-        """Whether the sum of these groups' effects, one of each kind, is known. Unlinked groups' is not."""
-        starts = np.cumsum([0, *(groups.count for groups in self.groups[:-1])])
-        return len(codes) == 1 or abs(float(self._invisible[starts + codes].sum())) < _UNLINKED
+    def shares(self, block: Block) -> Iterator[Array]:
+        """For each effect and slope, the leverage that it alone would give the block's rows."""
+        own = np.ones(len(block.y)) if block.weights is None else block.weights
+        for each, sizes in zip(self.dummies, [*self.weights, *(s.sizes for s in self.slopes)], strict=True):
+            yield each.times(each.spread(1 / np.where(sizes > 0, sizes, 1), block.rows), block.rows) * own
+
+    def determines(self, dummies: Sequence[Dummies]) -> NDArray[np.bool_]:
+        """Whether the sum of each new row's effects is known. That of unlinked groups is not."""
+        if len(dummies) == 1:
+            return np.ones(len(dummies[0].groups.codes), dtype=bool)
+        return np.asarray(np.abs(spread(dummies, self._invisible)) < _UNLINKED)
 
     @cached_property
-    def _invisible(self) -> Array:
+    def _invisible(self) -> list[Array]:
         """Random effects, less what the rows can recover of them: a shift that changes no fitted value."""
-        table = _cross_table(self.groups, [groups.sizes.astype(float) for groups in self.groups], None)
+        table = cross_table(self.dummies, None)
         effects = np.random.default_rng(0).normal(size=(table.shape[0], 1))
+        # A slope's share is on the scale of its column.
+        sizes = np.concatenate([each.groups.sizes for each in self.dummies])
+        effects *= np.sqrt(sizes / table.diagonal())[:, None]
         totals = table @ effects
-        return (effects - _conjugate_gradients(table, totals, (effects * totals).sum(axis=0)))[:, 0]
+        shift = (effects - solve_effects(table, totals, (effects * totals).sum(axis=0)))[:, 0]
+        return np.split(shift, np.cumsum([len(each) for each in self.values])[:-1])
+
+
+def dummies_of(sample: Sample) -> list[Dummies]:
+    return [*map(Dummies, sample.effects), *sample.slopes]
 
 
 def absorb(sample: Sample) -> Absorbed:
@@ -85,7 +118,7 @@ def absorb(sample: Sample) -> Absorbed:
     effects, keys = sample.effects, sample.column_keys
     shared = sample.selection.plan.shared if keys or not sample.weights else SharedWork()
     scope, width = (
-        (effects, sample.weights and sample.weights.name),
+        (effects, tuple(each.name for each in sample.slopes), sample.weights and sample.weights.name),
         len(sample.terms) + len(sample.instruments) + 1,
     )
 
@@ -101,21 +134,21 @@ def absorb(sample: Sample) -> Absorbed:
         if table is None:
             solution /= sizes[0][:, None]
         else:
-            solution = _conjugate_gradients(table, solution, squares)
+            solution = solve_effects(table, solution, squares)
             noise += 1e4 * TOLERANCE * np.sqrt(squares)
         solution[: effects[0].count] += origin
         return list(zip(solution.T, noise, strict=True))
 
     solved = shared.together([(scope, key) for key in keys], solve) if keys else solve(list(range(width)))
     solutions, noise = zip(*solved, strict=True)
-    values = np.split(np.stack(solutions, axis=1), np.cumsum([groups.count for groups in effects])[:-1])
-    return Absorbed(effects, tuple(values), tuple(links()[0]), np.array(noise))
+    return Absorbed.of(sample, np.stack(solutions, axis=1), links()[0], np.array(noise))
 
 
 def _group_totals(sample: Sample, chosen: list[int] | None) -> tuple[Array, Array, Array]:
     """Each group's weighted totals of the chosen columns of [X Z y], their squares, and their origin."""
     width = len(chosen) if chosen else len(sample.terms) + len(sample.instruments) + 1
-    totals = [np.zeros((width, groups.count)) for groups in sample.effects]
+    dummies = dummies_of(sample)
+    totals = [np.zeros((width, each.groups.count)) for each in dummies]
     squares, origin = np.zeros(width), None
     for block in sample.blocks():
         columns = side_by_side(block.X, block.Z, block.net_y)
@@ -125,39 +158,47 @@ def _group_totals(sample: Sample, chosen: list[int] | None) -> tuple[Array, Arra
         columns -= origin
         weighted = columns if block.weights is None else columns * block.weights[:, None]
         squares += np.einsum("ij,ij->j", weighted, columns)
-        for groups, total in zip(sample.effects, totals, strict=True):
-            groups.add_to(total, block.rows, weighted)
+        for each, total in zip(dummies, totals, strict=True):
+            each.groups.add_to(total, block.rows, each.times(weighted, block.rows))
     assert origin is not None
     return np.ascontiguousarray(np.concatenate(totals, axis=1).T), squares, origin
 
 
 def _links(sample: Sample) -> tuple[list[Array], Any]:
     """The groups' weights and, for several effects, their cross table."""
-    effects, weights = sample.effects, None
-    if sample.weights:
-        weights = np.concatenate([block.weights for block in sample.blocks() if block.weights is not None])
-    sizes = [
-        g.sizes.astype(float) if weights is None else np.bincount(g.codes, weights).astype(float)
-        for g in effects
-    ]
-    return sizes, _cross_table(effects, sizes, weights) if len(effects) > 1 else None
+    dummies, weights = dummies_of(sample), sample.array("weights") if sample.weights else None
+    sizes = [_sizes(each, weights) for each in dummies[: len(sample.effects)]]
+    return sizes, cross_table(dummies, weights) if len(dummies) > 1 else None
 
 
-def _cross_table(effects: Sequence[Groups], sizes: Sequence[Array], weights: Array | None) -> Any:
+def _shared(first: Dummies, second: Dummies, weights: Array | None) -> Array | None:
+    """Each row's part in the product of two sets of dummies. None if all are 1."""
+    factors = [each for each in (first.column, second.column, weights) if each is not None]
+    return reduce(np.multiply, factors) if factors else None
+
+
+def _sizes(dummies: Dummies, weights: Array | None) -> Array:
+    """A group that has no slope is given the size 1, and its totals of zero then give it no effect."""
+    shared, groups = _shared(dummies, dummies, weights), dummies.groups
+    sizes = groups.sizes if shared is None else np.bincount(groups.codes, shared)
+    return np.where(sizes > 0, sizes, 1.0)
+
+
+def cross_table(dummies: Sequence[Dummies], weights: Array | None) -> Any:
     """D'WD for the dummies D: the weight that each pair of groups shares."""
     from scipy import sparse
 
-    table: list[list[Any]] = [[None] * len(effects) for _ in effects]
-    for i, first in enumerate(effects):
-        table[i][i] = sparse.diags_array(sizes[i], format="csr")
-        for j, second in enumerate(effects[:i]):
-            table[i][j] = first.shared_with(second, weights)
+    table: list[list[Any]] = [[None] * len(dummies) for _ in dummies]
+    for i, first in enumerate(dummies):
+        table[i][i] = sparse.diags_array(_sizes(first, weights), format="csr")
+        for j, second in enumerate(dummies[:i]):
+            table[i][j] = first.groups.shared_with(second.groups, _shared(first, second, weights))
             table[j][i] = table[i][j].T.tocsr()
     return sparse.block_array(table, format="csr")
 
 
-def _conjugate_gradients(table: Any, totals: Array, squares: Array) -> Array:
-    """Solve for every column at once.
+def solve_effects(table: Any, totals: Array, squares: Array) -> Array:
+    """Solve for every column at once, by conjugate gradients.
 
     The table is singular, so the equations are consistent only up to rounding, and no step can remove that
     part of the residual. There the iterates stall or diverge, so each column keeps its best one.

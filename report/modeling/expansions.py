@@ -20,6 +20,8 @@ from report.modeling.design import Indicators
 from report.text.phrases import Phrase
 
 MAX_DEGREE = 25
+#: The variables that form the groups, and the one on which each group has its own slope.
+Slopes = tuple[tuple[tuple[Variable, ...], Variable], ...]
 
 
 def listed(node: Node, data: Dataset) -> list[Node] | None:
@@ -72,6 +74,15 @@ def without_offsets(terms: Sequence[Product], data: Dataset) -> tuple[list[Produ
     if offset.type != "number" or offset.is_factor:
         raise ReportError(f"the offset `{offset.name}` is not a number", "Name a numeric column.")
     return others, offset
+
+
+def slope_variable(variable: Variable) -> Variable:
+    if variable.type == "text" or (variable.is_factor and variable.type != "logical"):
+        raise ReportError(
+            f"a slope needs numbers, and `{variable.name}` holds categories",
+            f"For an effect of each pair, write group^{variable.name}.",
+        )
+    return variable
 
 
 def indicators(call: Call, data: Dataset) -> tuple[Variable, ...]:

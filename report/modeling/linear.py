@@ -8,7 +8,7 @@ import numpy as np
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
-from report.modeling.effects import Absorbed, absorb
+from report.modeling.effects import absorb
 from report.modeling.fit import CLASSICAL, Fit
 from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
 from report.modeling.sample import Sample
@@ -54,14 +54,14 @@ def least_squares(sample: Sample) -> Fit:
 
     def leverages(block: Block) -> Array:
         orthonormal = rotated(block)[:, :-1]
-        return np.asarray(
-            np.einsum("ij,ij->i", orthonormal, orthonormal) + _leverage_of_effect(block, absorbed)
-        )
+        of_effects = absorbed.shares(block) if absorbed else ()
+        return np.asarray(sum(of_effects, np.einsum("ij,ij->i", orthonormal, orthonormal)))
 
     def by_block(function: Callable[[Block], Array]) -> Callable[[], Iterator[Array]]:
         return lambda: in_parallel(function, sample.blocks())
 
     identity = np.eye(regression.rank)
+    groupings = {each.groups.name for each in absorbed.dummies} if absorbed else set()
     return Fit(
         coef=regression.coef,
         vcov=identity * regression.ss_residual / df_residual,
@@ -70,7 +70,7 @@ def least_squares(sample: Sample) -> Fit:
         df_residual=df_residual,
         scores=by_block(scores),
         bread=identity,
-        leverages=by_block(leverages) if len(sample.effects) < 2 and not sample.instruments else None,
+        leverages=by_block(leverages) if len(groupings) < 2 and not sample.instruments else None,
         basis=regression.basis,
         stats=_statistics(sample, regression, totals, df_residual),
         is_least_squares=not sample.instruments,
@@ -139,13 +139,6 @@ def _residual_weights(regression: Regression, width: int) -> Array:
     return weights
 
 
-def _leverage_of_effect(block: Block, absorbed: Absorbed | None) -> Array | float:
-    if absorbed is None:
-        return 0.0
-    own = 1.0 if block.weights is None else block.weights
-    return own / absorbed.weights[0][absorbed.groups[0].codes[block.rows]]
-
-
 def _refuse_degenerate(sample: Sample, regression: Regression, totals: _Totals, df_residual: int) -> None:
     if df_residual <= 0:
         raise ReportError(
@@ -181,7 +174,7 @@ def _statistics(
     }
     if not sample.has_constant:
         stats["r_squared_centered"] = 1 - residual / totals.centred_ss
-    if any(groups.name for groups in sample.effects):
+    if sample.slopes or any(groups.name for groups in sample.effects):
         stats["r_squared_within"] = 1 - residual / swept_ss if residual else 1.0
     if residual and not sample.instruments:
         log_likelihood = (totals.log_weights - n * (math.log(2 * math.pi * residual / n) + 1)) / 2

@@ -17,7 +17,7 @@ from report.modeling import blocks as block_sizes
 from report.modeling.blocks import Array
 from report.modeling.design import level_codes, matrix
 from report.modeling.model import Model
-from report.modeling.predictors import INFINITE_SLOPE
+from report.modeling.predictors import INFINITE_SLOPE, LineWithEffects, Predictor
 from report.modeling.sample import Sample
 from report.modeling.underlying import Underlying, underlying
 from report.records.results import Coefficient
@@ -71,7 +71,7 @@ def _averaged(model: Model) -> tuple[MarginalEffect, ...]:
     ]
     outcomes = model.outcomes or ("",)
     totals, weight = np.zeros((len(wanted), len(outcomes), 1 + len(model.coef))), 0.0
-    absorbed = {name for effect in sample.selection.plan.effects for v in effect for name in v.columns}
+    absorbed = {name for variable in sample.selection.plan.absorbed_variables for name in variable.columns}
     hidden = np.array([effect.variable.name in absorbed for _, effect in wanted], dtype=bool)
     dropped = {column for column, term in enumerate(sample.terms) if term.name in model.fit.dropped}
     for rows in _rows(model, inputs, levels):
@@ -115,11 +115,16 @@ def _rows(model: Model, inputs: Underlying, levels: dict[int, tuple[Level, ...]]
     frame = sample.select(*(expr.alias(f"{HIDDEN}{place}") for place, expr in enumerate(exprs)))
     if sample.selection.plan.optional:
         frame = frame.drop_nulls()
-    users = _users(sample)
+    users, start = _users(sample), 0
+    # Through a link, a row's effects change its slope.
+    absorbed = model.fit.absorbed if model.line and model.line.link else None
     for batch in frame.collect_batches(chunk_size=block_sizes.block_rows(len(sample.terms) + len(exprs))):
         if batch.height:
             *columns, weights = (column.to_numpy() for column in batch)
-            yield _Rows(model, inputs, levels, users, columns, weights)
+            predictor, rows = model.require_predictor(), slice(start, start := start + batch.height)
+            if absorbed and model.line:
+                predictor = LineWithEffects(model.line, absorbed.at(rows))
+            yield _Rows(model, predictor, inputs, levels, users, columns, weights)
 
 
 def _users(sample: Sample) -> _Users:
@@ -137,6 +142,7 @@ class _Rows:
     """A run of the sample's rows. In `columns`, levels that are not numbers are held as their places."""
 
     model: Model
+    predictor: Predictor
     inputs: Underlying
     levels: dict[int, tuple[Level, ...]]
     users: _Users
@@ -152,7 +158,7 @@ class _Rows:
                 yield from self._contrasts(place)
             else:
                 change = self._derivative(place, values)
-                total = self.model.require_predictor().total_slope(self.model.coef, X, change, self.weights)
+                total = self.predictor.total_slope(self.model.coef, X, change, self.weights)
                 yield total, np.flatnonzero(change.any(axis=0)).tolist()
 
     def _contrasts(self, place: int) -> Iterator[tuple[Array, list[int]]]:
@@ -217,4 +223,4 @@ class _Rows:
         return change
 
     def _total_mean(self, X: Array) -> Array:
-        return self.model.require_predictor().total(self.model.coef, X, self.weights)
+        return self.predictor.total(self.model.coef, X, self.weights)

@@ -24,6 +24,7 @@ from report.modeling.parameters import predictor_of, terms_of
 from report.modeling.predictors import Line, Predictor
 from report.modeling.restrictions import Coefficients
 from report.modeling.sample import Sample
+from report.modeling.slopes import spread
 from report.modeling.threads import in_parallel
 from report.records.capabilities import Capabilities
 from report.records.results import Coefficient, Prediction, TestOutcome
@@ -268,8 +269,8 @@ class Model:
             fitted = block.y
         elif self.line:
             fitted = replace(block, X=X).index(self.coef)
-            for groups, effect in zip(self.sample.effects, self._effects, strict=False):
-                fitted += effect.take(groups.codes[block.rows])
+            if self.fit.absorbed:
+                fitted += spread(self.fit.absorbed.dummies, self._effects, block.rows)
             fitted = self.line.link.inverse(fitted) if self.line.link else fitted
         else:
             fitted = self.require_predictor().values(self.coef, block.design)[:, 0]

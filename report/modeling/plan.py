@@ -16,7 +16,14 @@ from report.language.formula import MAX_TERMS, ModelFormula, Product, parse_form
 from report.language.nodes import Call, Name, Node, children, names_in, text_of
 from report.language.parser import within_depth
 from report.modeling.design import Contrasted
-from report.modeling.expansions import indicators, lags_in, polynomial, without_offsets
+from report.modeling.expansions import (
+    Slopes,
+    indicators,
+    lags_in,
+    polynomial,
+    slope_variable,
+    without_offsets,
+)
 from report.modeling.formula_mistakes import (
     Products,
     refuse_endogenous_controls,
@@ -76,6 +83,7 @@ class Plan:
     regressors: Products
     intercept: bool
     effects: Products = ()
+    slopes: Slopes = ()
     endogenous: Products = ()
     instruments: Products = ()
     offset: Variable | None = None
@@ -127,10 +135,14 @@ class Plan:
         return _flat((self.outcomes, self.prediction_inputs, *self.instruments))
 
     @property
+    def absorbed_variables(self) -> tuple[Variable, ...]:
+        return _flat((*self.effects, *((*groups, variable) for groups, variable in self.slopes)))
+
+    @property
     def variables(self) -> tuple[Variable, ...]:
         """Everything that the model reads. A row must have all but the `optional` ones."""
         weights = (self.weights,) if self.weights else ()
-        return _flat((self.design_variables, *self.effects, weights, self.required))
+        return _flat((self.design_variables, self.absorbed_variables, weights, self.required))
 
 
 def _flat(products: Iterable[Sequence[Variable]]) -> tuple[Variable, ...]:
@@ -144,6 +156,10 @@ def plan_model(spec: ModelSpec, data: Dataset, needs: SampleNeeds, shared: Share
             plan = _absorbing_means(_linear(spec.formula.text, reader))
         else:
             plan = _nonlinear(spec.formula.text, data, tuple(needs.parameters))
+        if plan.slopes and needs.accepts.effects and not needs.accepts.slopes:
+            raise ReportError(
+                "this estimator cannot absorb a slope for each group", "Write factor(group):x as a term."
+            )
     others = [
         *plan.others,
         *(reader.other("", each) for each in spec.other_formulas),
@@ -168,7 +184,7 @@ def plan_model(spec: ModelSpec, data: Dataset, needs: SampleNeeds, shared: Share
         with located(spec.subset.location):
             plan = replace(plan, subset=data.condition(spec.subset.text), subset_text=spec.subset.text)
     with located(spec.formula.location):
-        for variable in (*plan.design_variables, *filter(None, [plan.weights])):
+        for variable in (*plan.design_variables, *(x for _, x in plan.slopes), *filter(None, [plan.weights])):
             if not variable.is_factor:
                 # A lag or a mean also reads rows outside the subset.
                 is_own = variable.expr.meta.is_row_separable(schema=data.schema)
@@ -239,7 +255,7 @@ class _FormulaReader:
         text = f"{outcome.name} ~ {written.text.strip().removeprefix('~')}" if outcome else written.text
         with located(written.location):
             formula = self.parse(text)
-            if formula.effects or formula.instruments:
+            if formula.effects or formula.slopes or formula.instruments:
                 raise ReportError(
                     "only a model's main formula can have a part after `|`", "Write factor(group) as a term."
                 )
@@ -252,13 +268,22 @@ def _linear(text: str, reader: _FormulaReader) -> Plan:
     formula, data = reader.parse(text), reader.data
     outcome, *more = reader.outcomes(formula.outcome)
     terms, offset = without_offsets(formula.terms, data)
+    slopes = tuple(
+        (groups, slope_variable(variable))
+        for product, node in formula.slopes
+        for groups in reader.products([product])
+        for variable in _flat(reader.products([(node,)]))
+    )
+    # With `state[[year]]` alone there is still a constant.
+    effects = reader.products(formula.effects) or (((),) if slopes else ())
     plan = Plan(
         data,
         outcome=outcome,
         regressors=reader.products(terms),
         offset=offset,
-        intercept=formula.intercept and not data.through_origin and not formula.effects,
-        effects=reader.products(formula.effects),
+        intercept=formula.intercept and not data.through_origin and not effects,
+        effects=effects,
+        slopes=slopes,
         endogenous=reader.products(formula.endogenous),
         instruments=reader.products(formula.instruments),
         others=tuple(OtherEquation(each.name, each) for each in more),
@@ -269,8 +294,10 @@ def _linear(text: str, reader: _FormulaReader) -> Plan:
             "Name it only between `|` and the second `~`, as in y ~ x | endogenous ~ z.",
         )
     if not plan.instruments:
-        refuse_instruments_as_effects(outcome, plan.regressors, plan.effects)
+        refuse_instruments_as_effects(outcome, plan.regressors, tuple(filter(None, effects)))
     refuse_endogenous_controls(plan.regressors, plan.endogenous, data)
+    if slopes and not (formula.effects or formula.intercept):
+        raise ReportError("a model with absorbed slopes always has a constant", "Remove the `0` or `- 1`.")
     if not (plan.predictors or plan.intercept):
         raise ReportError(
             "the model has no terms to estimate", "Add a regressor, or write y ~ 1 for the mean."

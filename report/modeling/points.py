@@ -1,6 +1,7 @@
 """Predictions at the points that a spec's `predict` names, or at the rows of a frame."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -9,15 +10,16 @@ from numpy.typing import NDArray
 from report.data.dataset import Dataset
 from report.data.index import HIDDEN
 from report.data.replay import NewRows
+from report.data.variables import Variable
 from report.errors import ReportError
 from report.modeling.blocks import Array
+from report.modeling.groups import Groups
 from report.modeling.model import Model
 from report.modeling.prediction import Predicted, as_numbers, design_matrix, predict
 from report.modeling.sample import Sample
+from report.modeling.slopes import Dummies, slopes_at
 from report.records.results import Prediction, Scalar
 from report.text.phrases import Text
-
-_Codes = Sequence[NDArray[np.intp]]
 
 
 def new_row(at: Mapping[str, Scalar], data: Dataset) -> NewRows:
@@ -29,8 +31,8 @@ def predict_at(model: Model, at: Mapping[str, Scalar], say: Callable[[Text], str
     model.require_predictor()
     sample, rows = model.sample, new_row(at, model.sample.data)
     X = design_matrix(sample, {variable: rows.values(variable.node) for variable in sample.prediction_inputs})
-    groups = [_groups_at(sample, place, rows) for place in range(len(sample.effects))]
-    if unknown := [each.name for each, codes in zip(sample.effects, groups, strict=True) if codes[0] < 0]:
+    groups = _dummies_at(sample, rows)
+    if unknown := [each.groups.name for each in groups if each.groups.codes[0] < 0]:
         raise ReportError(
             f"the sample has no such `{unknown[0]}`, so its effect is unknown", "Name one that it has."
         )
@@ -56,7 +58,7 @@ def predict_rows(model: Model, frame: pl.DataFrame, say: Callable[[Text], str]) 
         frame.select(_needed(sample, frame.columns) or pl.int_range(len(frame)).alias("1")), sample.data
     )
     values = {variable: rows.values(variable.node) for variable in sample.prediction_inputs}
-    groups = [_groups_at(sample, place, rows) for place in range(len(sample.effects))]
+    groups = _dummies_at(sample, rows)
     known = _are_linked(model, groups, len(frame))
     for variable, series in values.items():
         known &= series.is_not_null().to_numpy() if variable.is_factor else np.isfinite(as_numbers(series))
@@ -64,7 +66,7 @@ def predict_rows(model: Model, frame: pl.DataFrame, say: Callable[[Text], str]) 
     X = X if values else X.repeat(known.sum(), axis=0)
     parts = []
     for outcome, predicted in _by_outcome(
-        model, X, [each[known] for each in groups], _weights(sample, rows)[known]
+        model, X, [each.where(known) for each in groups], _weights(sample, rows)[known]
     ):
         columns = np.full((len(vars(predicted)), len(frame)), np.nan)
         columns[:, known] = list(vars(predicted).values())
@@ -75,8 +77,11 @@ def predict_rows(model: Model, frame: pl.DataFrame, say: Callable[[Text], str]) 
 
 def _needed(sample: Sample, names: Sequence[str]) -> list[str]:
     """The given columns that the model reads, whether as the data's own or as terms such as `lag(x)`."""
-    effects = (variable for variables in sample.selection.plan.effects for variable in variables)
-    variables = [*sample.prediction_inputs, *effects, *filter(None, [sample.weights])]
+    variables = [
+        *sample.prediction_inputs,
+        *sample.selection.plan.absorbed_variables,
+        *filter(None, [sample.weights]),
+    ]
     used = {name for variable in variables for name in (*variable.inputs, *variable.columns, variable.name)}
     return [name for name in names if (sample.data.find(name) or name) in used]
 
@@ -91,7 +96,9 @@ def _weights(sample: Sample, rows: NewRows) -> Array:
     return weights
 
 
-def _by_outcome(model: Model, X: Array, groups: _Codes, weights: Array) -> Iterator[tuple[Text, Predicted]]:
+def _by_outcome(
+    model: Model, X: Array, groups: Sequence[Dummies], weights: Array
+) -> Iterator[tuple[Text, Predicted]]:
     predictor, is_probability = model.require_predictor(), model.sample.outcome.is_factor
     for place, outcome in enumerate(model.outcomes or [""]):
         yield (
@@ -109,11 +116,25 @@ def _by_outcome(model: Model, X: Array, groups: _Codes, weights: Array) -> Itera
         )
 
 
-def _groups_at(sample: Sample, place: int, rows: NewRows) -> NDArray[np.intp]:
+def _dummies_at(sample: Sample, rows: NewRows) -> list[Dummies]:
+    """The new rows' place in each fixed effect, and then in each absorbed slope."""
+    plan = sample.selection.plan
+    effects = [
+        Dummies(replace(groups, codes=_codes_at(sample, groups, variables, rows)))
+        for groups, variables in zip(sample.effects, plan.effects, strict=False)
+    ]
+    pairs = zip(sample.slopes, plan.slopes, strict=True)
+    codes = [_codes_at(sample, slope.groups, variables, rows) for slope, (variables, _) in pairs]
+    values = [as_numbers(rows.values(slope.variable.node)) for slope in sample.slopes]
+    return effects + slopes_at(sample.slopes, codes, values)
+
+
+def _codes_at(
+    sample: Sample, groups: Groups, variables: Sequence[Variable], rows: NewRows
+) -> NDArray[np.int32]:
     """Each new row's code in one fixed effect, or −1 where the sample has no such group."""
-    groups, variables = sample.effects[place], sample.selection.plan.effects[place]
     if not variables:
-        return np.zeros(len(rows.frame), np.intp)
+        return np.zeros(len(rows.frame), np.int32)
     keys = [variable.expr.alias(f"{HIDDEN}{number}") for number, variable in enumerate(variables)]
     table = sample.select(*keys).with_columns(code=pl.Series(groups.codes)).unique("code").collect()
     wanted = pl.DataFrame(
@@ -127,20 +148,20 @@ def _groups_at(sample: Sample, place: int, rows: NewRows) -> NDArray[np.intp]:
     found = wanted.select(alike).join(
         table.with_columns(alike), wanted.columns, "left", maintain_order="left"
     )
-    return found["code"].fill_null(-1).to_numpy().astype(np.intp)
+    return found["code"].fill_null(-1).to_numpy().astype(np.int32)
 
 
-def _are_linked(model: Model, groups: _Codes, count: int) -> NDArray[np.bool_]:
+def _are_linked(model: Model, groups: Sequence[Dummies], count: int) -> NDArray[np.bool_]:
     """Whether the sum of each row's fixed effects is known."""
-    known: NDArray[np.bool_] = np.ones(count, bool) & np.all([codes >= 0 for codes in groups], axis=0)
-    if (absorbed := model.fit.absorbed) and len(groups) > 1:
-        known &= np.array([absorbed.determines(codes) for codes in np.column_stack(groups)], bool)
-    return known
+    known: NDArray[np.bool_] = np.ones(count, bool) & np.all(
+        [each.groups.codes >= 0 for each in groups], axis=0
+    )
+    return known & model.fit.absorbed.determines(groups) if model.fit.absorbed else known
 
 
 def _outside_range(sample: Sample, rows: NewRows, at: Mapping[str, Scalar]) -> tuple[str, ...]:
     outside: set[str] = set()
-    for variable in sample.predictors:
+    for variable in (*sample.predictors, *(slope.variable for slope in sample.slopes)):
         if not variable.is_factor:
             extent, number = sample.extent(variable), as_numbers(rows.values(variable.node))[0]
             if not extent.min <= number <= extent.max:

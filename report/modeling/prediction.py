@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 from scipy import special
 
 from report.data.variables import Variable
@@ -18,6 +17,7 @@ from report.modeling.fit import Fit
 from report.modeling.inference import Inference
 from report.modeling.predictors import CurvePredictor, Line, Predictor
 from report.modeling.sample import Sample
+from report.modeling.slopes import Dummies
 
 
 @dataclass(frozen=True)
@@ -60,12 +60,12 @@ def predict(
     inference: Inference,
     X: Array,
     outcome: int = 0,
-    groups: Sequence[NDArray[np.intp]] | None = None,
+    groups: Sequence[Dummies] | None = None,
     weights: Array | float = 1.0,
     *,
     is_probability: bool = False,
 ) -> Predicted:
-    """With fixed effects, `groups` holds the rows' codes in each; left out, the average effect is taken.
+    """With fixed effects, `groups` places the rows in each; left out, the average effect is taken.
 
     The interval is by the delta method: on the scale of a line's index, on the log-odds of a probability,
     and otherwise on the outcome's own scale.
@@ -74,15 +74,13 @@ def predict(
     extra_variance: Array | float = 0.0
     offset: Array | float = 0.0
     if absorbed := fit.absorbed:
-        effects = np.zeros((len(X), absorbed.values[0].shape[1]))
-        for place, (values, sizes) in enumerate(zip(absorbed.values, absorbed.weights, strict=True)):
-            effects += np.average(values, axis=0, weights=sizes) if groups is None else values[groups[place]]
+        effects = absorbed.average[None, :] if groups is None else absorbed.at(None, groups)
         k = X.shape[1] - (isinstance(predictor, Line) and predictor.offset is not None)
         X, offset = X.copy(), effects[:, -1]
         X[:, :k] -= effects[:, :k]
         # The effects' own variance is known only for a single one under classical errors.
-        known = inference.covariance.is_classical and (len(absorbed.groups) == 1 or groups is None)
-        size = absorbed.weights[0].sum() if groups is None else absorbed.weights[0][groups[0]]
+        known = inference.covariance.is_classical and (len(absorbed.values) == 1 or groups is None)
+        size = absorbed.weights[0].sum() if groups is None else absorbed.weights[0][groups[0].groups.codes]
         extra_variance = sigma**2 / size if known and sigma is not None else np.nan
     if isinstance(predictor, Line):
         centre, gradients = predictor.index(fit.coef, X) + offset, predictor.regressors(fit.coef, X)

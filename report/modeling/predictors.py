@@ -2,13 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from report.errors import NotApplicable
 from report.language.calculus import COMPLEX_STEP
-from report.modeling.blocks import Array
+from report.modeling.blocks import Array, side_by_side
 from report.modeling.plan import Curve
 from report.text.phrases import Phrase, Text
 
@@ -101,6 +101,41 @@ class Line(Predictor):
         slope = weights * link.slope(index)
         bend = weights * (link.slope(index + step) - link.slope(index - step)) / (2 * step)
         return np.append(slope @ rise, slope @ gradient + (bend * rise) @ self.regressors(coef, X))[None, :]
+
+
+@dataclass(frozen=True)
+class LineWithEffects(Predictor):
+    """A line on certain rows, of whose [X y] the fixed effects hold `effects`.
+
+    A change in the coefficients moves the effects too, so the gradient is in X less its effects.
+    """
+
+    line: Line
+    effects: Array
+
+    @property
+    def _shifted(self) -> Line:
+        return replace(self.line, offset=self.effects.shape[1] - 1)
+
+    def _with_offset(self, X: Array) -> Array:
+        return X if self.line.offset is not None else side_by_side(X, np.zeros(len(X)))
+
+    def _swept(self, X: Array) -> Array:
+        swept = np.subtract(self._with_offset(X), self.effects, order="F")
+        swept[:, -1] += 2 * self.effects[:, -1]
+        return swept
+
+    def values(self, coef: Array, X: Array) -> Array:
+        return self._shifted.values(coef, self._swept(X))
+
+    def gradients(self, coef: Array, X: Array) -> Array:
+        return self._shifted.gradients(coef, self._swept(X))
+
+    def total(self, coef: Array, X: Array, weights: Array) -> Array:
+        return self._shifted.total(coef, self._swept(X), weights)
+
+    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
+        return self._shifted.total_slope(coef, self._swept(X), self._with_offset(change), weights)
 
 
 @dataclass(frozen=True)

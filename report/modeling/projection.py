@@ -74,10 +74,15 @@ class Projection:
 
 
 def projection_of(model: Model) -> Projection | None:
-    """The model as a `Projection`. None if it is not least squares on X, or absorbs too many levels."""
+    """The model as a `Projection`. None unless it is least squares on X.
+
+    None too if it absorbs slopes, or too many levels.
+    """
     fit, sample = model.fit, model.sample
     other_levels = sum(sorted(groups.count for groups in sample.effects)[:-1])
     if not (fit.is_least_squares and model.line) or fit.basis is None or other_levels > MAX_OTHER_LEVELS:
+        return None
+    if sample.slopes:
         return None
     root = np.sqrt(model.whole("weights"))
     effects = EffectSpace(sample.effects, root) if sample.effects else None

@@ -52,6 +52,8 @@ def _remarks(model: Model) -> Iterator[Text]:
         yield Phrase("model.note.negative_r_squared")
     if sample.offset:
         yield Phrase("terms.offset", of=sample.offset.label)
+    for slope in sample.slopes:
+        yield Phrase("terms.slopes", on=slope.variable.label, of=slope.groups.label)
     if sample.from_demeaning:
         groups = [effect.label for effect in sample.effects if effect.name]
         yield (

@@ -19,6 +19,7 @@ from report.modeling.design import Levels, Part, Term, level_codes
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve
 from report.modeling.selection import Extent, Picked, Selection, pick
+from report.modeling.slopes import Slope, slopes_of
 from report.text.phrases import Phrase, Text
 
 _SAME_UNIT = pl.col("unit").diff() == 0
@@ -105,6 +106,20 @@ class Sample:
     @property
     def effects(self) -> tuple[Groups, ...]:
         return self.selection.effects
+
+    @cached_property
+    def slopes(self) -> tuple[Slope, ...]:
+        """The absorbed slopes of `state[year]`. Only an estimator that declares `slopes` is given any."""
+        if not (wanted := self.selection.plan.slopes):
+            return ()
+        values = self.select(
+            *(x.number.cast(pl.Float64).alias(f"{HIDDEN}{at}") for at, (_, x) in enumerate(wanted))
+        )
+        given = [
+            (self.selection.groups(variables), x, column.to_numpy())
+            for (variables, x), column in zip(wanted, values.collect(), strict=True)
+        ]
+        return slopes_of(given, self.effects, self.array("weights"))
 
     @property
     def singletons(self) -> int:

@@ -7,7 +7,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from report import ReportError
-from report.modeling.effects import _conjugate_gradients
+from report.modeling.effects import solve_effects
 
 rng = np.random.RandomState(0)
 N = 240
@@ -153,7 +153,7 @@ def test_effects_equal_a_direct_solve_whatever_the_rounding(monkeypatch, shape, 
     for rounding in (0, 1e-12, 1e-11):
         totals = dummies.T @ columns
         totals[:250] *= 1 + rounding
-        errors = dummies @ _conjugate_gradients(table, totals, squares) - fitted
+        errors = dummies @ solve_effects(table, totals, squares) - fitted
         assert (np.linalg.norm(errors, axis=0) <= 1e-9 * np.sqrt(squares)).all()
 
 

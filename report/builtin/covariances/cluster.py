@@ -27,6 +27,9 @@ def cluster(
     fewest = min(groups.count for groups in ways)
     nested = [effect for effect in sample.effects if any(map(effect.is_nested_in, ways))]
     k = sandwich.k - sum(effect.count - 1 for effect in nested)
+    # As in fixest, here even a slope that the other effects determine is counted.
+    k += sum(slope.groups.count - slope.rank for slope in sample.slopes)
+    k = min(k, sandwich.n - 1)
     factor = fewest / (fewest - 1) * (sandwich.n - 1) / (sandwich.n - k)
     each = [report.Phrase("covariances.clusters", column=g.label, count=g.count) for g in ways]
     label = report.Phrase("covariances.clustered", ways=each)

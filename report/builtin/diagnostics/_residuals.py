@@ -22,7 +22,7 @@ def sentences(notes: Sequence[Text]) -> Text:
 
 def has_fixed_effects(model: report.Model) -> bool:
     """The one mean that a demeaned model absorbs is an intercept, and does not count."""
-    return any(groups.count > 1 for groups in model.sample.effects)
+    return bool(model.sample.slopes) or any(groups.count > 1 for groups in model.sample.effects)
 
 
 def regressors(model: report.Model, block: FittedBlock) -> Array:
@@ -41,8 +41,7 @@ def standardized(model: report.Model) -> Iterator[tuple[FittedBlock, Array]]:
     sigma = model.fit.stats.get("sigma") or 1.0
     for block in model.blocks():
         residuals = block.source.weighted(block.residuals) / sigma
-        for groups, sizes in zip(absorbed.groups, absorbed.weights, strict=True) if absorbed else ():
-            share = (1.0 if block.weights is None else block.weights) / sizes[groups.codes[block.rows]]
+        for share in absorbed.shares(block.source) if absorbed else ():
             residuals /= np.sqrt(np.where(share < 1, 1 - share, 1))
         yield block, residuals
 

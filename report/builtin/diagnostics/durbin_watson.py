@@ -27,6 +27,8 @@ def durbin_watson(least_squares: report.Model) -> report.TestResult:
         raise report.NotApplicable(
             report.Phrase("diagnostics.serial.lagged_outcome", term=term.name), "Use `breusch_godfrey`."
         )
+    if model.sample.slopes:
+        raise report.NotApplicable(report.Phrase("terms.no_slopes"), "Use `se: {cluster: UNIT}`.")
     order = order_of(model.sample)
     follows = np.diff(order.positions) == 1
     if not follows.any():

@@ -51,7 +51,7 @@ def _classical(model: report.Model, names: list[str]) -> tuple[Array, Array]:
 
 def _check_pair(fixed: report.Model, random: report.Model) -> None:
     is_within = fixed.sample.effects and fixed.fit.is_least_squares and not fixed.sample.weights
-    if not is_within or "sigma_unit" not in random.stats:
+    if not is_within or fixed.sample.slopes or "sigma_unit" not in random.stats:
         raise report.NotApplicable(
             report.Phrase("estimators.declined.not_fixed_and_random"),
             "Fit one unweighted model as y ~ x | unit, and the other with `estimator: random_effects`.",

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 import report
+from report.builtin.estimators._absorbed import fit_absorbed
 from report.builtin.estimators._families import Family
 from report.builtin.estimators._outcome import Outcome, checked_outcome
 from report.builtin.estimators._separation import refuse_separation
@@ -73,6 +74,8 @@ class _Glm:
 
 def fit_family(sample: report.Sample, family: Family) -> report.Fit:
     """As R's glm: weights multiply each row's log-likelihood, and errors use the expected information."""
+    if sample.effects:
+        return fit_absorbed(sample, family)
     outcome = checked_outcome(sample, family)
     guesses = (replace(block, y=family.index_of((block.y + outcome.mean) / 2)) for block in sample.blocks())
     start = regress(replace(block, y=block.net_y) for block in guesses)

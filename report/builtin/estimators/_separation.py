@@ -44,12 +44,19 @@ def refuse_separation(
     if family.is_binary and (alone := culprits & _separate_alone(blocks)).any():
         culprits = alone
     names = [term.name for term, guilty in zip(terms, culprits, strict=True) if guilty and term.parts]
+    raise separation_error(sample, family, names, count)
+
+
+def separation_error(
+    sample: report.Sample, family: Family, names: Sequence[str], count: int
+) -> report.ReportError:
     listed = ", ".join(f"`{name}`" for name in names[:_NAMES_LISTED])
     more = f" and {len(names) - _NAMES_LISTED} more" if len(names) > _NAMES_LISTED else ""
     rows = f"all {count:,}" if count == sample.n else f"{count:,} of the {sample.n:,}"
-    raise report.ReportError(
+    return report.ReportError(
         f"separation: {listed}{more} {'predicts' if len(names) == 1 else 'together predict'} "
-        f"{'' if family.is_binary else 'a zero in '}`{sample.outcome.name}` perfectly in {rows} rows, "
+        f"{'' if family.is_binary else 'a zero in '}`{sample.outcome.name}` perfectly in {rows} rows"
+        f"{', given the fixed effects' if sample.effects else ''}, "
         "so no finite estimate exists",
         "Remove the term, merge its rare categories, or leave those rows out with `subset`.",
     )

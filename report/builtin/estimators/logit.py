@@ -3,7 +3,7 @@ from report.builtin.estimators._families import LOGIT
 from report.builtin.estimators._glm import fit_family
 
 
-@report.estimator(outcome="binary", weights=True, offset=True)
+@report.estimator(outcome="binary", weights=True, effects=True, slopes=True, offset=True)
 def logit(sample: report.Sample) -> report.Fit:
     """Logistic regression of a yes-or-no outcome, by maximum likelihood.
 

@@ -11,7 +11,7 @@ _SMALL_SAMPLE = 1000
 _SEASONS = {"quarterly": 4, "monthly": 12}
 
 
-@report.estimator(weights=True, effects=True, instruments=True, offset=True)
+@report.estimator(weights=True, effects=True, slopes=True, instruments=True, offset=True)
 def ols(sample: report.Sample) -> report.Fit:
     """Least squares, with any weights, offset, fixed effects and instruments that the model has. The default.
 

@@ -12,7 +12,7 @@ from report.kits.stats import weights_of
 _OVERDISPERSED = 1.25
 
 
-@report.estimator(weights=True, offset=True)
+@report.estimator(weights=True, effects=True, slopes=True, offset=True)
 def poisson(sample: report.Sample) -> report.Fit:
     """Poisson regression of a count, or of any outcome that is not negative, with a log link.
 
@@ -24,12 +24,17 @@ def poisson(sample: report.Sample) -> report.Fit:
         estimator: poisson
     """
     fit = fit_family(sample, POISSON)
+    sample = fit.sample or sample
     columns = [term.name not in fit.dropped for term in sample.terms]
     pearson, kind = 0.0, kind_of_count(sample)
     for block in sample.blocks():
-        mean = np.maximum(np.exp(replace(block, X=block.X[:, columns]).index(fit.coef)), np.finfo(float).tiny)
+        if fit.fitted is None:
+            mean = np.exp(replace(block, X=block.X[:, columns]).index(fit.coef))
+        else:
+            mean = fit.fitted[block.rows]
+        mean = np.maximum(mean, np.finfo(float).tiny)
         pearson += float(weights_of(block) @ (np.square(block.y - mean) / mean))
-    df = max(sample.n - len(fit.coef), 1)
+    df = fit.df_residual or max(sample.n - len(fit.coef), 1)
     dispersion, notes = pearson / df, []
     is_overdispersed = (
         dispersion > _OVERDISPERSED and (report.chi_squared_test(pearson, df).p_value or 0) < 0.05

@@ -3,7 +3,7 @@ from report.builtin.estimators._families import PROBIT
 from report.builtin.estimators._glm import fit_family
 
 
-@report.estimator(outcome="binary", weights=True, offset=True)
+@report.estimator(outcome="binary", weights=True, effects=True, slopes=True, offset=True)
 def probit(sample: report.Sample) -> report.Fit:
     """Probit regression of a yes-or-no outcome, by maximum likelihood.
 

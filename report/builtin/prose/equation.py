@@ -7,7 +7,7 @@ from pydantic import Field
 import report
 from report.builtin.prose._notation import Notation, signed_sum
 from report.kits.columns import Variable
-from report.kits.stats import Coefficient, CurvePredictor, has_probability_link
+from report.kits.stats import Coefficient, CurvePredictor, has_probability_link, named_effects
 from report.kits.tables import Element
 from report.kits.text import Markdown, suggest, syntax, tex_number, tex_text
 
@@ -88,7 +88,11 @@ def _linear(model: report.Model, notation: Notation, digits: int | None) -> str:
     groups = [" × ".join(notation.words.text(each.label) for each in variables) for variables in folded]
     rest = [report.Phrase("equation.dummies", of=label) for label in groups[:_MOST_TERMS]]
     if not model.sample.from_demeaning:
-        rest += [report.Phrase("equation.effects", of=effect.label) for effect in model.sample.effects]
+        rest += [report.Phrase("equation.effects", of=effect.label) for effect in named_effects(model.sample)]
+        rest += [
+            report.Phrase("terms.slopes_row", of=s.groups.label, on=s.variable.label)
+            for s in model.sample.slopes
+        ]
     extra = [notation.variable(model.sample.offset)] if model.sample.offset else []
     extra += map(notation.text, rest)
     if max(len(shown), len(groups)) > _MOST_TERMS:

@@ -35,6 +35,8 @@ def marginal_effects(words: report.Words, *, model: report.Model) -> report.Tabl
     notes = [_meaning(model, words), *model_notes(model, words), words("estimators.margins.delta")]
     if model.sample.weights:
         notes.append(words("estimators.margins.weighted"))
+    if model.fit.absorbed and model.fit.link:
+        notes.append(words("terms.margins_with_effects"))
     if hidden := list(dict.fromkeys(effect.name for effect in effects if effect.row is None)):
         notes.append(words("estimators.margins.left_out", names=hidden))
     title = words("estimators.margins.title")

@@ -36,6 +36,7 @@ from report.kits.stats.models import (
 )
 from report.kits.stats.order import Order, file_order, order_of, time_order
 from report.kits.stats.restrictions import restricted_space
+from report.modeling.absorbed_likelihood import AbsorbedMaximum, maximize_with_effects
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
@@ -68,6 +69,7 @@ __all__ = [
     "MAX_OTHER_LEVELS",
     "REGRESSION",
     "WEAK_F",
+    "AbsorbedMaximum",
     "Array",
     "Assumption",
     "Block",
@@ -126,6 +128,7 @@ __all__ = [
     "least_squares",
     "left_out",
     "maximize",
+    "maximize_with_effects",
     "maximum_likelihood",
     "most_influential",
     "named_effects",
