@@ -11,7 +11,7 @@ from report.data.dataset import Dataset
 from report.data.index import HIDDEN
 from report.data.variables import Variable, variable_of
 from report.errors import NotApplicable
-from report.language.nodes import Name
+from report.language.nodes import Name, names_in
 from report.modeling.blocks import Array, blocks_of
 from report.modeling.design import level_codes, matrix
 from report.modeling.sample import Sample
@@ -57,7 +57,17 @@ class Reassignment:
         self._check()
 
     def _follows(self, variable: Variable) -> bool:
-        return bool({*variable.columns, *variable.inputs} & set(self._columns))
+        """Whether it is made from a moving column, by any chain of recipes."""
+        data = self._sample.data
+        moving, seen = {data.columns[name].key for name in self._columns}, set()
+        pending = [data.columns[name] for name in variable.columns]
+        while pending:
+            column = pending.pop()
+            if column.key not in seen and (recipe := column.recipe):
+                names = filter(None, map(recipe.before.find, names_in(recipe.node)))
+                pending += (recipe.before.columns[name] for name in names)
+            seen.add(column.key)
+        return bool(seen & moving)
 
     def _coded(self, variable: Variable) -> pl.Expr:
         levels = self._sample.levels.get(variable)

@@ -24,6 +24,8 @@ _ROWS_PRINTED = 25
 _PANELS = 6
 _MODELS_READ = 4
 _GROUPS_OVERLAID = 6
+#: Under this key a fit's `outputs` may give the charts of a family of models, in place of `coef_plot`.
+_SEVERAL = "several"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ def automatic_layout(
         title = words("layout.model", label=model.label)
         if others:
             family = [model, *others]
-            own = Section("", _own_outputs(model), models=family)
+            own = Section("", _family_charts(family) or _own_outputs(model), models=family)
             title = words("layout.groups" if model.group else "layout.model", label=model.family)
             sections.append(Section(title, _of_family(family), [own]))
         elif place == 0 or len(singles) == 1:
@@ -150,10 +152,11 @@ def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -
         parts["checks"].append(Step("influence", {"model": model.name, "rows": 5}))
     own, location = model.fit.outputs or (), model.estimator.location
     if isinstance(own, Mapping):
+        own = {name: steps for name, steps in own.items() if name != _SEVERAL}
         if unknown := own.keys() - parts.keys():
             raise ReportError(
                 f"the layout has no section `{min(unknown)}`",
-                suggest(min(unknown), parts, "sections"),
+                suggest(min(unknown), [*parts, _SEVERAL], "sections"),
                 location,
             )
         parts |= {name: declared_steps(steps, location) for name, steps in own.items()}
@@ -206,12 +209,21 @@ def _side_by_side(models: Sequence[Model]) -> list[Step]:
     return [Step("compare", [model.name for model in models]), *plot]
 
 
+def _family_charts(models: Sequence[Model]) -> list[Step]:
+    """The estimator's own, if the family holds one of its options at several values."""
+    first, count = models[0], len({(model.specification, model.group) for model in models})
+    if count == len(models) or not isinstance(own := first.fit.outputs, Mapping):
+        return []
+    return declared_steps(own.get(_SEVERAL, ()), first.estimator.location)
+
+
 def _of_family(models: Sequence[Model]) -> list[Step]:
     """Groups or specifications have their tests as rows of the one table."""
     family, is_few = models[0].family, len(models) <= _GROUPS_OVERLAID
     focus = list(dict.fromkeys(key for m in models if not m.has_default_focus for key in m.focus))
     steps = [Step("compare", {"models": [family], "tests": True})]
-    steps.append(Step("coef_plot", {"models": [family], "keep": focus} if focus else family))
+    if not _family_charts(models):
+        steps.append(Step("coef_plot", {"models": [family], "keep": focus} if focus else family))
     is_few = is_few and len({model.specification for model in models}) == 1
     if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:
         steps.append(Step("fit_plot", family))

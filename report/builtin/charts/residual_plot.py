@@ -41,9 +41,11 @@ def residual_plot(
     name = words("charts.residual.weighted" if model.sample.weights else "charts.residual.axis")
     y = charts.Axis(with_unit(name, "" if model.sample.weights else outcome.unit, words), name)
     x = _axis(model, variable, cloud.bounds[0][0], cloud.bounds[1][0], words)
-    trend = cloud.trend(x, y)
+    tau = model.fit.stats.get("quantile")
+    trend = [] if tau else cloud.trend(x, y)
     over_time = variable is not None and variable.name == model.sample.data.time
     notes = [words("charts.residual.over_time" if over_time else "charts.residual.note")]
+    notes = [words("quantile.residuals", share=percent(tau))] if tau else notes
     notes += [words("charts.trend")] * len(trend) + cloud.notes(words) + _missing(model, cloud.count, words)
     low, high = (report.format_number(float(end[1])) for end in cloud.bounds)
     return charts.figure(

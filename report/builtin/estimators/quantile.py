@@ -81,7 +81,7 @@ def quantile(
         notes=notes,
         cautions=_cautions(int((np.abs(residuals) <= zero).sum()), sample.n, line.rank, tau),
         assumes=[stats.Assumption(_phrase("linear.name"), _phrase("linear.remark")), "sampling", "variation"],
-        outputs=["quantile_plot"],
+        outputs={"several": ["quantile_plot"]},
     )
 
 
