@@ -12,3 +12,4 @@ sur: {case: {formula: "cbind(y, w) ~ x + z"}}
 three_stage: {options: [z, iv1, iv2], case: {formula: "cbind(y, w) ~ x + z"}}
 independent_equations: {case: {formula: "cbind(y, w) ~ x + z", keys: "estimator: sur"}}
 system_fit: {case: {formula: "cbind(y, w) ~ x + z", keys: "estimator: sur"}}
+wider: {options: {columns: [x, y], names_from: firm, by: year}}

@@ -49,8 +49,11 @@ anderson_rubin <- function(vcov, effects = "") {
   p <- function(b) pf(at(b)$stat, 2, if (inherits(vcov, "formula")) 47 else at(b)$df2, lower.tail = FALSE) - 0.05
   list(statistic = at(0)$stat, set = c(uniroot(p, c(-5, -1.25), tol = 1e-12)$root, uniroot(p, c(-1.25, 2), tol = 1e-12)$root))
 }
+grunfeld <- subset(read.csv("specs/data/investment.csv"), firm %in% c("Chrysler", "IBM", "Westinghouse"))
+firms <- systemfit(invest ~ value + capital, "SUR", data = plm::pdata.frame(grunfeld, c("firm", "year")), methodResidCov = "noDfCor")
 write_json(
   list(
+    firms = unname(coef(firms)),
     systems = systems, independent = nrow(klein) * sum(correlations[upper.tri(correlations)]^2),
     hansen = list(robust = hansen(rows), cluster = hansen(d$state), weighted = hansen(rows, d$population)),
     rank = list(

@@ -1,16 +1,17 @@
 """A dynamic panel's equations in differences and in levels, and their instruments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
 import report
 from report.builtin.estimators._gmm import inverse_root
 from report.kits.columns import Variable
-from report.kits.stats import Array
+from report.kits.stats import Array, time_order
 
 #: The weight matrix has the square of this many cells.
 MAX_INSTRUMENTS = 3000
@@ -86,11 +87,12 @@ def instruments_of(
     upper = [sparse.csc_array(changes[:, : own.shape[1]] if stack.levels.size else changes)]
     lower = [sparse.csc_array(np.column_stack([own, dummies])[stack.levels])]
     for each in lagged:
+        lag = _lags_of(sample, each.variable)
         depths = range(each.first, min(each.last, int(periods.max())) + 1)
-        upper += [spread(values, stack.differences) for values in _lags(sample, each.variable, depths)]
+        upper += [spread(lag(depth), stack.differences) for depth in depths]
         if stack.levels.size:
-            later, earlier = _lags(sample, each.variable, range(back := max(each.first - 1, 1), back + 2))
-            lower.append(spread(later - earlier, stack.levels))
+            back = max(each.first - 1, 1)
+            lower.append(spread(lag(back) - lag(back + 1), stack.levels))
     Z = sparse.block_diag([sparse.hstack(upper), sparse.hstack(lower)], format="csr")
     in_levels = operator.T @ Z
     cross = (in_levels.T @ in_levels).toarray()
@@ -100,8 +102,18 @@ def instruments_of(
     return Z, inverse_root(cross / np.outer(scale, scale)) / scale[:, None]
 
 
-def _lags(sample: report.Sample, variable: Variable, depths: range) -> Iterator[Array]:
-    """From all of the data, since a row that lacks a regressor can still be an instrument."""
-    for depth in depths:
-        text = f"lag({variable.name}, {depth})" if depth else variable.name
-        yield sample.values(text).cast(float).to_numpy()
+def _lags_of(sample: report.Sample, variable: Variable) -> Callable[[int], Array]:
+    """Its value at any lag, for each row. A row outside the sample can still be an instrument."""
+    data = sample.data
+    is_placed = pl.col(data.unit or "").is_not_null() & pl.col(data.time or "").is_not_null()
+    order = time_order(sample.timeline(is_placed))
+    values = (
+        data.frame.select(variable.expr.cast(pl.Float64).filter(is_placed)).collect().to_series().to_numpy()
+    )
+    own = order.positions[sample.select(is_placed.cum_sum() - 1).collect().to_series().to_numpy()]
+
+    def at(depth: int) -> Array:
+        found = np.searchsorted(order.positions, own - depth)
+        return np.where((order.positions[found] == own - depth) & (depth < order.span), values[found], np.nan)
+
+    return at

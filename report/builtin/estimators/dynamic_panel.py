@@ -69,6 +69,9 @@ def dynamic_panel(
     last = sorted(range(len(kept)), key=lambda at: every[kept[at]].role == "internal")
     vcov, groups = found.vcov[np.ix_(last, last)], sample.groups(sample.data.unit or "")
     used = sample.without(~np.isin(np.arange(sample.n), stack.rows), _phrase("lost"))
+    clusters = used.groups(groups.name)
+    # The units' effects are removed whether or not the formula names them, and tables should say so.
+    used = used.absorbing(clusters, *(each for each in used.effects if each.name != groups.name))
     label = _phrase(f"errors_{steps}", unit=groups.label)
     serial = max(min(each.first for each in lagged), 2)
     return stats.MomentFit(
@@ -76,15 +79,13 @@ def dynamic_panel(
         vcov,
         [every[kept[at]] for at in last],
         distribution="z",
-        covariance=report.Covariance(
-            vcov, label, robust_to=["heteroskedasticity"], clusters=[used.groups(groups.name)]
-        ),
+        covariance=report.Covariance(vcov, label, robust_to=["heteroskedasticity"], clusters=[clusters]),
         dropped=[term.name for at, term in enumerate(every) if at not in kept and term.parts],
         sample=used,
         stats={"n_groups": count, "n_instruments": size},
         labels={"n_instruments": _phrase("n_instruments")},
         method=_phrase(f"{method}_{steps}"),
-        meaning=stats.Meaning(lead=_phrase("lead")),
+        meaning=stats.Meaning(),
         notes=list(_notes(terms, lagged, sample, method, collapse=collapse)),
         cautions=[_phrase("too_many", instruments=size, units=count)] if size >= count else [],
         assumes=["sampling", "variation", *_assumptions(method, serial)],

@@ -23,6 +23,7 @@ def sur(
     return replace(
         fit_system(sample, None, restrict or [], iterate=iterate).fit,
         method=report.Phrase(f"instruments.sur.{'iterated' if iterate else 'method'}"),
+        meaning={each.name: stats.Meaning() for each in equations},
         cautions=[report.Phrase("instruments.sur.simultaneous", terms=both)] if both else [],
         assumes=[
             "sampling",

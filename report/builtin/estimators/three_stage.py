@@ -74,7 +74,9 @@ def three_stage(
         meaning={each.name: meaning for each in equations},
         notes=[
             *system.fit.notes,
-            report.Phrase("instruments.three_stage.note", terms=[term.label for term in listed.terms]),
+            report.Phrase(
+                "instruments.three_stage.note", terms=[term.label for term in listed.terms if term.parts]
+            ),
         ],
         assumes=["sampling", validity, ERRORS],
         tests=["hansen"],

@@ -190,7 +190,12 @@ def _instruments(model: report.Model, run_test: Tester) -> list[Check]:
         is_weak = strength.test.statistic < WEAK_F
         remarks = [phrase("strength.doubtful", statistic=figure(strength.test.statistic))] if is_weak else []
         strength = replace(strength, verdict="doubtful" if is_weak else "met", remarks=remarks)
-    return [strength, _tested("validity", "sargan", "", model, run_test)]
+        strength = replace(strength, remedy="tests: [anderson_rubin]" if is_weak else "")
+    if model.covariance.is_classical:
+        return [strength, _tested("validity", "sargan", "", model, run_test)]
+    # Sargan's test assumes the very errors that this model does not.
+    hansen = partial(run_test.declared, model, "hansen")
+    return [strength, _verdict("validity", "", hansen, model, phrase("validity.rejected"))]
 
 
 def _variance(model: report.Model, run_test: Tester) -> Check:

@@ -72,7 +72,7 @@ def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
         yield phrase("lead.others")
     if groups := [effect.label for effect in named_effects(sample)]:
         yield phrase("lead.effects", groups=groups)
-    if instrumented := [term.label for term in model.terms if term.endogenous]:
+    if instrumented := list(dict.fromkeys(term.label for term in model.terms if term.endogenous)):
         yield phrase("lead.instruments", terms=instrumented)
     if model.dropped_terms:
         yield phrase("lead.dropped")

@@ -7,6 +7,7 @@ import polars as pl
 
 import report
 from report.data.index import TIME
+from report.kits.tables.terms import equation_label
 from report.kits.text import percent, period_ends
 from report.records.formatting import STAR_LEVELS
 from report.records.results import TestOutcome
@@ -115,7 +116,7 @@ def null_text(test: TestOutcome, model: report.Model, words: report.Words) -> st
     labels = {
         term.key: words("tables.tests.coefficient", term=term.label)
         if term.parts and not term.equation
-        else words("model.group", label=term.equation, group=term.label)
+        else words("model.group", label=equation_label(term.equation, [model], words), group=term.label)
         if term.equation
         else words.text(term.label)
         for term in model.terms

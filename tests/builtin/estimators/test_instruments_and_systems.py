@@ -140,3 +140,30 @@ def test_the_first_stage_has_stock_and_yogos_critical_values(document, formula, 
         f"dataset: DATA/cigarettes.csv\nmodels: {{m: {formula}}}\noutputs: [first_stage]"
     ).elements
     assert [cell.value for label, cell in table.foot if "Yogo" in label] == values
+
+
+def test_a_panel_is_spread_into_an_equation_for_each_unit(one_model):
+    model = one_model(
+        "{path: DATA/investment.csv, unit: firm, time: year}",
+        [f"invest_{firm} ~ value_{firm} + capital_{firm}" for firm in ("Chrysler", "IBM", "Westinghouse")],
+        transforms=[
+            {"wider": {"columns": ["invest", "value", "capital"], "names_from": "firm", "by": "year"}}
+        ],
+        estimator="sur",
+    )
+    assert model.coef == pytest.approx(R["firms"])
+
+
+def test_spreading_refuses_to_choose_between_two_rows(refusal):
+    wider = "wider: {columns: packs, names_from: year, by: cpi}"
+    assert "more than one row" in refusal(f"dataset: DATA/cigarettes.csv\ntransforms: [{wider}]")
+
+
+@pytest.mark.parametrize(("se", "title"), [("classical", "Sargan"), ("robust", "Hansen’s J")])
+def test_the_audit_judges_the_instruments_by_a_test_that_suits_the_errors(document, se, title):
+    model = f"{{formula: packs ~ 1 | price ~ tax + taxs, se: {se}}}"
+    table, *_ = document(
+        f"dataset: DATA/cigarettes.csv\nmodels: {{m: {model}}}\noutputs: [assumptions]"
+    ).elements
+    rows = (getattr(row, "cells", row) for row in table.rows)
+    assert [cells[1] for cells in rows if cells[0] == "Instruments agree"] == [title]

@@ -144,3 +144,10 @@ def test_the_between_estimator_is_least_squares_on_group_means(one_model):
     }
     model = one_model("DATA/investment.csv", STATIC["investment"], transforms=[means])
     assert_fits(model, PLM["static"]["investment"]["between"])
+
+
+def test_rows_outside_the_subset_are_still_instruments(one_model):
+    whole = one_model(UK, SHORT, estimator="dynamic_panel", transforms=[{"filter": "firm > 20"}])
+    part = one_model(UK, SHORT, estimator="dynamic_panel", subset="firm > 20 & year > 1976")
+    assert part.coef == pytest.approx(whole.coef)
+    assert [each.name for each in part.sample.effects] == ["firm"]
