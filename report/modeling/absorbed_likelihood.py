@@ -13,13 +13,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from report.errors import ReportError
-from report.modeling.blocks import Array, Block
+from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.effects import Absorbed, dummies_of
 from report.modeling.newton import MAX_PASSES
 from report.modeling.regression import condensed, solve, stacked
 from report.modeling.reweighting import EffectEquations
 from report.modeling.sample import Sample
-from report.modeling.threads import single_threaded_blas
+from report.modeling.threads import in_parallel, single_threaded_blas
 
 #: From y and the index: each row's log-likelihood, its slope, and minus its curvature.
 Derivatives = Callable[[Array, Array], tuple[Array, Array, Array]]
@@ -84,13 +84,13 @@ class _Search:
             derivatives,
             EffectEquations(dummies_of(sample)),
         )
-        whole, size = sample.whole, max(_RUN_CELLS // (len(sample.terms) + 1), 4 * len(sample.terms))
+        size = max(_RUN_CELLS // (len(sample.terms) + 1), 4 * len(sample.terms))
         self.runs = [slice(start, start + size) for start in range(0, sample.n, size)]
-        self.y, self.prior = whole.y, sample.array("weights")
+        self.y, self.prior = sample.array("y"), sample.array("weights")
         self.slopes, self.weights = np.empty(sample.n), np.empty(sample.n)
-        offset = np.zeros(sample.n) if whole.offset is None else whole.offset
+        offset = sample.array("offset") if sample.offset else 0.0
         self.evaluate(guess)
-        self._start(whole, guess - offset + self.slopes / self.weights)
+        self._start(guess - offset + self.slopes / self.weights)
         self.index = offset + self._change(self.theta, self.effects)
         self.log_likelihood = self.evaluate(self.index)
 
@@ -113,33 +113,31 @@ class _Search:
 
         return float(sum(self.each_run(run)))
 
-    def _start(self, whole: Block, working: Array) -> None:
+    def _start(self, working: Array) -> None:
         """One exact weighted regression, which also finds the collinear columns."""
-        X, equations, k = whole.X, self.equations, whole.X.shape[1]
-        self.origin, columns = X[0], np.empty((len(X), k + 1))
-        mean_weight = self.weights.mean()
+        equations, weights, n, k = self.equations, self.weights, self.sample.n, len(self.sample.terms)
+        self.origin, X = next(self.sample.blocks()).X[0], np.empty((n, k))
 
-        def centre(rows: slice) -> Array:
-            centred = X[rows] - self.origin
-            columns[rows, :k], columns[rows, k] = centred, working[rows]
-            return np.asarray(self.weights[rows] @ np.square(centred))
+        def centre(block: Block) -> Array:
+            centred = np.subtract(block.X, self.origin, out=X[block.rows])
+            return np.asarray(weights[block.rows] @ np.square(centred))
 
-        spreads = np.sqrt(sum(self.each_run(centre)) / self.weights.sum())
-        scale = np.append(np.where(spreads > 0, spreads, 1), 1)
-        equations.reweight(self.weights)
-        zeros = np.zeros((equations.size, k + 1))
-        means = equations.solve(equations.totals(columns) / scale, zeros, _TIGHT) * scale
+        spreads = np.sqrt(sum(in_parallel(centre, self.sample.blocks())) / weights.sum())
+        scale, mean_weight = np.append(np.where(spreads > 0, spreads, 1), 1), weights.mean()
+        equations.reweight(weights)
+        totals = np.column_stack([equations.totals(X), equations.totals(working)]) / scale
+        means = equations.solve(totals, np.zeros_like(totals), _TIGHT) * scale
 
         def sweep(rows: slice) -> Array:
-            columns[rows] -= equations.spread(means, rows)
-            return condensed(columns[rows] * np.sqrt(self.weights[rows] / mean_weight)[:, None])
+            effects = equations.spread(means, rows)
+            X[rows] -= effects[:, :k]
+            swept = side_by_side(X[rows], working[rows] - effects[:, k])
+            return condensed(swept * np.sqrt(weights[rows] / mean_weight)[:, None])
 
-        R = stacked(None, np.concatenate(self.each_run(sweep)))
-        first = solve(R, len(X), _NOISE * scale * np.sqrt(len(X)))
-        self.kept, self.rotation, self.means = first.kept, first.basis * np.sqrt(len(X)), means[:, :k]
-        padded, self.Q = np.zeros((k + 1, first.rank)), np.empty((len(X), first.rank))
-        padded[self.kept] = self.rotation
-        self.each_run(lambda rows: np.matmul(columns[rows], padded, out=self.Q[rows]))
+        first = solve(stacked(None, np.concatenate(self.each_run(sweep))), n, _NOISE * scale * np.sqrt(n))
+        self.kept, self.rotation, self.means = first.kept, first.basis * np.sqrt(n), means[:, :k]
+        self.Q = X if first.rank == k else np.empty((n, first.rank))
+        self.each_run(lambda rows: np.matmul(X[rows, self.kept], self.rotation, out=self.Q[rows]))
         self.theta, self.effects = np.linalg.solve(self.rotation, first.coef), means[:, k].copy()
         self.Q_means = np.zeros((equations.size, first.rank))
 

@@ -37,11 +37,12 @@ class EffectEquations:
         self._others = [place for place in range(len(dummies)) if place != self._largest]
         self._is_slow = False
         ones, starts = np.ones(self._rows), np.arange(self._rows + 1, dtype=np.int32)
-        self._members = [
-            sparse.csc_array((each.times(ones), each.groups.codes, starts), (each.groups.count, self._rows))
-            for each in dummies
-        ]
-        self._weighted = [each.copy() for each in self._members]
+
+        def members(each: Dummies) -> Any:
+            cells = (each.times(ones), each.groups.codes, starts)
+            return sparse.csc_array(cells, (each.groups.count, self._rows))
+
+        self._members, self._weighted = list(map(members, dummies)), list(map(members, dummies))
         self._links: dict[tuple[int, int], Any] = {}
         self._weights = ones
         self._sizes: list[Array] = []
@@ -109,7 +110,7 @@ class EffectEquations:
                 return None
             length = active * current / curvature
             rest += direction * length
-            largest += moved * length
+            largest += np.multiply(moved, length, out=moved)
             residual, previous = residual - image * length, current
         return None
 
@@ -123,7 +124,11 @@ class EffectEquations:
         counts = [self.dummies[place].groups.count for place in self._others]
         effects = dict(zip(self._others, np.split(rest, np.cumsum(counts)[:-1]), strict=True))
         linked = self.together([partial(self._links[self._largest, j].dot, effects[j]) for j in effects])
-        effects[self._largest] = (totals - sum(linked[1:], linked[0])) / self._sizes[self._largest]
+        largest = np.subtract(totals, linked[0], out=linked[0])
+        for other in linked[1:]:
+            largest -= other
+        largest /= self._sizes[self._largest]
+        effects[self._largest] = largest
 
         def image(i: int) -> Any:
             others = (self._links[i, j] @ effects[j] for j in effects if j != i)

@@ -225,3 +225,9 @@ def test_terms_are_described_in_the_reports_language(panel, language, labels, no
 def test_a_mistake_is_explained(panel, formula, keys, message):
     with pytest.raises(ReportError, match=message.replace("|", r"\|")):
         panel(formula, **keys)
+
+
+def test_a_comparison_shows_which_models_absorb_slopes(document):
+    spec = "models: {a: y ~ x | firm, b: 'y ~ x | firm[year]'}\noutputs: [{compare: [a, b]}]"
+    table = next(element for element in document(spec, DATA).elements if hasattr(element, "rows"))
+    assert ["Slopes on year by firm", "No", "Yes"] in [list(row.cells) for row in table.rows]

@@ -72,12 +72,11 @@ def _without_separation(
     sample: report.Sample, family: Family
 ) -> tuple[report.Sample, AbsorbedMaximum, list[Text]]:
     """The fit to the rows that are left, and a caution for terms that only the separated rows determined."""
-    y = sample.whole.y
     uniform, alone = _uninformative(sample, family, np.zeros(sample.n, dtype=bool))
     separated, first = np.zeros(sample.n, dtype=bool), None
     reason = report.Phrase("terms.lost.same_outcome" if family.is_binary else "terms.lost.only_zeros")
     while True:
-        rest, is_left = sample, np.ones(len(y), dtype=bool)
+        rest, is_left = sample, np.ones(sample.n, dtype=bool)
         for rows, why in (
             (uniform, reason),
             (separated, report.Phrase("terms.lost.separated")),
@@ -110,7 +109,7 @@ def _uninformative(
     Leaving out one group can make another uniform, so this repeats until none is.
     """
     uniform, alone = np.zeros((2, sample.n), dtype=bool)
-    is_event, effects, settled = sample.whole.y > 0, named_effects(sample), 0
+    is_event, effects, settled = sample.array("y") > 0, named_effects(sample), 0
     tallies = [np.bincount(2 * g.codes + is_event, minlength=2 * g.count).reshape(-1, 2) for g in effects]
     is_left, place, rows = ~gone, 0, np.flatnonzero(gone)
     while settled < len(effects):
@@ -126,7 +125,7 @@ def _uninformative(
 
 
 def _maximum(sample: report.Sample, family: Family) -> AbsorbedMaximum:
-    y, groups = sample.whole.y, max(sample.effects, key=lambda each: each.count)
+    y, groups = sample.array("y"), max(sample.effects, key=lambda each: each.count)
     means = np.bincount(groups.codes, y) / groups.sizes
     guess = family.index_of((y + means[groups.codes]) / 2)
     limits = 2 * y - 1 if family.is_binary else -1.0 * (y == 0)

@@ -235,6 +235,10 @@ def _effect_rows(
         cells = (words("tables.yes" if _controls_for(model, name) else "tables.no") for model in models)
         key = "effect" if name in labels else "controlled"
         yield Row([words(f"tables.compare.{key}", label=label), *cells])
+    absorbed = [{slope.name: slope for slope in model.sample.slopes} for model in models]
+    for name, slope in {name: slope for own in absorbed for name, slope in own.items()}.items():
+        heading = words("terms.slopes_heading", of=slope.groups.label, on=slope.variable.label)
+        yield Row([heading, *(words("tables.yes" if name in own else "tables.no") for own in absorbed)])
 
 
 def _controls_for(model: report.Model, name: str) -> bool:
