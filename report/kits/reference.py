@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-_KITS = ("stats", "tables", "charts", "text", "columns")
+_KITS = ("stats", "tables", "charts", "text", "columns", "adoption")
 _INTRODUCTION = """\
 # Public names
 

@@ -24,6 +24,8 @@ class ModelFormula:
     endogenous: tuple[Product, ...] = ()
     instruments: tuple[Product, ...] = ()
     slopes: tuple[tuple[Product, Node], ...] = ()
+    #: The term that was written first, wherever R's order puts it.
+    first: Product = ()
 
 
 def too_many_terms() -> ReportError:
@@ -94,7 +96,14 @@ def parse_formula(
     absorbed = expanded(effects and _carets_as_colons(effects), lambda node: True)
     groups, slopes = _without_slopes(absorbed, members)
     return ModelFormula(
-        outcome, terms, expansion.intercept, groups, expanded(endogenous), expanded(instruments), slopes
+        outcome,
+        terms,
+        expansion.intercept,
+        groups,
+        expanded(endogenous),
+        expanded(instruments),
+        slopes,
+        expansion.first,
     )
 
 
@@ -157,13 +166,15 @@ class _Expansion:
         self.forms_groups = forms_groups
         self.spellings: dict[str, Node] = {}
         self.dot = dot
+        self.first: Product = ()
         self.intercept = True
         self.order: dict[Node, int] = {}
 
     def terms(self, node: Node) -> tuple[Product, ...]:
         """As R orders them: by degree, and within a term by each variable's first mention."""
-        expanded = sorted(self.sum(node), key=len)
-        return tuple(tuple(sorted(term, key=self.order.__getitem__)) for term in expanded)
+        written = [tuple(sorted(term, key=self.order.__getitem__)) for term in self.sum(node)]
+        self.first = written[0] if written else ()
+        return tuple(sorted(written, key=len))
 
     def sum(self, node: Node) -> _Terms:
         signed = []

@@ -160,7 +160,14 @@ class Model:
     @property
     def cautions(self) -> list[Text]:
         """What the estimator and the tests found that would change a reader's belief."""
-        return [*self.fit.cautions, *(test.caution for test in self.tests if test.caution)]
+        return [*self._fit_cautions, *(test.caution for test in self.tests if test.caution)]
+
+    @cached_property
+    def _fit_cautions(self) -> list[Text]:
+        return [
+            *self.fit.cautions,
+            *(self.fit.find_cautions(self.covariance) if self.fit.find_cautions else ()),
+        ]
 
     def updated(self, **findings: Any) -> Model:
         """With its tests, estimates or predictions. What was worked out from the fit is kept."""

@@ -98,6 +98,8 @@ class Plan:
     others: tuple[OtherEquation, ...] = ()
     optional: frozenset[Variable] = frozenset()
     has_categories: bool = False
+    keeps_zero_weights: bool = False
+    first_term: tuple[Variable, ...] = ()
     contrasted: Contrasted = frozenset()
     shared: SharedWork = field(default_factory=SharedWork)
 
@@ -172,7 +174,7 @@ def plan_model(spec: ModelSpec, data: Dataset, needs: SampleNeeds, shared: Share
     parts = {"outcome": (plan.outcome,), "regressors": _flat(plan.regressors)}
     elsewhere = _flat(plan.other_regressors)
     optional = (v for part in needs.accepts.incomplete for v in parts[part] if v not in elsewhere)
-    plan = replace(plan, optional=frozenset(optional))
+    plan = replace(plan, optional=frozenset(optional), keeps_zero_weights=needs.accepts.zero_weights)
     if spec.weights:
         with located(spec.weights.location):
             plan = replace(plan, weights=data.variable(spec.weights.text))
@@ -280,6 +282,7 @@ def _linear(text: str, reader: _FormulaReader) -> Plan:
         data,
         outcome=outcome,
         regressors=reader.products(terms),
+        first_term=reader.products([formula.first])[0] if formula.first in terms else (),
         offset=offset,
         intercept=formula.intercept and not data.through_origin and not effects,
         effects=effects,

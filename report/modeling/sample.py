@@ -75,6 +75,11 @@ class Sample:
         return self.selection.plan.predictors
 
     @property
+    def first_term(self) -> tuple[Variable, ...]:
+        """The variables of the term that was written first. In X, a product comes after the plain terms."""
+        return self.selection.plan.first_term or self.predictors[:1]
+
+    @property
     def offset(self) -> Variable | None:
         """The sum of the formula's offsets, whose values are each block's `offset`."""
         return self.selection.plan.offset

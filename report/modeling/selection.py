@@ -175,7 +175,7 @@ def _usable(plan: Plan) -> Selection:
     for variable in plan.variables:
         if variable not in plan.optional:
             rules.append((Phrase("model.lost.missing", name=variable.name), variable.expr.is_not_null()))
-    if plan.weights:
+    if plan.weights and not plan.keeps_zero_weights:
         rules.append((Phrase("model.lost.zero_weight"), plan.weights.expr != 0))
     frame = plan.frame_for(*(rule for _, rule in rules))
     passed_over = 0 if frame is plan.data.frame else plan.data.rows - frame.select(pl.len()).collect().item()

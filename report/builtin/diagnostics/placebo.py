@@ -76,7 +76,7 @@ def placebo(
 def _target(model: report.Model, name: str) -> tuple[int, list[str]]:
     """The coefficient's place, and its columns. One with no column of X is the first term's effect."""
     sample, wanted = model.sample, "".join(name.split())
-    treatment = sample.predictors[:1]
+    treatment = sample.first_term
     slopes = [at for at, t in enumerate(model.terms) if t.role == "coefficient" and t.name != stats.INTERCEPT]
 
     def variables(place: int) -> list[str]:

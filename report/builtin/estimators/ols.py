@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
+from report.kits.adoption import two_way_cautions
 from report.kits.stats import WrittenStep, least_squares
 
 #: Beyond this many rows no inference leans on normal errors, and Breusch–Godfrey does all that
@@ -19,7 +20,11 @@ def ols(sample: report.Sample) -> report.Fit:
         estimator: ols
     """
     fit = least_squares(sample)
-    return replace(fit, tests=list(_tests(sample, fit.df_residual or 0)))
+    return replace(
+        fit,
+        tests=list(_tests(sample, fit.df_residual or 0)),
+        find_cautions=lambda _: two_way_cautions(sample, fit),
+    )
 
 
 def _tests(sample: report.Sample, df_residual: int) -> Iterator[WrittenStep]:
