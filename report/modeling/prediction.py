@@ -94,7 +94,7 @@ def predict(
     if link:
         low, high = np.sort([link.inverse(centre - reach), link.inverse(centre + reach)], axis=0)
         return Predicted(link.inverse(centre), low, high, unknown, unknown)
-    if is_probability and not isinstance(predictor, Line):
+    if (is_probability or outcome in fit.probabilities) and not isinstance(predictor, Line):
         with np.errstate(all="ignore"):
             low, high = (
                 special.expit(special.logit(centre) + s * reach / (centre - centre**2)) for s in (-1, 1)

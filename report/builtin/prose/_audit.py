@@ -76,7 +76,8 @@ def audit(model: report.Model, run_test: Tester) -> list[Check]:
 def _own(assumed: Assumption, model: report.Model, run_test: Tester) -> Check:
     remarks = [assumed.remark] if assumed.remark else []
     if assumed.test is None:
-        return Check("", "untestable", assumed.remedy, remarks, own_label=assumed.name)
+        verdict: Verdict = "untested" if assumed.is_testable else "untestable"
+        return Check("", verdict, assumed.remedy, remarks, own_label=assumed.name)
     check = _verdict(
         "", assumed.remedy, partial(run_test.declared, model, assumed.test), model, assumed.if_rejected
     )
@@ -201,7 +202,11 @@ def _instruments(model: report.Model, run_test: Tester) -> list[Check]:
 def _variance(model: report.Model, run_test: Tester) -> Check:
     link = model.fit.link
     remedy = "se: hc3" if model.fit.leverages is not None and model.sample.n < _FEW_FOR_HC1 else "se: robust"
-    if link:
+    own = next((test for test in model.tests if test.checks == "variance"), None)
+    if link and own:
+        check = _verdict("variance", remedy, lambda: own, model, phrase("variance.counts"))
+        check = replace(check, own_label=report.Phrase("specification.overdispersion.assumption"))
+    elif link:
         check = Check("variance", "untested", remedy, [phrase("variance.counts")])
     else:
         check = _tested("variance", "breusch_pagan", remedy, model, run_test)

@@ -100,7 +100,8 @@ class Interpreter:
     @cached_property
     def margins(self) -> dict[tuple[str, Level | None], Coefficient | None]:
         """The average marginal effect of each number, and of each level of a factor."""
-        if len(self.model.outcomes) > 1:
+        # An effect that several equations share would be read as that of one coefficient.
+        if len(self.model.outcomes) > 1 or len({term.equation for term in self.model.terms} - {""}) > 1:
             return {}
         try:
             effects = average_marginal_effects(self.model)

@@ -114,6 +114,11 @@ def statistic_cell(key: str, value: float | None) -> Cell:
     return report.Number(value, "count" if isinstance(value, int) else "real")
 
 
+def _likelihood_kinds(models: Sequence[report.Model]) -> set[str]:
+    fits = (model.fit for model in models if model.stats.get("log_likelihood"))
+    return {fit.likelihood_kind or ("discrete" if fit.link else "continuous") for fit in fits}
+
+
 def cautions(
     models: Sequence[report.Model], statistics: Sequence[str], words: report.Words
 ) -> tuple[set[str], list[str]]:
@@ -131,9 +136,9 @@ def cautions(
         flagged |= {"sigma"} & set(statistics)
         key = "differ_flagged" if flagged else "differ"
         notes.append(words(f"tables.compare.{key}", flag=FLAG, what=differing))
-    elif likelihoods and len({m.fit.link is None for m in models if m.stats.get("log_likelihood")}) > 1:
-        flagged = likelihoods
-        notes.append(words("tables.compare.likelihoods", flag=FLAG))
+    elif likelihoods and len(kinds := _likelihood_kinds(models)) > 1:
+        flagged, area = likelihoods, "tables.compare" if kinds == {"discrete", "continuous"} else "limited"
+        notes.append(words(f"{area}.likelihoods", flag=FLAG))
     shares = {"r_squared", "adj_r_squared"} & set(statistics)
     if (
         shares

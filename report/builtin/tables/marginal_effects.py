@@ -59,7 +59,7 @@ def _meaning(model: report.Model, words: report.Words) -> str:
             f"estimators.margins.on_{'levels' if outcome.is_factor else 'each'}", outcome=outcome.label
         )
     if model.outcomes:
-        return words("estimators.margins.on_mean", outcome=model.outcomes[0])
+        return words("limited.on_prediction", outcome=model.outcomes[0])
     if levels := model.sample.levels.get(outcome):
         event = words("interpretation.outcome.event", of=outcome.label, level=levels[1].name)
         return words("estimators.margins.on_probability", outcome=event)
