@@ -15,6 +15,7 @@ from report.errors import Location, ReportError, suggest
 from report.pipeline.analysis import find
 from report.pipeline.diagnostics import Tester
 from report.pipeline.outputs import Findings, compose
+from report.pipeline.steps import texts_in
 from report.plugin.files import built_in_files
 from report.plugin.plugin import PLACES, Plugin
 from report.plugin.registry import Registry
@@ -30,6 +31,7 @@ class Case:
     """The model `m` under test, with any further `keys` in YAML, and a model `other` to set beside it.
 
     A case with `own_formula` is for estimators, as only some can fit that formula.
+    `top` is any further YAML for the top level of the spec.
     """
 
     formula: str
@@ -37,6 +39,7 @@ class Case:
     dataset: str = "time: period"
     other: str = "formula: y ~ x"
     own_formula: str = ""
+    top: str = ""
 
 
 PANEL = "time: year, unit: firm"
@@ -176,6 +179,7 @@ def fitted_case(case: Case, registry: Registry | None = None) -> Findings:
             "models:",
             f"  m: {{formula: {case.formula!r}, {case.keys}}}",
             f"  other: {{tests: [], {case.other}}}",
+            case.top,
         ]
         Path(folder, "example.yaml").write_text("\n".join(lines), encoding="utf-8")
         return find(load_spec(Path(folder, "example.yaml")), registry or Registry(built_in_files()))
@@ -220,7 +224,8 @@ def _run(plugin: Plugin, step: Step, findings: Findings, formula: str) -> object
     if plugin.kind == "test":
         return tester.tested(findings.models[0], [step]).tests
     if plugin.kind == "output":
-        own = [model for model in findings.models if model.family == findings.models[0].family]
+        families = (findings.models[0].family, *texts_in(step.value))
+        own = [model for model in findings.models if model.family in families]
         alone = replace(findings, spec=replace(spec, outputs=(step,)), models=own, tester=tester)
         return compose(alone).elements
     return findings.results.models["m"]

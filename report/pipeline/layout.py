@@ -24,6 +24,8 @@ _ROWS_PRINTED = 25
 _PANELS = 6
 _MODELS_READ = 4
 _GROUPS_OVERLAID = 6
+#: Nobody reads a table of more models than this, so they have only their chart.
+_COLUMNS = 60
 #: Under this key a fit's `outputs` may give the charts of a family of models, in place of `coef_plot`.
 _SEVERAL = "several"
 
@@ -51,11 +53,13 @@ def automatic_layout(
         Section(words("layout.summary"), [Step("summary")]),
         Section(words("layout.data"), [*_data(data, models, results), *declared[""]]),
     ]
+    across = Section(words("several.layout_title"), [Step("across_models")])
     if len(models) == 1:
-        return [*sections, *_in_full(models[0], declared[models[0].name], words, level=1)]
+        return [*sections, *_in_full(models[0], declared[models[0].name], words, level=1), across]
     families = [list(groups) for _, groups in groupby(models, lambda model: model.family)]
     if len(singles := [first for first, *others in families if not others]) > 1:
         sections.append(Section(words("layout.comparison"), _side_by_side(singles)))
+    sections.append(across)
     for place, (model, *others) in enumerate(families):
         title = words("layout.model", label=model.label)
         if others:
@@ -221,8 +225,10 @@ def _of_family(models: Sequence[Model]) -> list[Step]:
     """Groups or specifications have their tests as rows of the one table."""
     family, is_few = models[0].family, len(models) <= _GROUPS_OVERLAID
     focus = list(dict.fromkeys(key for m in models if not m.has_default_focus for key in m.focus))
-    steps = [Step("compare", {"models": [family], "tests": True})]
-    if not _family_charts(models):
+    steps = [Step("compare", {"models": [family], "tests": True})] if len(models) <= _COLUMNS else []
+    if focus and not is_few and len({model.specification for model in models}) > 1:
+        steps.append(Step("spec_curve", family))
+    elif not _family_charts(models):
         steps.append(Step("coef_plot", {"models": [family], "keep": focus} if focus else family))
     is_few = is_few and len({model.specification for model in models}) == 1
     if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:

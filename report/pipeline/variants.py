@@ -8,9 +8,11 @@ import polars as pl
 
 from report.data.columns import Lost
 from report.data.index import HIDDEN
+from report.data.scopes import RowScope
 from report.errors import ReportError
 from report.language.nodes import Call, text_of, value_text
 from report.language.parser import parse
+from report.language.values import Value
 from report.modeling.plan import Plan
 from report.pipeline.steps import options_in_role
 from report.plugin.bound import Bound
@@ -75,6 +77,9 @@ def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
     columns = list(map(plan.data.variable, by_columns(spec)))
     keys, name = [f"{_GROUP}{place}" for place in range(len(columns))], ", ".join(by.name for by in columns)
     inside = pl.lit(True) if plan.subset is None else plan.subset
+    if plan.data.is_in_memory and not inside.meta.is_row_separable(schema=plan.data.schema):
+        # A condition that reads other rows, such as a group's size, would cost each group a whole pass.
+        inside = RowScope(plan.data).pinned(Value(inside, "logical")).expr
     named = (by.expr.alias(key) for by, key in zip(columns, keys, strict=True))
     rows = plan.data.frame.with_columns(*named, inside.alias(_INSIDE)).filter(_INSIDE)
     sizes = {row[:-1]: row[-1] for row in rows.group_by(keys).len().collect().iter_rows()}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 import report
-from report.kits.stats import across
+from report.kits import stats
 from report.kits.tables import Cell, Row, TermRow, chosen_rows, precision
 
 
@@ -24,7 +24,7 @@ def difference_rows(
         wanted = chosen_rows(terms, [asked] if isinstance(asked, str) else asked, None, own)
     if not wanted:
         raise report.NotApplicable("its focus has no term", "Name one, as in `difference: x`.")
-    joints: dict[tuple[int, ...], across.Joint] = {}
+    joints: dict[tuple[int, ...], stats.Joint] = {}
     rows: list[Row] = []
     notes: list[str] = []
     for term in wanted:
@@ -38,7 +38,7 @@ def difference_rows(
         are_pairs = all(len(places) == 2 for places in sets)
         for places in sets:
             if places not in joints:
-                joints[places] = across.joint([models[place] for place in places])
+                joints[places] = stats.joint([models[place] for place in places])
             both, last = joints[places], places[-1]
             test = both.test_equal([both.place(models[at], term.estimates[at].key) for at in places])
             gap = term.estimates[last].estimate - term.estimates[places[0]].estimate

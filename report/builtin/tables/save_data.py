@@ -5,8 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 import report
+from report.kits import stats
 from report.kits.columns import Column, data_file, in_source_order
-from report.kits.stats import across
 
 #: The file is held in memory until every output is ready.
 _MOST_CELLS = 200_000_000
@@ -48,7 +48,7 @@ def save_data(
             while name in known:
                 name += "_"
             known[name] = Column(words(f"several.{part}", model=model))
-            added.append(across.by_row(own, part).alias(name))
+            added.append(stats.by_row(own, part).alias(name))
     if not known:
         raise report.ReportError(f"`{file}` would have no column", "List some in `columns`.")
     frame = in_source_order(data).with_columns(added).select(pl.selectors.by_name(list(known))).collect()

@@ -38,6 +38,7 @@ from report.kits.stats.order import Order, file_order, order_of, time_order
 from report.kits.stats.restrictions import restricted_space
 from report.modeling.absorbed_likelihood import AbsorbedMaximum, maximize_with_effects
 from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.chain import by_row
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
 from report.modeling.draws import failed_draws
@@ -46,6 +47,7 @@ from report.modeling.groups import Groups
 from report.modeling.indexes import Index, Limit, Parameter
 from report.modeling.inference import Inference
 from report.modeling.jets import inverse_mills
+from report.modeling.joint import Joint, joint, joint_bootstrap
 from report.modeling.likelihood import maximum_likelihood, not_identified
 from report.modeling.linear import information_criteria, least_squares, left_out
 from report.modeling.margins import MarginalEffect, average_marginal_effects
@@ -87,6 +89,7 @@ __all__ = [
     "Index",
     "Inference",
     "Influence",
+    "Joint",
     "Limit",
     "MarginalEffect",
     "Meaning",
@@ -107,6 +110,7 @@ __all__ = [
     "Underlying",
     "WrittenStep",
     "average_marginal_effects",
+    "by_row",
     "columns_of",
     "exactly_identified",
     "excluded_in",
@@ -125,6 +129,8 @@ __all__ = [
     "inverse_mills",
     "is_plain_least_squares",
     "is_time_series",
+    "joint",
+    "joint_bootstrap",
     "least_squares",
     "left_out",
     "maximize",
