@@ -36,13 +36,14 @@ from report.kits.stats.models import (
 )
 from report.kits.stats.order import Order, file_order, order_of, time_order
 from report.kits.stats.restrictions import restricted_space
+from report.kits.stats.survival import RiskSets, group_totals
 from report.modeling.absorbed_likelihood import AbsorbedMaximum, maximize_with_effects
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.chain import by_row
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
 from report.modeling.draws import failed_draws
-from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning
+from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning, Nesting
 from report.modeling.groups import Groups
 from report.modeling.indexes import Index, Limit, Parameter
 from report.modeling.inference import Inference
@@ -94,6 +95,7 @@ __all__ = [
     "MarginalEffect",
     "Meaning",
     "MomentFit",
+    "Nesting",
     "Order",
     "Parameter",
     "Part",
@@ -104,6 +106,7 @@ __all__ = [
     "Reassignment",
     "Regression",
     "Resampler",
+    "RiskSets",
     "SamplingDistribution",
     "TestOutcome",
     "Tester",
@@ -120,6 +123,7 @@ __all__ = [
     "first_stage_of",
     "first_stages",
     "for_each_draw",
+    "group_totals",
     "has_probability_link",
     "identity_of",
     "in_batches",
