@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 
 from report.data.index import HIDDEN
 from report.errors import ReportError, suggest
-from report.language.nodes import quoted
+from report.language.nodes import GENERATED, quoted
 
 
 def folded(name: str) -> str:
@@ -23,6 +23,8 @@ def advice(
 ) -> str:
     if name in params:
         return f"For the param, write ${name}."
+    if GENERATED.fullmatch(name):
+        return "It is a column only in another model's `formula`, `transforms`, `weights` or `subset`."
     if name.startswith("i.") and find(name[2:]):
         return f"For its categories, write factor({name[2:]})."
     if name.startswith("l") and (logged := find(f"log_{name[1:].removeprefix('n').lstrip('_')}")):

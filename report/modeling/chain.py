@@ -34,7 +34,9 @@ def values_by_row(models: Sequence[Model], part: str) -> Array:
     """The `residuals` or `fitted` values at each row's number: NaN outside the samples, and at the end."""
     values = np.full(max(rows_of(model.sample).max() for model in models) + 2, np.nan)
     for model in models:
-        values[rows_of(model.sample)] = model.whole(part)
+        if len(np.unique(rows := rows_of(model.sample))) < model.sample.n:
+            raise NotApplicable(Phrase("several.rows_repeat", name=model.name))
+        values[rows] = model.whole(part)
     return values
 
 

@@ -13,8 +13,8 @@ from report.data.variables import Variable, variable_of
 from report.errors import ReportError, located
 from report.language.calculus import Function, Smooth, smooth
 from report.language.formula import MAX_TERMS, ModelFormula, Product, parse_formula, sides_of, too_many_terms
-from report.language.nodes import Call, Name, Node, children, names_in, text_of
-from report.language.parser import within_depth
+from report.language.nodes import GENERATED, Call, Name, Node, children, names_in, text_of
+from report.language.parser import parse, within_depth
 from report.modeling.design import Contrasted
 from report.modeling.expansions import (
     Slopes,
@@ -208,7 +208,8 @@ class _FormulaReader:
         def other_columns(taken: Sequence[str]) -> list[str]:
             # A column made from the outcome, or that it was made from, would explain it by construction.
             outcome = {name for each in self.outcomes(sides_of(text)[0]) for name in each.inputs}
-            used = {data.find(name) for name in (*taken, self.by)}
+            by = names_in(parse(self.by)) if self.by.startswith("c(") else (self.by,)
+            used = {data.find(name) for name in (*taken, *by)} | set(filter(GENERATED.fullmatch, data.names))
             return [
                 name
                 for name in data.names

@@ -81,6 +81,15 @@ def test_residuals_are_missing_outside_the_sample_and_can_choose_rows(findings):
     assert above.sample.n == (first.whole("residuals") > 0).sum()
 
 
+def test_a_dot_leaves_out_generated_columns_and_those_of_by(findings):
+    rng = np.random.default_rng(2)
+    found = findings(
+        "defaults: {tests: []}\nmodels: {a: y ~ x, b: {formula: y ~ ., weights: exp(fitted(a)), by: [g, h]}}",
+        {"y": rng.normal(size=40), "x": rng.normal(size=40), "g": [1, 2] * 20, "h": [1] * 20 + [2] * 20},
+    )
+    assert [term.name for term in found.models[-1].sample.terms] == ["(Intercept)", "x"]
+
+
 def test_a_generated_regressor_brings_a_caution_until_the_bootstrap_fits_both_stages(findings):
     found = findings(f"""{WAGES}models:
       first: education ~ experience
@@ -125,6 +134,7 @@ def test_a_refit_to_some_rows_equals_the_whole_chain_on_those_rows(findings):
             "cluster their errors alike",
         ),
         (f"{PATHS}estimates: {{d: a.coef.educaton}}", "education"),
+        ("models: {a: wage ~ age}\noutputs: [{histogram: residuals(a)}]", "only in another model's"),
         (f"{PATHS}tests: [white]", "tests one model"),
         (f"{PATHS}outputs: [{{compare: {{difference: experience}}}}]", "only one of the models"),
     ],
