@@ -100,6 +100,7 @@ class Fit:
     The report
       sample: the rows that were used, if the estimator left some out with `sample.without`.
       stats: numbers about the fit. With `sigma`, a line's predictions gain an interval for a new value.
+        With `quantile`, the fit is read as that quantile of the outcome, and not as its mean.
       tables: tidy frames by name, or functions that make them from the model's `Inference`.
       labels: readers' names for the keys of `stats` and `tables`, and for the tables' columns.
       method: the estimator's name, for readers. meaning: one `Meaning`, or one for each equation.

@@ -72,6 +72,7 @@ class Model:
     `focus` has the keys of the terms and the names of the estimates that the report is about.
     `infer` runs the `se` step, and is None in the model that this step is given.
     `chain` is set if it uses other models' residuals or fitted values.
+    `given` is the sample that the estimator was given, if it left some of those rows out.
     """
 
     name: str
@@ -95,6 +96,7 @@ class Model:
     focus: tuple[str, ...] = ()
     has_default_focus: bool = True
     chain: Stages | None = None
+    given: Sample | None = None
 
     @property
     def coef(self) -> Array:
@@ -311,6 +313,13 @@ class Model:
             return self.chain.refit(self, np.arange(self.sample.n)[np.asarray(rows)], clusters)
         return self.fit_to(self.sample.changed(y=y, X=X, weights=weights, rows=rows, clusters=clusters))
 
+    def for_draws(self) -> Model:
+        """For refits of which only `coef` is read. Its sample has the rows that the estimator left out too.
+
+        Without them, each refit would lose more rows, as a method in differences loses a unit's first.
+        """
+        return replace(self, sample=replace(self.given or self.sample, estimates_only=True))
+
     def fit_to(self, sample: Sample) -> Fit:
         """As `refit`, for a sample that is already changed."""
         try:
@@ -327,6 +336,7 @@ class Model:
         own = replace(self, sample=fit.sample or sample, fit=fit, covariance=classical_covariance(fit))
         chain = self.chain if fit is self.fit else None
         own = replace(own, infer=None, tests=(), estimates=(), predictions=(), chain=chain)
+        own = replace(own, given=sample if own.sample.n < sample.n else None)
         if fit.covariance:
             own = replace(
                 own, covariance=fit.covariance(own.sandwich) if callable(fit.covariance) else fit.covariance

@@ -8,6 +8,7 @@ import numpy as np
 from report.modeling.blocks import Array
 from report.modeling.groups import Groups
 from report.modeling.model import Model
+from report.modeling.slopes import Slope
 
 #: The fixed effects other than the largest are factored as one dense matrix.
 MAX_OTHER_LEVELS = 2000
@@ -17,20 +18,25 @@ _NEGLIGIBLE = 1e-10
 class EffectSpace:
     """An orthonormal basis of the weighted dummies: the `largest` effect's, and what is left of the others'.
 
-    The columns that it is given must already be multiplied by the root of the weights.
+    Absorbed slopes count among the others. The columns that it is given must already be multiplied by the
+    root of the weights.
     """
 
-    def __init__(self, effects: tuple[Groups, ...], root: Array) -> None:
+    def __init__(self, effects: tuple[Groups, ...], slopes: tuple[Slope, ...], root: Array) -> None:
         from scipy import sparse
 
-        def dummies(groups: Groups) -> Any:
-            norms = np.sqrt(np.bincount(groups.codes, root**2))
-            cells = (root / norms[groups.codes], (groups.codes, np.arange(len(root))))
+        def dummies(groups: Groups, column: Array = root) -> Any:
+            norms = np.sqrt(np.bincount(groups.codes, column**2))
+            cells = (
+                column / np.where(norms > 0, norms, 1)[groups.codes],
+                (groups.codes, np.arange(len(root))),
+            )
             return sparse.csr_array(cells, shape=(groups.count, len(root)))
 
         self.largest, *others = sorted(effects, key=lambda groups: -groups.count)
         self._first = dummies(self.largest)
-        self._others = sparse.vstack([self._first[:0], *map(dummies, others)], format="csr")
+        trends = [dummies(slope.groups, root * slope.column) for slope in slopes if slope.column is not None]
+        self._others = sparse.vstack([self._first[:0], *map(dummies, others), *trends], format="csr")
         self._links = self._others @ self._first.T
         left = self._others @ self._others.T - self._links @ self._links.T
         sizes, axes = np.linalg.eigh(left.toarray())
@@ -74,18 +80,14 @@ class Projection:
 
 
 def projection_of(model: Model) -> Projection | None:
-    """The model as a `Projection`. None unless it is least squares on X.
-
-    None too if it absorbs slopes, or too many levels.
-    """
+    """The model as a `Projection`. None if it is not least squares on X, or absorbs too many levels."""
     fit, sample = model.fit, model.sample
     other_levels = sum(sorted(groups.count for groups in sample.effects)[:-1])
+    other_levels += sum(slope.groups.count for slope in sample.slopes)
     if not (fit.is_least_squares and model.line) or fit.basis is None or other_levels > MAX_OTHER_LEVELS:
         return None
-    if sample.slopes:
-        return None
     root = np.sqrt(model.whole("weights"))
-    effects = EffectSpace(sample.effects, root) if sample.effects else None
+    effects = EffectSpace(sample.effects, sample.slopes, root) if sample.effects else None
     X = model.whole("X")
     columns = effects.swept((X - X[0]) * root[:, None]) if effects else X * root[:, None]
     Q = columns @ fit.basis

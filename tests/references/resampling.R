@@ -8,6 +8,7 @@ d$x <- log(d$value)
 d$z <- log(d$capital)
 firms <- unique(d$firm)
 firm <- match(d$firm, firms)
+trends <- outer(firm, 2:8, "==") * (d$year - 1950)
 
 # The wild bootstrap's statistic for `terms` = `value`, in the sample and under each pattern of signs.
 signs <- as.matrix(expand.grid(rep(list(c(1, -1)), length(firms))))
@@ -47,6 +48,8 @@ wilds <- list(
   weighted = wild_case("y ~ x + z", ~ x + z, "capital"),
   nested_effect = wild_case("y ~ x + z | firm", ~ x + z + firm),
   crossed_effect = wild_case("y ~ x + z | year", ~ x + z + factor(year)),
+  trends = wild_case("y ~ x + z | firm[year]", ~ x + z + firm * I(year - 1950)),
+  trends_and_years = wild_case("y ~ x + z | firm[year] + year", ~ x + z + factor(year) + firm + trends, "capital"),
   two_effects_weighted = wild_case("y ~ x + z | firm + year", ~ x + z + firm + factor(year), "capital")
 )
 

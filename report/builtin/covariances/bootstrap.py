@@ -33,18 +33,19 @@ def bootstrap(
     Example:
         se: {bootstrap: {draws: 1999}}
     """
-    resampler = stats.Resampler.of(model.sample, cluster)
-    groups = resampler.clusters
+    bare = model.for_draws()
+    resampler = stats.Resampler.of(bare.sample, cluster)
+    # Only the clusters that the fit used count towards its degrees of freedom.
+    groups = resampler.clusters and model.sample.groups(resampler.clusters.name)
     if not groups and "autocorrelation" in model.fit.allows_for and not model.sample.data.unit:
         raise report.NotApplicable(report.Phrase("resampling.time_series"), "Remove `se`.")
-    shortcut = None if model.chain else _by_algebra(model, groups)
-    bare = replace(model, sample=replace(model.sample, estimates_only=True))
+    shortcut = None if model.chain or model.given else _by_algebra(model, groups)
 
     def draw(rng: np.random.Generator) -> Array:
         counts = resampler.counts(rng)
         if shortcut and (coef := shortcut(counts)) is not None:
             return coef
-        return bare.refit(rows=resampler.places(counts), clusters=groups).coef
+        return bare.refit(rows=resampler.places(counts), clusters=resampler.clusters).coef
 
     estimates = stats.repeat(draw, rng, draws, task=model.name, rows=model.sample.n)
     label = report.Phrase("resampling.bootstrap.rows", draws=draws)

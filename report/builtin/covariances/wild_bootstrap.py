@@ -33,7 +33,7 @@ def wild_bootstrap(
     if not (projection := stats.projection_of(model)):
         raise report.NotApplicable(
             f"it needs least squares with no instruments, and at most {stats.MAX_OTHER_LEVELS:,} absorbed "
-            "levels besides those of the largest fixed effect",
+            "levels and slopes besides those of the largest fixed effect",
             f"Use `se: {{bootstrap: {{cluster: {cluster}}}}}`.",
         )
     covariance = clustered(model.sandwich, model.sample, columns=[cluster])
@@ -51,5 +51,6 @@ def wild_bootstrap(
     notes = [report.Phrase("resampling.wild.note")]
     if (least := 2.0 ** (1 - groups.count)) > 1 - model.confidence:
         notes.append(report.Phrase("resampling.wild.too_few", count=groups.count, least=least))
-    wild = WildBootstrap(projection, model.sample.effects, groups, patterns, model.name)
+    absorbed = [*model.sample.effects, *(slope.groups for slope in model.sample.slopes)]
+    wild = WildBootstrap(projection, absorbed, groups, patterns, model.name)
     return replace(covariance, label=label, notes=notes, distribution=wild, joint_p_value=wild.joint_p_value)

@@ -1,6 +1,5 @@
 import math
 from collections.abc import Callable
-from dataclasses import replace
 
 import numpy as np
 import polars as pl
@@ -38,8 +37,9 @@ def placebo(
           - placebo: treated
     """
     place, columns = _target(model, term)
+    bare = model.for_draws()
     columns = [column] if column else columns
-    moved = stats.Reassignment(model.sample, columns)
+    moved = stats.Reassignment(bare.sample, columns)
     if not moved.moving:
         raise report.NotApplicable(f"no term is made from `{columns[0]}`", "Name a column of the term.")
     if any(model.sample.terms[each].endogenous for each in moved.moving):
@@ -47,7 +47,7 @@ def placebo(
             f"`{columns[0]}` is instrumented, so it was not assigned at random",
             "Test the instrument in a regression of the outcome on it.",
         )
-    ways = assignments(model, moved, columns, cluster)
+    ways = assignments(bare, moved, columns, cluster)
     if ways.log_count() < math.log(1.5):
         raise report.NotApplicable(
             f"`{columns[0]}` has only one possible assignment",
@@ -112,14 +112,13 @@ def _target(model: report.Model, name: str) -> tuple[int, list[str]]:
 def _estimator(
     model: report.Model, moved: stats.Reassignment, ways: Assignments, place: int
 ) -> Callable[[Places], float]:
-    shortcut = _by_algebra(model, moved, place)
+    shortcut = None if model.given else _by_algebra(model, moved, place)
 
     def estimate(donors: Places) -> float:
         sources = ways.sources(donors)
         if shortcut and (value := shortcut(moved.columns(sources))) is not None:
             return value
-        sample = replace(moved.sample(sources), estimates_only=True)
-        return float(replace(model, sample=sample).refit().coef[place])
+        return float(model.fit_to(moved.sample(sources)).coef[place])
 
     return estimate
 
@@ -175,7 +174,9 @@ def _notes(
         )
     ]
     if ways.strata[-1]:
-        notes.append(phrase("unbalanced", alone=int((np.bincount(ways.strata) == 1).sum())))
+        notes.append(phrase("unbalanced"))
+    if alone := int((np.bincount(ways.strata) == 1).sum()):
+        notes.append(phrase("alone", count=alone))
     if not ways.column and (model.covariance.clusters or model.sample.data.unit):
         notes.append(phrase("not_clustered"))
     return notes

@@ -102,7 +102,8 @@ def _timeline(sample: report.Sample) -> pl.DataFrame:
         raise report.NotApplicable(
             "it needs a panel", "Add `unit: COLUMN` and `time: COLUMN` to the dataset."
         )
-    if sample.column_keys is None:
+    # A bootstrap or a placebo test changes the data along with the columns.
+    if sample.column_keys is None and not sample.estimates_only:
         raise report.NotApplicable("its instruments come from the data's own rows, so it cannot be refitted")
     if other := next((each for each in sample.effects if each.name not in (data.unit, data.time)), None):
         raise report.NotApplicable(

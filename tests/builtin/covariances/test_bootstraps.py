@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 import pytest
 
+from report.kits import stats
 from report.process import progress
 
 R = json.loads((Path(__file__).parents[2] / "references/resampling.json").read_text(encoding="utf-8"))
@@ -37,13 +39,35 @@ def test_any_estimator_is_refitted(one_model):
     assert errors(model) == pytest.approx(R["bootstrap"]["logit"], rel=0.15)
 
 
-@pytest.mark.parametrize("formula", ["y ~ x + z", "y ~ x | firm", "y ~ x + offset(z) | firm + year"])
+@pytest.mark.parametrize(
+    "formula", ["y ~ x + z", "y ~ x | firm[year]", "y ~ x | firm", "y ~ x + offset(z) | firm + year"]
+)
 def test_the_algebra_gives_what_refitting_gives(one_model, monkeypatch, formula):
     keys = {"transforms": EIGHT_FIRMS, "weights": "capital", "se": {"bootstrap": {"draws": 30}}}
     quick = one_model(PANEL, formula, **keys)
     monkeypatch.setattr("report.kits.stats.projection_of", lambda model: None)
     assert errors(quick) == pytest.approx(errors(one_model(PANEL, formula, **keys)), rel=1e-6)
     assert quick.covariance.clusters[0].name == "firm"
+
+
+@pytest.mark.parametrize("estimator", ["random_effects", {"dynamic_panel": {"lags": [2, 3]}}])
+def test_a_unit_that_is_drawn_twice_counts_as_two(one_model, tmp_path, estimator):
+    path, formula = "DATA/state_product.csv", "unemployment ~ lag(unemployment) + log(product)"
+    dataset = "{{path: '{}', unit: state, time: year}}".format
+    model = one_model(dataset(path), formula, estimator=estimator, subset="year < 1977")
+    bare = model.for_draws()
+    resampler, frame = stats.Resampler.of(bare.sample), model.sample.data.frame.collect()
+    counts = resampler.counts(np.random.default_rng(0))
+    times = dict(zip(bare.sample.values("state"), counts, strict=True))
+    copies = [
+        frame.filter(state=name).select("year", "product", "unemployment", state=pl.lit(f"{name} {copy}"))
+        for name, count in times.items()
+        for copy in range(count)
+    ]
+    pl.concat(copies).write_csv(tmp_path / "drawn.csv")
+    written = one_model(dataset("drawn.csv"), formula, estimator=estimator, subset="year < 1977")
+    drawn = bare.refit(rows=resampler.places(counts), clusters=resampler.clusters)
+    assert drawn.coef == pytest.approx(written.coef, rel=1e-6)
 
 
 def test_the_seed_decides_the_draws_and_the_cores_do_not(one_model, monkeypatch):
