@@ -1,7 +1,7 @@
 """The unit of all computation on a sample: some of its rows, as numpy arrays."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 from weakref import WeakKeyDictionary
 
@@ -80,6 +80,15 @@ def joined(blocks: Sequence[Block]) -> Block:
 def blocks_of(whole: Block) -> Blocks:
     rows, size = len(whole.y), block_rows(whole.X.shape[1] + 2)
     return lambda: (whole.at(slice(start, min(start + size, rows))) for start in range(0, rows, size))
+
+
+def blocks_where(blocks: Blocks, mask: NDArray[np.bool_]) -> Blocks:
+    """The rows where the mask is true. They are held in memory."""
+    kept, start = [], 0
+    for block in blocks():
+        if len(places := np.flatnonzero(mask[block.rows])):
+            kept.append(replace(block.at(places), rows=slice(start, start := start + len(places))))
+    return lambda: iter(kept)
 
 
 _cells_held: WeakKeyDictionary[Blocks, int] = WeakKeyDictionary()

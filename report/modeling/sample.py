@@ -14,7 +14,7 @@ from report.data.index import HIDDEN, PERIOD, ROW, TIME
 from report.data.variables import Variable
 from report.errors import NotApplicable, ReportError
 from report.language.nodes import value_text
-from report.modeling.blocks import Array, Block, Blocks, blocks_of, joined
+from report.modeling.blocks import Array, Block, Blocks, blocks_of, blocks_where, joined
 from report.modeling.design import Levels, Part, Term, level_codes
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve
@@ -216,7 +216,10 @@ class Sample:
         mask = np.asarray(rows, dtype=bool).reshape(self.n)
         if mask.all():
             raise ReportError(f"no rows are left for the model: {self.n:,} {reason}", "Check the data.")
-        return self._picked(np.flatnonzero(~mask), [Lost(reason, int(mask.sum()))]) if mask.any() else self
+        if not mask.any():
+            return self
+        selection = pick(self.selection, np.flatnonzero(~mask), [Lost(reason, int(mask.sum()))])
+        return replace(self, selection=selection, blocks=blocks_where(self.blocks, ~mask))
 
     def changed(
         self,
@@ -246,12 +249,10 @@ class Sample:
             sample = replace(self, selection=replace(self.selection, plan=plan))
         if given:
             sample = replace(sample, blocks=blocks_of(replace(self.whole, **given)))  # type: ignore[arg-type]
-        return sample if rows is None and len(places) == self.n else sample._picked(places, (), clusters)
+        return sample if rows is None and len(places) == self.n else sample._picked(places, clusters)
 
-    def _picked(
-        self, places: NDArray[np.intp], lost: Sequence[Lost], clusters: Groups | None = None
-    ) -> "Sample":
-        selection = pick(self.selection, places, lost, clusters)
+    def _picked(self, places: NDArray[np.intp], clusters: Groups | None) -> "Sample":
+        selection = pick(self.selection, places, (), clusters)
         return replace(self, selection=selection, blocks=blocks_of(self.whole.at(places)))
 
     def extent(self, variable: Variable) -> Extent:

@@ -231,3 +231,12 @@ def test_a_comparison_shows_which_models_absorb_slopes(document):
     spec = "models: {a: y ~ x | firm, b: 'y ~ x | firm[year]'}\noutputs: [{compare: [a, b]}]"
     table = next(element for element in document(spec, DATA).elements if hasattr(element, "rows"))
     assert ["Slopes on year by firm", "No", "Yes"] in [list(row.cells) for row in table.rows]
+
+
+def test_separation_is_found_among_outcomes_of_very_different_sizes(one_model):
+    """As in trade flows: here the firms' sizes span sixteen orders of magnitude."""
+    flows = np.array(DATA["count"]) * 10 ** (np.array(DATA["firm"]) % 5 * 4.0)
+    data = {**DATA, "count": flows, "ban": np.array(DATA["ban"]) * (np.array(DATA["firm"]) % 5 < 2)}
+    model = one_model(data, "count ~ x + ban | firm + year", estimator="poisson")
+    assert model.fit.dropped == ["ban"]
+    assert model.coef == approx(one_model(data, "count ~ x | firm + year", estimator="poisson").coef)

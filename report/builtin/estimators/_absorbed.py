@@ -22,6 +22,8 @@ from report.kits.text import Text
 
 #: With more rows than this in a group, the bias of a binary model's slopes is about 5% or less.
 SHORT_PANEL = 20
+#: Outcomes that span more than this ratio, as trade flows do, can hide a separated row in the rounding.
+_WIDE_RANGE = 1e4
 
 
 def fit_absorbed(drawn: report.Sample, family: Family) -> report.Fit:
@@ -126,6 +128,11 @@ def _uninformative(
 
 def _maximum(sample: report.Sample, family: Family) -> AbsorbedMaximum:
     y, groups = sample.array("y"), max(sample.effects, key=lambda each: each.count)
+    if y.max() > _WIDE_RANGE * y.min(where=y > 0, initial=np.inf) and not y.all():
+        # Separation depends only on which outcomes are zero.
+        pattern = _maximum(sample.changed(y=y > 0), family)
+        if pattern.separated is not None:
+            return pattern
     means = np.bincount(groups.codes, y) / groups.sizes
     guess = family.index_of((y + means[groups.codes]) / 2)
     limits = 2 * y - 1 if family.is_binary else -1.0 * (y == 0)
