@@ -240,3 +240,12 @@ def test_separation_is_found_among_outcomes_of_very_different_sizes(one_model):
     model = one_model(data, "count ~ x + ban | firm + year", estimator="poisson")
     assert model.fit.dropped == ["ban"]
     assert model.coef == approx(one_model(data, "count ~ x | firm + year", estimator="poisson").coef)
+
+
+def test_slopes_work_with_instruments_and_resampling(panel):
+    absorbed = panel("y ~ 1 | firm[year] | x ~ mixed", se={"bootstrap": {"draws": 50, "cluster": "firm"}})
+    assert absorbed.coef[0] == approx(
+        panel("y ~ factor(firm) * I(year - 2004) | x ~ mixed").row("x").estimate
+    )
+    with pytest.raises(ReportError, match="wild_bootstrap"):
+        panel("y ~ x | firm[year]", se={"wild_bootstrap": "firm"})
