@@ -8,7 +8,7 @@ from typing import TypeVar
 from report.records.document import Number
 from report.records.formatting import format_number
 from report.records.results import Coefficient, ColumnSummary, ModelResults, Results, TestOutcome
-from report.text.phrases import Phrase
+from report.text.phrases import Phrase, Words
 
 _Row = TypeVar("_Row", Coefficient, TestOutcome)
 #: An estimate that moves by this many standard errors is worth a sentence.
@@ -70,7 +70,11 @@ def compare_results(before: Results, after: Results, large_shift: float = LARGE_
     """What moved between two builds of one report."""
     level = round(1 - after.confidence, 12)
     findings = list(_came_and_went("model", list(before.models), list(after.models)))
-    shifts: list[Shift] = []
+    across = Words(after.language)("several.changes_name")
+    joint = [Shift(across, now.term, was, now) for was, now in _paired(before.estimates, after.estimates)]
+    shifts = [shift for shift in joint if shift.moved]
+    findings += [phrase for shift in joint for phrase in _estimate_findings(shift, level, large_shift)]
+    findings += _test_findings(across, before.tests, after.tests, level)
     for name, new in after.models.items():
         if (old := before.models.get(name)) is None:
             continue
@@ -134,7 +138,13 @@ def _model_findings(name: str, old: ModelResults, new: ModelResults, level: floa
         yield Phrase("changes.respecified", model=name, before=before, after=after)
     old_terms, new_terms = ([row.key for row in model.coefficients] for model in (old, new))
     yield from _came_and_went("term", old_terms, new_terms, model=name)
-    for was, now in _paired(old.tests, new.tests):
+    yield from _test_findings(name, old.tests, new.tests, level)
+
+
+def _test_findings(
+    name: str, before: Sequence[TestOutcome], after: Sequence[TestOutcome], level: float
+) -> Iterator[Phrase]:
+    for was, now in _paired(before, after):
         if verdict := _flip(was.p_value, now.p_value, level):
             key = "changes.now_rejects" if verdict > 0 else "changes.no_longer_rejects"
             yield Phrase(key, model=name, test=now.title or now.id, **_p_values(was, now, level))

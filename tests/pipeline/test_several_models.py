@@ -9,6 +9,7 @@ import pytest
 import report
 from report.kits import stats
 from report.modeling.remarks import model_remarks
+from report.records.changes import compare_results
 from report.records.document import Row
 
 R = json.loads((Path(__file__).parent.parent / "references/several_models.json").read_text())
@@ -158,6 +159,12 @@ outputs: [{{compare: {{difference: true}}}}]"""
     rows = rows_of(document(text))
     assert rows["Difference in value"][1].value == pytest.approx(gap.estimate)
     assert rows["p-value"][1].value == pytest.approx(gap.p_value)
+
+
+def test_a_change_between_builds_includes_the_estimates_across_models(results):
+    before, after = (results(f"{FIRMS}estimates: {{gap: late.coef.value + {k}}}") for k in (0, 1))
+    [shift] = compare_results(before, after).shifts
+    assert (shift.label, shift.difference) == ("gap", pytest.approx(1))
 
 
 def test_a_logit_joins_a_line(results):
