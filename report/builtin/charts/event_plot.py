@@ -1,11 +1,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-import altair as alt
 import numpy as np
 
 import report
-from report.kits import charts
 from report.kits.adoption import EventPath, event_paths
 from report.kits.stats import outcomes_differ
 from report.kits.tables import covariance_note, model_headings
@@ -17,7 +15,6 @@ _Series = tuple[str, report.Model, EventPath]
 
 
 @report.output
-@charts.unvalidated
 def event_plot(words: report.Words, *, models: list[report.Model], hover: bool = False) -> list[report.Chart]:
     """Effects period by period, before and after treatment, with their confidence intervals.
 
@@ -29,6 +26,9 @@ def event_plot(words: report.Words, *, models: list[report.Model], hover: bool =
     Example:
         event_plot: [robust, two_way]
     """
+    # Loading altair takes longer than the estimates do on millions of rows, and a JSON build draws nothing.
+    from report.kits import charts
+
     series: list[_Series] = []
     for name, model in zip(model_headings(models), models, strict=True):
         paths = event_paths(model)
@@ -45,13 +45,19 @@ def event_plot(words: report.Words, *, models: list[report.Model], hover: bool =
         # Periods since adoption share an axis, whatever their column is called.
         on_axis.setdefault("" if each[2].is_relative else words.text(each[2].axis), []).append(each)
     return [
-        _figure(alike[start : start + charts.MOST_COLOURS], words, is_named=len(series) > 1, hover=hover)
+        charts.unvalidated(_figure)(
+            alike[start : start + charts.MOST_COLOURS], words, is_named=len(series) > 1, hover=hover
+        )
         for alike in on_axis.values()
         for start in range(0, len(alike), charts.MOST_COLOURS)
     ]
 
 
 def _figure(series: Sequence[_Series], words: report.Words, *, is_named: bool, hover: bool) -> report.Chart:
+    import altair as alt
+
+    from report.kits import charts
+
     names, models, paths = (list(each) for each in zip(*series, strict=True))
     bases = {path.base for path in paths if path.base is not None}
     times = np.array(sorted({time for path in paths for time in path.times} | bases))

@@ -2,10 +2,10 @@ from dataclasses import replace
 
 import report
 from report.kits.adoption import event_paths
-from report.kits.text import p_equals
+from report.kits.text import Text, p_equals
 
-#: With fewer clusters than this for each period that is tested, Wald's test rejects far too often.
-_CLUSTERS_EACH = 10
+#: With fewer clusters for each period tested, or treated units in any, Wald's test rejects far too often.
+_FEW = 10
 
 
 @report.test(outputs=["event_plot"])
@@ -24,14 +24,28 @@ def pretrend(model: report.Model) -> report.TestResult:
             "with two periods before treatment.",
         )
     result = model.test_zero(places)
-    is_strained = len(places) > 1 and any(
-        groups.count < _CLUSTERS_EACH * len(places) for groups in model.covariance.clusters
-    )
+    doubt = report.Phrase("did.pretrend.thin") if _is_thin(model, len(places)) else ""
     is_rejected = result.p_value is not None and result.p_value < 1 - model.confidence
+    caution = report.Phrase("did.pretrend.caution", p=p_equals(result.p_value))
     return replace(
         result,
         title=report.Phrase("did.pretrend.title"),
         null=report.Phrase("did.pretrend.null"),
-        note=report.Phrase("did.pretrend.many") if is_strained else "",
-        caution=report.Phrase("did.pretrend.caution", p=p_equals(result.p_value)) if is_rejected else "",
+        note=_joined(result.note, doubt),
+        caution=_joined(caution, doubt) if is_rejected else "",
     )
+
+
+def _is_thin(model: report.Model, periods: int) -> bool:
+    event = model.tables.get("event")
+    if (
+        event is not None
+        and "adopters" in event
+        and (event.filter(event["time"] < 0)["adopters"] < _FEW).any()
+    ):
+        return True
+    return any(groups.count < _FEW * periods for groups in model.covariance.clusters)
+
+
+def _joined(first: Text, second: Text) -> Text:
+    return report.Phrase("did.sentences", first=first, second=second) if first and second else first or second

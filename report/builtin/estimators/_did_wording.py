@@ -32,11 +32,11 @@ def notes(panel: Panel, method: str, controls: report.Phrase) -> Iterator[report
             dict.fromkeys(p.variable.label for at in panel.covariates for p in panel.sample.terms[at].parts)
         )
         yield phrase(f"note.{'adjusted' if method == 'callaway_santanna' else 'covariates'}", terms=terms)
-    if panel.sample.n == panel.units.count * panel.periods.count:
-        return
-    if method == "callaway_santanna":
+    if method == "callaway_santanna" and panel.sample.n < panel.units.count * panel.periods.count:
         yield phrase("note.unbalanced")
-    has_base = np.bincount(panel.units.codes, panel.is_base) > 0
+    has_base = (
+        np.bincount(panel.units.codes[panel.is_base], panel.weights[panel.is_base], panel.units.count) > 0
+    )
     if count := int((~has_base & panel.adopts[panel.first_rows]).sum()):
         yield phrase(f"note.{'unused' if method == 'callaway_santanna' else 'undated'}", count=count)
 

@@ -164,6 +164,19 @@ def test_event_terms_are_tested_and_drawn_like_an_event_study(findings, document
     assert (points[3]["y"], points[3]["low"], line) == (0, None, [{"at": 2006.5}])
 
 
+def test_a_period_with_few_treated_units_casts_doubt_on_the_test_of_trends(findings):
+    data = COUNTIES.filter((first != 2007) | (county < 8030))
+    notes = [findings(spec(options=each), data).models[0].tests[0].note for each in ("", "window: [-3, 3]")]
+    assert ["rejects too often" in note for note in notes] == [True, False]
+
+
+def test_the_gallery_paper_has_the_estimate_of_r(results):
+    text = (ROOT / "specs/minimum_wage.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")
+    assert results(text).models["group_time"].coefficients[0].estimate == pytest.approx(
+        FROM_R["plain"]["att"][0]
+    )
+
+
 def test_methods_share_a_row_and_a_chart(document):
     models = "".join(f"  {name}: {{formula: y ~ raised, estimator: {{did: {name}}}}}\n" for name in METHODS)
     elements = document(f"{PANEL}models:\n{models}outputs: [compare, event_plot]", COUNTIES).elements
