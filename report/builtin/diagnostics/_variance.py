@@ -20,12 +20,19 @@ def variance_test(
     name: str,
     expand: Callable[[Array], Array] = lambda X: X,
     noise: float = 0.0,
+    *,
+    columns: Array | None = None,
+    studentize: bool = True,
 ) -> report.TestResult:
     """n·R² of the squared residuals on `expand` of a constant and the regressors (Koenker, 1981).
 
-    `noise` is the error that expanding leaves in each value.
+    `noise` is the error that expanding leaves in each value. `columns` replace the constant and regressors.
+    Not studentized, it is half the explained sum of squares of e² over its mean (Breusch and Pagan, 1979).
     """
-    blocks = (Block(expand(with_constant(model, each)), e**2) for each, e in standardized(model))
+    blocks = (
+        Block(expand(with_constant(model, each)) if columns is None else columns[each.rows], e**2)
+        for each, e in standardized(model)
+    )
     auxiliary = regress(blocks, noise)
     if auxiliary.rank == 1:
         raise report.NotApplicable(report.Phrase("diagnostics.no_regressors"))
@@ -33,11 +40,17 @@ def variance_test(
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
     if auxiliary.explained[1:].sum() + auxiliary.ss_residual <= _ROUNDING * auxiliary.explained[0]:
         raise report.NotApplicable(report.Phrase("diagnostics.equal_residuals"))
-    effects = [report.Phrase("diagnostics.variance_with_effects")] if has_fixed_effects(model) else []
+    effects = (
+        [report.Phrase("diagnostics.variance_with_effects")]
+        if has_fixed_effects(model) and columns is None
+        else []
+    )
+    normal = [] if studentize else [report.Phrase("specification.breusch_pagan.normal")]
+    share = auxiliary.r_squared if studentize else auxiliary.explained[1:].sum() / auxiliary.explained[0] / 2
     return report.chi_squared_test(
-        auxiliary.n * auxiliary.r_squared,
+        auxiliary.n * share,
         auxiliary.rank - 1,
         title=report.Phrase(f"diagnostics.{name}.title"),
         null=report.Phrase("diagnostics.null.constant_variance"),
-        note=sentences([*weight_notes(model), *effects]),
+        note=sentences([*weight_notes(model), *effects, *normal]),
     )

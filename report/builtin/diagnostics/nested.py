@@ -5,6 +5,7 @@ import numpy as np
 
 import report
 from report.builtin.diagnostics._added import added_name, require_linear, wald_of_added
+from report.builtin.diagnostics._pairs import has_effects_of, require_same_data
 from report.kits.stats import Block, require_residuals, side_by_side
 
 
@@ -21,16 +22,16 @@ def nested(model: report.Model, *, smaller: report.Model) -> report.TestResult:
     """
     for each in (model, smaller):
         require_linear(each)
-    _require_same_data(model, smaller)
+    require_same_data(model, smaller)
     _require_same_method(model, smaller)
     rewritten = _rewritten(model, smaller)
-    if len(rewritten.coef) != len(model.coef) or not _has_effects_of(model, smaller):
+    if len(rewritten.coef) != len(model.coef) or not has_effects_of(model, smaller):
         swap = smaller.df_residual < model.df_residual
         raise report.NotApplicable(
             report.Phrase("diagnostics.nested.not_nested", smaller=smaller.name),
             f"Put the test under `{smaller.name}`, the larger model." if swap else "Compare them by AIC.",
         )
-    if _has_effects_of(smaller, model):
+    if has_effects_of(smaller, model):
         same = report.Phrase("diagnostics.nested.same", smaller=smaller.name)
         result = wald_of_added(rewritten, [term.name for term in model.terms], same)
     else:
@@ -40,21 +41,6 @@ def nested(model: report.Model, *, smaller: report.Model) -> report.TestResult:
         title=report.Phrase("diagnostics.nested.title"),
         null=report.Phrase("diagnostics.nested.null", model=smaller.label),
     )
-
-
-def _require_same_data(model: report.Model, smaller: report.Model) -> None:
-    n, other = model.sample.n, smaller.sample.n
-    remedy = 'Give both the same `subset`, such as `subset: "!is.na(x)"` for a column that one of them lacks.'
-    if n != other:
-        counts = {"larger": model.name, "smaller": smaller.name, "n": n, "other": other}
-        raise report.NotApplicable(report.Phrase("diagnostics.nested.counts", **counts), remedy)
-    if not model.sample.row_numbers().equals(smaller.sample.row_numbers()):
-        raise report.NotApplicable(report.Phrase("diagnostics.nested.rows", n=n), remedy)
-    for part, name in (("y", "outcome"), ("weights", "weights")):
-        if not np.allclose(model.whole(part), smaller.whole(part), rtol=1e-13, atol=0):
-            raise report.NotApplicable(
-                report.Phrase(f"diagnostics.nested.{name}"), "Give both the same, or use `hypothesis`."
-            )
 
 
 def _require_same_method(model: report.Model, smaller: report.Model) -> None:
@@ -82,15 +68,6 @@ def _rewritten(model: report.Model, smaller: report.Model) -> report.Model:
             yield replace(block, X=side_by_side(X[block.rows], block.X))
 
     return model.with_columns([*first, *model.sample.terms], blocks, model.sample.instruments)
-
-
-def _has_effects_of(model: report.Model, other: report.Model) -> bool:
-    """Whether the model absorbs every grouping that the other does, or a finer one."""
-    return all(
-        any(own.is_nested_in(groups) for own in model.sample.effects)
-        or (groups.count == 1 and model.sample.intercept)
-        for groups in other.sample.effects
-    )
 
 
 def _from_sums_of_squares(model: report.Model, smaller: report.Model) -> report.TestResult:

@@ -1,0 +1,38 @@
+import numpy as np
+from scipy import special
+
+import report
+from report.builtin.diagnostics._rivals import encompassing_model, phrase, titled
+from report.kits.stats import Array, Block, is_plain_least_squares, regress
+
+
+@report.test
+def cox_test(least_squares: report.Model, *, rival: report.Model) -> report.TestResult:
+    """Cox's test of this model against a `rival`, where neither nests the other, in Pesaran's (1974) form.
+
+    It assumes independent normal errors of constant variance.
+
+    Example:
+        tests:
+          - cox_test: habit
+    """
+    model, n = least_squares, least_squares.sample.n
+    encompassing_model(model, rival)
+    if not is_plain_least_squares(model) or model.sample.offset:
+        raise report.NotApplicable(phrase("cox_plain"), "Use `j_test`.")
+    own, other = (np.square(each.whole("residuals")).mean() for each in (model, rival))
+    missed = _residuals(model.whole("fitted"), rival)
+    expected = own + np.square(missed).mean()
+    variance = own * np.square(_residuals(missed, model)).sum() / expected**2
+    if variance < 1e-16:
+        raise report.NotApplicable(phrase("orthogonal"), "Use `encompassing`.")
+    z = float(n / 2 * np.log(other / expected) / np.sqrt(variance))
+    note = "" if model.covariance.is_classical else report.Phrase("specification.classical")
+    result = report.TestResult(z, float(2 * special.ndtr(-abs(z))), distribution="z", note=note)
+    return titled(result, "cox_test", rival)
+
+
+def _residuals(y: Array, on: report.Model) -> Array:
+    X = on.whole("X")
+    fit = regress([Block(X, y)])
+    return y - X[:, fit.kept] @ fit.coef
