@@ -1,10 +1,12 @@
 """A variable's value on new rows, found by replaying the transforms that made its columns."""
 
 import uuid
+from functools import cached_property
 
 import polars as pl
 
 from report.data.columns import BaseDataset
+from report.data.index import ROW
 from report.data.scopes import RowScope
 from report.data.variables import variable_of
 from report.errors import ReportError
@@ -18,7 +20,8 @@ from report.language.values import Value, all_whole, literal, value_of
 class NewRows:
     """Values under the names of columns, or under the text of a term such as `lag(x)`.
 
-    A column that a transform overwrote is given as it was before.
+    A column that a transform overwrote is given as it was before. A single row that names a period of the
+    data, and its unit in a panel, takes from there any value that it lacks.
     """
 
     def __init__(self, frame: pl.DataFrame, data: BaseDataset) -> None:
@@ -43,6 +46,32 @@ class NewRows:
 
     def evaluate(self, node: Node, data: BaseDataset) -> pl.Series:
         return self.frame.with_columns(compile_node(node, _ReplayScope(data, self)).expr.alias(""))[""]
+
+    @cached_property
+    def _row(self) -> int | None:
+        data = self.data
+        keys = [name for name in (data.time, data.unit) if name]
+        given = set(map(data.find, self.frame.columns))
+        if not data.time or self.frame.height != 1 or not given >= set(keys):
+            return None
+        same = (pl.col(name) == self.values(Name(name))[0] for name in keys)
+        found = data.frame.filter(*same).select(ROW).collect()[ROW]
+        if len(found) != 1:
+            raise ReportError(
+                f"the data have {len(found) or 'no'} rows for that period to take the other values from",
+                "Give every value. For periods after the data, use `forecast`.",
+            )
+        return int(found[0])
+
+    def stored(self, node: Node, data: BaseDataset) -> Value | None:
+        """The data's own value in the period that the row names, unless a given value would change it."""
+        is_shift = isinstance(node, Call) and node.function in ("lag", "lead")
+        given = set(map(self.data.find, self.frame.columns)) - {data.time, data.unit}
+        if (not is_shift and given & set(variable_of(node, data).inputs)) or self._row is None:
+            return None
+        value = compile_node(node, RowScope(data))
+        found = data.frame.select(ROW, value=value.expr).filter(pl.col(ROW) == self._row).collect()["value"]
+        return Value(pl.lit(found), value.type, value.levels) if found.count() else None
 
 
 def _column_named(name: str, data: BaseDataset) -> tuple[BaseDataset, str] | None:
@@ -84,6 +113,8 @@ class _ReplayScope(RowScope):
         if (given := self.rows.known.get(text_of(node))) is not None:
             return given
         if needs_other_rows(node):
+            if stored := self.rows.stored(node, self.data):
+                return stored
             raise ReportError(
                 f"a prediction needs the value of `{text_of(node)}`",
                 f'Give it beside the others, as "{text_of(node)}": VALUE.',
@@ -99,6 +130,8 @@ class _ReplayScope(RowScope):
         column = self.data.columns[name]
         if column.key not in self.rows.known:
             if column.recipe is None:
+                if stored := self.rows.stored(Name(name), self.data):
+                    return stored
                 raise ReportError(f"a prediction needs a value for `{name}`", f"Add {quoted(name)}: VALUE.")
             values = self.rows.evaluate(column.recipe.node, column.recipe.before)
             self.rows.known[column.key] = value_of(pl.lit(values), values.dtype)

@@ -10,6 +10,7 @@ from report.modeling.blocks import Array
 from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import Term
 from report.modeling.effects import Absorbed
+from report.modeling.forecast import Dynamics
 from report.modeling.groups import Groups
 from report.modeling.inference import Inference
 from report.modeling.predictors import Link, Predictor
@@ -96,6 +97,7 @@ class Fit:
       probabilities: the places in `predicts` of those that are probabilities, whose intervals stay in (0, 1).
       link: X @ coef goes through this.
       fitted: each row's fitted value, where that is no function of X alone, as in a time series.
+      dynamics: the shocks of a model of a series, for its tests, and its way to forecast.
 
     The report
       sample: the rows that were used, if the estimator left some out with `sample.without`.
@@ -108,6 +110,7 @@ class Fit:
       tests: the tests to run when the spec names none.
       outputs: more outputs for the automatic layout. A mapping replaces the sections that it names.
       notes: for readers. `classical_notes` are about `vcov`, and go unsaid under another covariance.
+      findings: sentences that the summary gives in place of the coefficients, unless there is a `focus`.
       cautions: notes that would change a reader's belief in the result. The summary gives them too.
       find_cautions: gives more, from the chosen covariance. A refit never calls it, and so pays nothing.
       likelihood_kind: likelihoods compare only within a kind: by default "discrete" with a link, or else
@@ -149,6 +152,8 @@ class Fit:
     outputs: Sequence[WrittenStep] | Mapping[str, Sequence[WrittenStep]] | None = None
     under: Callable[[Covariance], "Fit"] | None = None
     details: object = None
+    dynamics: Dynamics | None = None
+    findings: Sequence[Text] = ()
     score_groups: Groups | None = None
     find_cautions: Callable[[Covariance], Sequence[Text]] | None = None
     nesting: Nesting = Nesting()

@@ -95,6 +95,7 @@ class Model:
     group: str = ""
     focus: tuple[str, ...] = ()
     has_default_focus: bool = True
+    forecasts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     chain: Stages | None = None
     given: Sample | None = None
 
@@ -152,12 +153,12 @@ class Model:
 
     @cached_property
     def tables(self) -> Mapping[str, pl.DataFrame]:
-        """The estimator's, and then those of the tests, each under `ID_NAME`."""
+        """The estimator's, any `forecasts`, and then those of the tests, each under `ID_NAME`."""
         own = {
             name: table if isinstance(table, pl.DataFrame) else table(self.inference)
             for name, table in self.fit.tables.items()
         }
-        return {**own, **self.test_tables}
+        return {**own, **self.forecasts, **self.test_tables}
 
     @property
     def cautions(self) -> list[Text]:

@@ -2,12 +2,13 @@ import numpy as np
 
 import report
 from report.builtin.diagnostics._residuals import sentences, standardized, weight_notes
+from report.kits.series import innovations, require_innovations
 
 _SMALL_SAMPLE = 30
 
 
 @report.test
-def jarque_bera(least_squares: report.Model) -> report.TestResult:
+def jarque_bera(model: report.Model) -> report.TestResult:
     """Jarque and Bera's test that the errors have the skewness and kurtosis of a normal distribution.
 
     The statistic is n·(S² / 6 + (K − 3)² / 24), for the residuals' skewness S and kurtosis K.
@@ -15,8 +16,9 @@ def jarque_bera(least_squares: report.Model) -> report.TestResult:
     Example:
         tests: [jarque_bera]
     """
-    n = least_squares.sample.n
-    variance, third, fourth = _central_moments(least_squares)
+    require_innovations(model)
+    n = model.sample.n
+    variance, third, fourth = _central_moments(model)
     if variance < 1e-20:
         raise report.NotApplicable(report.Phrase("diagnostics.equal_residuals"))
     small = [report.Phrase("diagnostics.jarque_bera.small")] if n < _SMALL_SAMPLE else []
@@ -25,7 +27,7 @@ def jarque_bera(least_squares: report.Model) -> report.TestResult:
         2,
         title=report.Phrase("diagnostics.jarque_bera.title"),
         null=report.Phrase("diagnostics.null.normal"),
-        note=sentences([*weight_notes(least_squares), *small]),
+        note=sentences([*weight_notes(model), *small]),
         checks="normality",
     )
 
@@ -33,7 +35,8 @@ def jarque_bera(least_squares: report.Model) -> report.TestResult:
 def _central_moments(model: report.Model) -> tuple[float, float, float]:
     """The second, third and fourth. Without an intercept the residuals' mean is not zero."""
     sums, centre = np.zeros(4), None
-    for _, residuals in standardized(model):
+    shocks = [innovations(model)] if model.fit.dynamics else []
+    for residuals in [each / each.std() for each in shocks] or (each for _, each in standardized(model)):
         centre = residuals.mean() if centre is None else centre
         shifted = residuals - centre
         squares = shifted * shifted

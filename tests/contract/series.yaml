@@ -1,0 +1,15 @@
+arima: {options: {order: [1, 0, 0]}, case: {formula: y ~ x}}
+ardl: {case: {formula: "y ~ x + lag(y, 1:3)"}}
+garch: {case: {formula: "I(z * (1 + 3 * (period > 1960))) ~ x"}}
+var: {case: {formula: "cbind(y, x) ~ 1"}}
+vecm: {case: {formula: "cbind(y, x) ~ 1"}}
+granger: {options: x, case: {formula: "y ~ lag(x, 1:2)"}}
+portmanteau: {case: &var {formula: "cbind(y, x) ~ 1", keys: "estimator: var"}}
+impulse_plot: {case: *var}
+variance_shares: {case: *var}
+lag_choice: {case: *var}
+volatility_plot: {case: {formula: "I(z * (1 + 3 * (period > 1960))) ~ x", keys: "estimator: garch"}}
+stability_plot: {case: {formula: y ~ x, keys: "tests: [qlr, cusum]"}}
+cointegration_rank: {case: {formula: y ~ x, keys: "tests: [johansen]"}}
+correlogram: {options: y}
+lag_order: {options: [y, x]}
