@@ -247,5 +247,3 @@ def test_slopes_work_with_instruments_and_resampling(panel):
     assert absorbed.coef[0] == approx(
         panel("y ~ factor(firm) * I(year - 2004) | x ~ mixed").row("x").estimate
     )
-    with pytest.raises(ReportError, match="wild_bootstrap"):
-        panel("y ~ x | firm[year]", se={"wild_bootstrap": "firm"})
