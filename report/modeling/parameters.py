@@ -49,6 +49,9 @@ def predictor_of(fit: Fit, sample: Sample, terms: Sequence[Term]) -> Predictor |
     meaning = fit.meaning_of()
     if len(sample.equations) > 1 or any(term.equation for term in terms) or (meaning and meaning.is_effect):
         return None
+    # An estimator that brought in effects, and removed them without estimating them, knows no row's level.
+    if fit.sample and fit.sample.effects and fit.absorbed is None:
+        return None
     is_line = fit.link or (is_plain and not sample.has_categories)
     return Line(columns, fit.link, sample.offset_column) if is_line else None
 

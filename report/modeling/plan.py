@@ -164,7 +164,7 @@ def plan_model(spec: ModelSpec, data: Dataset, needs: SampleNeeds, shared: Share
             )
     others = [
         *plan.others,
-        *(reader.other("", each) for each in spec.other_formulas),
+        *_named_apart(plan.outcome, [reader.other("", each) for each in spec.other_formulas]),
         *(reader.other(name, each) for name, each in needs.formulas.items()),
         *(reader.other(name, each, plan.outcome) for name, each in needs.terms.items()),
     ]
@@ -265,6 +265,15 @@ class _FormulaReader:
             own = None if outcome else variable_of(formula.outcome, self.data)
             regressors = self.products(formula.terms)
         return OtherEquation(name or (own.name if own else ""), own, regressors, formula.intercept)
+
+
+def _named_apart(first: Variable, others: Sequence[OtherEquation]) -> list[OtherEquation]:
+    """Equations may share an outcome, as demand and supply do. They are then `q`, `q_2` and so on."""
+    names = [first.name]
+    for each in others:
+        numbered = (f"{each.name}_{number}" for number in itertools.count(2))
+        names.append(next(name for name in itertools.chain([each.name], numbered) if name not in names))
+    return [replace(each, name=name) for each, name in zip(others, names[1:], strict=True)]
 
 
 def _linear(text: str, reader: _FormulaReader) -> Plan:

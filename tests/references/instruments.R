@@ -53,6 +53,7 @@ grunfeld <- subset(read.csv("specs/data/investment.csv"), firm %in% c("Chrysler"
 firms <- systemfit(invest ~ value + capital, "SUR", data = plm::pdata.frame(grunfeld, c("firm", "year")), methodResidCov = "noDfCor")
 write_json(
   list(
+    market = unname(coef(systemfit(list(y ~ p + m, y ~ p + z1 + z2), "3SLS", data = d, inst = ~ m + z1 + z2, methodResidCov = "noDfCor"))),
     firms = unname(coef(firms)),
     systems = systems, independent = nrow(klein) * sum(correlations[upper.tri(correlations)]^2),
     hansen = list(robust = hansen(rows), cluster = hansen(d$state), weighted = hansen(rows, d$population)),

@@ -99,7 +99,7 @@ def fit_system(
         basis=basis @ padding,
         stats={"iterations": iteration} if iterate else {},
         predict=lambda coef, rows: rows[:, columns] @ (member * coef[:, None]),
-        predicts=[each.outcome.label for each in equations if each.outcome],
+        predicts=[e.outcome.label if e.name == e.outcome.name else e.name for e in equations if e.outcome],
         tables=_tables(sample, equations, outcomes, residuals, covariance),
         labels={key: report.Phrase(f"instruments.system.{key}") for key in _LABELLED.split()},
         notes=[report.Phrase("instruments.system.restricted", restrictions=restrict)] if restrict else [],

@@ -128,7 +128,13 @@ def _of_data(data: report.Dataset, results: report.Results) -> Iterator[report.P
 
 def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
     sample, stats = model.sample, model.stats
-    yield _phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
+    if model.estimator.accepts.outcome == "several" and len(sample.equations) > 1:
+        outcomes = list(dict.fromkeys(each.outcome.label for each in sample.equations if each.outcome))
+        yield report.Phrase(
+            "instruments.system.summary", outcomes=outcomes, method=model.fit.method, n=sample.n
+        )
+    else:
+        yield _phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
     if lost := stats["n_dropped"]:
         yield _phrase("lost", count=lost)
     # Only least squares with a constant splits the variation into shares.

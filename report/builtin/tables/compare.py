@@ -138,6 +138,13 @@ def compare(
 
 def _outcomes(models: Sequence[report.Model], words: report.Words) -> tuple[list[tuple[str, int]], list[str]]:
     """Their spanners, and notes of their units: only a spanner over every column has room for one."""
+    if any(model.estimator.accepts.outcome == "several" for model in models):
+        # A system's outcomes head their own rows.
+        own = (
+            "" if m.estimator.accepts.outcome == "several" else labelled(m.sample.outcome, words)
+            for m in models
+        )
+        return [(label, len(list(run))) for label, run in groupby(own)], []
     outcomes = [model.sample.outcome for model in models]
     if len(named := {labelled(each, words) for each in outcomes}) == 1:
         return [(named.pop(), len(models))], []

@@ -44,8 +44,14 @@ def test_static_panel_tests_keep_their_size_in_an_unbalanced_panel(p_values):
     rng = np.random.default_rng(1)
     x, error = rng.normal(size=(2, DRAWS, 150, 9))
     y = np.where(np.arange(9) < rng.integers(4, 10, size=(DRAWS, 150, 1)), x + error, np.nan)
-    tests = "[unit_effects_f, unit_effects_lm, pesaran_cd, wooldridge, wooldridge: difference]"
+    tests = "[unit_effects_f, unit_effects_lm, wooldridge, wooldridge: difference]"
     assert_uniform(p_values({"y": y, "x": x}, f"formula: y ~ x, tests: {tests}", "unit: unit, time: time"))
+
+
+def test_pesarans_test_keeps_its_size_in_a_long_panel_with_holes(p_values):
+    x, error, holes = np.random.default_rng(6).normal(size=(3, DRAWS, 20, 60))
+    columns = {"y": np.where(holes < 1, x + error, np.nan), "x": x}
+    assert_uniform(p_values(columns, "formula: y ~ x | unit, tests: [pesaran_cd]", "unit: unit, time: time"))
 
 
 def test_driscoll_kraay_errors_allow_for_common_shocks(p_values):

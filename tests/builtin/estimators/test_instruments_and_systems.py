@@ -167,3 +167,15 @@ def test_the_audit_judges_the_instruments_by_a_test_that_suits_the_errors(docume
     ).elements
     rows = (getattr(row, "cells", row) for row in table.rows)
     assert [cells[1] for cells in rows if cells[0] == "Instruments agree"] == [title]
+
+
+def test_demand_and_supply_share_an_outcome(demand):
+    model = demand(["y ~ p + m", "y ~ p + z1 + z2"], estimator={"three_stage": ["m", "z1", "z2"]})
+    assert model.coef == pytest.approx(R["market"])
+    assert model.tables["equations"]["equation"].to_list() == ["y", "y_2"]
+
+
+def test_the_summary_of_a_system_names_every_outcome(document):
+    model = "{formula: [consumption ~ gnp, invest ~ capital], estimator: sur}"
+    elements = document(f"dataset: {KLEIN}\nmodels: {{m: {model}}}\noutputs: [summary]").elements
+    assert any("equations for consumption and invest" in getattr(each, "markdown", "") for each in elements)

@@ -151,3 +151,8 @@ def test_rows_outside_the_subset_are_still_instruments(one_model):
     part = one_model(UK, SHORT, estimator="dynamic_panel", subset="firm > 20 & year > 1976")
     assert part.coef == pytest.approx(whole.coef)
     assert [each.name for each in part.sample.effects] == ["firm"]
+
+
+@pytest.mark.parametrize("formula", [f"{SHORT} | firm", f"{SHORT} - 1"])
+def test_a_dynamic_panel_does_not_predict_without_the_units_effects(one_model, formula):
+    assert one_model(UK, formula, estimator="dynamic_panel").predictor is None
