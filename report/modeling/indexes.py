@@ -12,6 +12,7 @@ from report.modeling.design import INTERCEPT, Role, Term
 from report.modeling.predictors import Predictor
 from report.modeling.regression import regress
 from report.modeling.sample import Sample
+from report.records.results import Coefficient
 from report.text.phrases import Text
 
 #: For each range: the value from the solver's unbounded one, the way back, and two derivatives in the value.
@@ -104,6 +105,16 @@ class Argument:
 
     def jacobian(self, theta: Array) -> Array:
         return np.atleast_2d(self.slopes(self.coef(theta))[0]) if self.basis is None else self.basis
+
+
+def within_range(row: Coefficient, range_: str) -> Coefficient:
+    """With its Wald interval made symmetric on the unbounded scale, such as the log of a scale."""
+    if row.conf_high is None:
+        return row
+    bounded, unbounded, slope, _ = _RANGES[range_]
+    centre, reach = unbounded(row.estimate), (row.conf_high - row.estimate) / slope(row.estimate)
+    low, high = (float(bounded(np.clip(centre + side * reach, -700, 700))) for side in (-1, 1))
+    return replace(row, conf_low=low, conf_high=high)
 
 
 def _filled(X: Array) -> Array:

@@ -78,6 +78,7 @@ def maximum_likelihood(
         np.eye(len(start)),
         [term for each in held for term in each.terms],
         distribution="z",
+        ranges={a.name: a.range for a in arguments if isinstance(a, Parameter) and a.range != "any"},
         scores=lambda: (scores @ rotation for scores in problem.scores(best.parameters)),
         bread=np.eye(len(start)),
         basis=basis,

@@ -19,6 +19,7 @@ from report.modeling.covariance import Covariance, Sandwich
 from report.modeling.design import INTERCEPT, Term
 from report.modeling.fit import Fit
 from report.modeling.groups import Groups
+from report.modeling.indexes import within_range
 from report.modeling.inference import Inference, TestResult
 from report.modeling.parameters import predictor_of, terms_of
 from report.modeling.predictors import Line, Predictor
@@ -130,6 +131,12 @@ class Model:
     def coefficients(self) -> tuple[Coefficient, ...]:
         """One for each of `terms`."""
         rows = self.inference.rows([term.name for term in self.terms], self.coef, np.eye(len(self.coef)))
+        if self.covariance.distribution is None:
+            ranges = self.fit.ranges
+            rows = tuple(
+                within_range(row, ranges[t.key]) if t.key in ranges else row
+                for row, t in zip(rows, self.terms, strict=True)
+            )
         return tuple(replace(row, equation=t.equation) for row, t in zip(rows, self.terms, strict=True))
 
     def row(self, key: str) -> Coefficient | None:

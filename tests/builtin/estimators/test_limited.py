@@ -141,6 +141,13 @@ def test_the_two_steps_robust_errors_agree_with_the_classical_ones_where_the_mod
     assert model.coef[:3] == pytest.approx([0, 1, 1], abs=3 * max(classical))
 
 
+def test_the_interval_of_theta_is_symmetric_in_its_log(fitted):
+    row, wanted = fitted("negative_binomial").row("theta"), R["negative_binomial"]
+    theta, error = wanted["estimate"][-1], wanted["classical"][-1]
+    ends = theta * np.exp(special.ndtri([0.025, 0.975]) * error / theta)
+    assert [row.conf_low, row.conf_high] == pytest.approx(ends, rel=1e-5)
+
+
 def test_the_survival_curve_and_its_band_are_those_of_survfit(fitted):
     wanted = json.loads((ROOT / "tests/references/limited.json").read_text("utf-8"))["curve"]
     found = curve_of(fitted("cox").fit.details, 39, 0.95)
