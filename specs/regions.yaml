@@ -22,17 +22,23 @@ models:
   okun:
     formula: change ~ growth
     se: {cluster: year}   # neighbouring states share each year's shocks
-    tests: []
+    focus: growth
+    tests:
+      - reset: {optional: true}
 
 expect:
   - okun.coef.growth < 0
-  - okun.stats.n >= 30
+  - {check: max(year) >= $last_year, message: The latest year has not arrived}
+  - {check: n() >= 30, message: Too few rows arrived}
+  - {check: unemployment > 0 & unemployment < 30, message: An unemployment rate is not plausible}
 
 outputs:
   - text: |
       ## Result
       One more point of growth goes with a change of {{ okun.coef.growth }} points in the unemployment rate.
+  - summary
   - coefficients: okun
   - fit_plot: okun
   - text: "## What changed"
   - changes
+  - trend

@@ -9,4 +9,7 @@ jobs:
     retries: 2
     keep: 12
     timeout: 600           # seconds for each report
-    # notify: REPORT_NOTIFY   # the environment variable that holds a webhook's or a mailbox's address
+    index: {title: Okun's law by region, logo: crest.svg, css: house.css}
+    # To mail each region's manager, set REPORT_MAIL to mailtos://USER:PASSWORD@HOST?from=ADDRESS&to=ADDRESS,
+    # remove the # below, and see who would get what: `report schedule specs/schedule.yaml --dry-run`.
+    # notify: {url_env: REPORT_MAIL, attach: pdf, to: managers.csv, link: "https://example.org/reports"}

@@ -1,22 +1,26 @@
 """What a batch keeps of each report: enough for the index, the history and a notice, and no more."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
 from report.building.ownership import RESULTS
 from report.building.request import Built
 from report.errors import ReportError
-from report.records.changes import compare_results
-from report.records.results import Coefficient, Results
-from report.text.phrases import Language, Phrase
+from report.records.alerts import alerts, failure_of
+from report.records.changes import focus_of, term_label
+from report.records.drift import estimate_series
+from report.records.results import Coefficient, Expectation, Results
+from report.text.phrases import Language, Phrase, Words
 
 #: `unexpected` is built, but with a failed expectation. `gone` is a `for_each` value of a schedule's last run
 #: that has left the data.
 Status: TypeAlias = Literal["built", "unchanged", "unexpected", "failed", "gone"]
 STATUSES: tuple[Status, ...] = get_args(Status)
 MISSING_VALUE = "(missing)"
+_PAST_SHOWN = 11
 
 
 @dataclass(frozen=True)
@@ -29,25 +33,33 @@ class Place:
     value: str | None = None
 
     @property
+    def shown_value(self) -> str:
+        return MISSING_VALUE if self.value is None else self.value
+
+    @property
     def name(self) -> str:
-        value = MISSING_VALUE if self.value is None else self.value
-        return f"{self.spec}/{value}" if self.split_by else self.spec
+        return f"{self.spec}/{self.shown_value}" if self.split_by else self.spec
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A coefficient, or if `derived` one of the model's `estimates`."""
+    """A coefficient, or if `derived` one of the model's `estimates`. One across models has no `model`.
+
+    One that `is_focus` has its values in the `past` runs, oldest first.
+    """
 
     model: str
     row: Coefficient
     label: str
     n: float | None
     derived: bool = False
+    is_focus: bool = False
+    past: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True)
 class Entry:
-    """`flags` are the report's own warnings. `changes` are those that alter a conclusion."""
+    """`flags` are the report's own warnings. `changes` are its alerts."""
 
     place: Place
     status: Status
@@ -56,21 +68,22 @@ class Entry:
     confidence: float = 0.95
     files: tuple[Path, ...] = ()
     estimates: tuple[Estimate, ...] = ()
-    unmet: tuple[str, ...] = ()
+    unmet: tuple[Expectation, ...] = ()
     flags: tuple[Phrase, ...] = ()
     changes: tuple[Phrase, ...] = ()
-    data_changes: tuple[Phrase, ...] = ()
     plugins: tuple[Path, ...] = ()
     kept: tuple[Path, ...] = ()
     sources: tuple[Path, ...] = ()
     patterns: tuple[str, ...] = ()
     checksums: Mapping[str, str | None] = field(default_factory=dict)
     rewritten: bool = False
+    title: str = ""
+    summary: tuple[str, ...] = ()
 
     @property
     def trouble(self) -> str:
         """Why the report counts as a failure, if it does."""
-        unmet = "\n".join(f"this expectation failed: {condition}" for condition in self.unmet)
+        unmet = "\n".join(str(failure_of(each)) for each in self.unmet)
         return str(self.error) if self.error else unmet
 
 
@@ -89,6 +102,24 @@ class Batch:
     def status(self) -> int:
         return 1 if self.count("failed") or self.count("unexpected") else 0
 
+    def moved_to(self, folder: Path) -> "Batch":
+        """The same batch, once its folder has been renamed."""
+
+        def moved(path: Path) -> Path:
+            return folder / path.relative_to(self.folder)
+
+        entries = (
+            replace(e, place=replace(e.place, folder=moved(e.place.folder)), files=tuple(map(moved, e.files)))
+            for e in self.entries
+        )
+        return Batch(folder, tuple(entries), tuple(map(moved, self.left_over)))
+
+
+def words_of(entries: Sequence[Entry]) -> Words:
+    """In the language of most of the reports."""
+    languages = Counter(entry.language for entry in entries if entry.language)
+    return Words(languages.most_common(1)[0][0] if languages else "en")
+
 
 def failed(place: Place, error: ReportError) -> Entry:
     return Entry(place, "failed", error)
@@ -100,8 +131,7 @@ def gone(place: Place) -> Entry:
 
 def entry_of(place: Place, built: Built) -> Entry:
     results = built.results
-    unmet = tuple(each.condition for each in results.expectations if not each.holds)
-    changes = compare_results(built.previous, results) if built.previous else None
+    unmet = tuple(each for each in results.expectations if not each.holds)
     status: Status = "unchanged" if built.skipped else "built"
     return Entry(
         place,
@@ -111,17 +141,18 @@ def entry_of(place: Place, built: Built) -> Entry:
         results.confidence,
         # The first is the one that the report's name links to.
         tuple(sorted(_own_files(built), key=lambda path: (path.suffix != ".html", path.name == RESULTS))),
-        _estimates(results),
+        estimates_of(results, built.earlier),
         unmet,
         _flags(results),
-        changes.findings if changes else (),
-        changes.inputs if changes else (),
+        alerts(built.earlier, results),
         built.plugins,
         built.kept,
         built.sources,
         built.patterns,
         built.checksums,
         rewritten=not built.skipped,
+        title=results.title,
+        summary=results.summary,
     )
 
 
@@ -135,12 +166,23 @@ def _own_files(built: Built) -> list[Path]:
     ]
 
 
-def _estimates(results: Results) -> tuple[Estimate, ...]:
-    return tuple(
-        Estimate(name, row, model.label_of(row.term), model.stats.get("n"), derived)
-        for name, model in results.models.items()
-        for derived, rows in ((False, model.coefficients), (True, model.estimates))
-        for row in rows
+def estimates_of(results: Results, earlier: Sequence[Results] = ()) -> tuple[Estimate, ...]:
+    focus = {(model, row.key) for model, row, _ in focus_of(results)}
+
+    def estimate(model: str, row: Coefficient, n: float | None, derived: bool) -> Estimate:
+        is_focus = (model, row.key) in focus
+        series = estimate_series([*earlier[-_PAST_SHOWN:], results], model, row.key) if is_focus else []
+        past = tuple(each.row.estimate for each in series if each.row is not row)
+        return Estimate(model, row, term_label(results, model, row), n, derived, is_focus, past)
+
+    return (
+        *(estimate("", row, None, True) for row in results.estimates),
+        *(
+            estimate(name, row, model.stats.get("n"), derived)
+            for name, model in results.models.items()
+            for derived, rows in ((False, model.coefficients), (True, model.estimates))
+            for row in rows
+        ),
     )
 
 

@@ -1,6 +1,7 @@
 """A schedule's past runs, in a SQLite file beside it."""
 
 import sqlite3
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -9,29 +10,16 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from report.batch.entry import Entry
+from report.batch.schema import packed_results, upgrade
 from report.errors import Location, ReportError
+from report.records.results import Results
 
 #: A complete run has every report. It is `ok`, `unexpected` if an expectation failed, or else `gone`
 #: if a `for_each` value has left the data.
 RunStatus: TypeAlias = Literal["running", "ok", "unexpected", "gone", "failed", "interrupted"]
 _COMPLETE = ("ok", "unexpected", "gone")
-_APPLICATION_ID = 0x52505254  # RPRT
-#: Step n takes a history from version n to n + 1. Steps are only ever added.
-_STEPS = (
-    (
-        """CREATE TABLE runs (
-            id INTEGER PRIMARY KEY, job TEXT NOT NULL, scheduled TEXT NOT NULL, started TEXT NOT NULL,
-            finished TEXT, status TEXT NOT NULL, attempts INTEGER NOT NULL DEFAULT 0, folder TEXT NOT NULL,
-            pruned INTEGER NOT NULL DEFAULT 0, error TEXT NOT NULL DEFAULT '',
-            notice TEXT NOT NULL DEFAULT '')""",
-        "CREATE INDEX runs_by_job ON runs (job, pruned)",
-        """CREATE TABLE reports (
-            run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL, status TEXT NOT NULL,
-            error TEXT NOT NULL, changes TEXT NOT NULL)""",
-        "CREATE INDEX reports_by_run ON reports (run)",
-    ),
-)
-SCHEMA_VERSION = len(_STEPS)
+#: How many of a report's past runs its next run is given.
+MOST_EARLIER = 60
 
 
 @dataclass(frozen=True)
@@ -69,45 +57,65 @@ class History:
     def __init__(self, schedule: Path) -> None:
         self.path = schedule.with_name(f"{schedule.stem}.history.sqlite")
 
+    def copied_to(self, folder: Path) -> "History":
+        copy = History(folder / "copy")
+        if self.path.exists():
+            with closing(sqlite3.connect(self.path)) as source, closing(sqlite3.connect(copy.path)) as target:
+                source.backup(target)
+        return copy
+
     def last_scheduled(self, job: str) -> datetime | None:
         """An interrupted run does not count, so it is made up."""
         query = "SELECT max(scheduled) FROM runs WHERE job = ? AND status NOT IN ('running', 'interrupted')"
-        with self._transaction() as database:
+        with self.transaction() as database:
             (last,) = database.execute(query, (job,)).fetchone()
         return datetime.fromisoformat(last) if last else None
 
     def begin(self, job: str, scheduled: datetime, now: datetime, folder: Path) -> StoredRun:
         """The caller holds the job's lock, so an earlier run that is still marked as running has died."""
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.execute(
                 "UPDATE runs SET status = 'interrupted' WHERE job = ? AND status = 'running'", (job,)
             )
             added = database.execute(
                 "INSERT INTO runs (job, scheduled, started, status, folder) VALUES (?, ?, ?, 'running', ?)",
-                (job, _stored(scheduled), _stored(now), folder.as_posix()),
+                (job, stored_time(scheduled), stored_time(now), folder.as_posix()),
             )
             return _run(database.execute("SELECT * FROM runs WHERE id = ?", (added.lastrowid,)).fetchone())
 
     def finish(self, run: StoredRun, entries: Sequence[Entry] = ()) -> None:
-        reports = [
-            (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes)))
+        """A run that is taken up again has its reports replaced."""
+        reports = (
+            (
+                run.id,
+                *map(_text, (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes)))),
+                _text(each.place.spec),
+                _text(each.place.shown_value) if each.place.split_by else None,
+                packed_results(each.place.folder) if each.files else None,
+            )
             for each in entries
-        ]
-        with self._transaction() as database:
+        )
+        with self.transaction() as database:
             database.execute(
                 "UPDATE runs SET finished = ?, status = ?, attempts = ?, error = ? WHERE id = ?",
-                (run.finished and _stored(run.finished), run.status, run.attempts, _text(run.error), run.id),
+                (
+                    run.finished and stored_time(run.finished),
+                    run.status,
+                    run.attempts,
+                    _text(run.error),
+                    run.id,
+                ),
             )
-            database.executemany(
-                "INSERT INTO reports VALUES (?, ?, ?, ?, ?)", [(run.id, *map(_text, row)) for row in reports]
-            )
+            if entries:
+                database.execute("DELETE FROM reports WHERE run = ?", (run.id,))
+            database.executemany("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)", reports)
 
     def note_notice(self, run: StoredRun, outcome: str) -> None:
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.execute("UPDATE runs SET notice = ? WHERE id = ?", (outcome, run.id))
 
     def note_pruned(self, run: StoredRun) -> None:
-        with self._transaction() as database:
+        with self.transaction() as database:
             database.execute("UPDATE runs SET pruned = 1 WHERE id = ?", (run.id,))
 
     def runs(self, job: str | None = None, limit: int = -1) -> list[StoredRun]:
@@ -122,29 +130,52 @@ class History:
 
     def reports(self, run: StoredRun) -> list[PastReport]:
         query = "SELECT name, status, error, changes FROM reports WHERE run = ? ORDER BY rowid"
-        with self._transaction() as database:
+        with self.transaction() as database:
             return [PastReport(*row) for row in database.execute(query, (run.id,))]
 
-    def expected_reports(self, job: str) -> list[str]:
-        """The names of the reports of the last complete run and of any since, less those told as gone."""
+    def expected_reports(self, run: StoredRun) -> list[str]:
+        """The names of the reports of the last complete run before it and of any since, less those gone."""
         query = f"""
-            SELECT name, reports.status FROM reports JOIN runs ON run = id WHERE job = :job AND id >= (
-                SELECT coalesce(max(id), 0) FROM runs WHERE job = :job AND status IN {_COMPLETE}
-            ) ORDER BY reports.rowid"""
-        with self._transaction() as database:
-            latest = dict(database.execute(query, {"job": job}).fetchall())
+            SELECT name, reports.status FROM reports JOIN runs ON run = id
+            WHERE job = :job AND id < :id AND id >= (
+                SELECT coalesce(max(id), 0) FROM runs WHERE job = :job AND id < :id AND status IN {_COMPLETE}
+            ) ORDER BY id, reports.rowid"""
+        with self.transaction() as database:
+            latest = dict(database.execute(query, {"job": run.job, "id": run.id}).fetchall())
         return [name for name, status in latest.items() if status != "gone"]
 
+    def past_values(self, run: StoredRun) -> set[str]:
+        """Every `for_each` value that the job had before this run."""
+        query = """SELECT DISTINCT value FROM reports JOIN runs ON run = id
+            WHERE job = ? AND id < ? AND value NOT NULL"""
+        with self.transaction() as database:
+            return {value for (value,) in database.execute(query, (run.job, run.id))}
+
+    def earlier(self, run: StoredRun, name: str) -> list[Results]:
+        """A report's results in the runs before this one, oldest first."""
+        query = """SELECT results FROM reports JOIN runs ON run = id
+            WHERE name = ? AND run < ? AND job = ? AND results NOT NULL ORDER BY run DESC LIMIT ?"""
+        with self.transaction() as database:
+            rows = database.execute(query, (_text(name), run.id, run.job, MOST_EARLIER)).fetchall()
+        return [results for (packed,) in reversed(rows) if (results := _unpacked(packed))]
+
+    def results(self, run: StoredRun) -> Iterator[tuple[str, str | None, Results]]:
+        """Each report's spec, `for_each` value and results."""
+        query = "SELECT spec, value, results FROM reports WHERE run = ? AND results NOT NULL ORDER BY rowid"
+        with self.transaction() as database:
+            rows = database.execute(query, (run.id,)).fetchall()
+        return ((spec, value, results) for spec, value, packed in rows if (results := _unpacked(packed)))
+
     def _select(self, condition: str, *values: object) -> list[StoredRun]:
-        with self._transaction() as database:
+        with self.transaction() as database:
             return [_run(row) for row in database.execute(f"SELECT * FROM runs WHERE {condition}", values)]
 
     @contextmanager
-    def _transaction(self) -> Iterator[sqlite3.Connection]:
+    def transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
                 database.row_factory = sqlite3.Row
-                self._upgrade(database)
+                upgrade(database, self.path)
                 database.execute("BEGIN")
                 yield database
                 database.execute("COMMIT")
@@ -155,39 +186,18 @@ class History:
                 Location(str(self.path)),
             ) from error
 
-    def _upgrade(self, database: sqlite3.Connection) -> None:
-        if self._version(database) == SCHEMA_VERSION:
-            return
-        database.execute("BEGIN IMMEDIATE")
-        # Read again under the lock, since another scheduler may have been first.
-        for step in _STEPS[self._version(database) :]:
-            for statement in step:
-                database.execute(statement)
-        database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-        database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
-        database.execute("COMMIT")
 
-    def _version(self, database: sqlite3.Connection) -> int:
-        query = (
-            "SELECT *, (SELECT count(*) FROM sqlite_master) FROM pragma_application_id, pragma_user_version"
-        )
-        application, version, tables = database.execute(query).fetchone()
-        where = Location(str(self.path))
-        if tables and application != _APPLICATION_ID:
-            raise ReportError(
-                "this database is not a schedule's history", "Rename it, or the schedule.", where
-            )
-        if version > SCHEMA_VERSION:
-            cause = (
-                f"this history has schema version {version}, and this release reads up to {SCHEMA_VERSION}"
-            )
-            raise ReportError(cause, "Upgrade report to use it.", where)
-        return int(version)
-
-
-def _stored(moment: datetime) -> str:
+def stored_time(moment: datetime) -> str:
     """In UTC and at one width, so that text order is time order."""
     return moment.astimezone(UTC).isoformat(timespec="seconds")
+
+
+def _unpacked(packed: bytes) -> Results | None:
+    """None for a file that someone had replaced with their own."""
+    try:
+        return Results.from_json(zlib.decompress(packed).decode(errors="replace"))
+    except ReportError:
+        return None
 
 
 def _text(text: str) -> str:

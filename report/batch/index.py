@@ -1,27 +1,31 @@
-"""A batch's index page: what broke, what moved, and every report's key estimates."""
+"""A batch's index page: what needs attention, and then every report's key estimates."""
 
-import os
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date
 from pathlib import Path
-from urllib.parse import quote
 
-from report.batch.entry import STATUSES, Batch, Entry, Estimate
+from report.batch.attention import concern_phrase, news, troubles
+from report.batch.entry import STATUSES, Batch, Entry, words_of
 from report.batch.estimates import estimates_csv
 from report.batch.index_chart import estimate_chart
+from report.batch.index_table import ReportsTable, address_of, find, shared_estimates
 from report.building.publish import publish
 from report.errors import ReportError
-from report.records.document import Callout, Cell, Document, Element, Heading, Number, Prose, Row, Table
-from report.records.formatting import format_number
+from report.records.document import Callout, Document, Element, Heading, Prose
 from report.render.renderer import Renderer
-from report.text.phrases import Markdown, Phrase, Words, escape_markdown
+from report.text.phrases import Markdown, escape_markdown
 
 INDEX = "index.html"
 ESTIMATES = "estimates.csv"
-_KEY_ESTIMATES = 3
-_INTERCEPT = "(Intercept)"
-_CHANGES_SHOWN = 4
+
+
+@dataclass(frozen=True)
+class IndexStyle:
+    title: str = ""
+    logo: Path | None = None
+    css: Path | None = None
 
 
 def index_renderer() -> Renderer:
@@ -29,8 +33,14 @@ def index_renderer() -> Renderer:
     return Renderer(["html"], helper=True)
 
 
-def write_index(batch: Batch, stem: str, renderer: Renderer) -> None:
-    page = renderer.render(_IndexPage(batch).document(), "index", ["html"]).files[INDEX]
+def write_index(batch: Batch, stem: str, renderer: Renderer, style: IndexStyle, day: date) -> None:
+    from report.render.html import page_around
+    from report.render.outline import arrange
+
+    index = _IndexPage(batch)
+    outline = arrange(index.document(style, day))
+    table = ReportsTable(batch, index.words, index.split_by or index.words("batch.column.report"), index.name)
+    page = page_around(outline, renderer.draw(outline), table.html(), "index").encode(errors="replace")
     publish(batch.folder, stem, {INDEX: page, ESTIMATES: estimates_csv(batch.entries)})
 
 
@@ -42,139 +52,60 @@ def withdraw_index(folder: Path, stem: str) -> None:
 
 class _IndexPage:
     def __init__(self, batch: Batch) -> None:
-        self.batch = batch
-        self.entries = batch.entries
-        languages = Counter(entry.language for entry in self.entries if entry.language)
-        self.words = Words(languages.most_common(1)[0][0] if languages else "en")
+        self.batch, self.entries, self.words = batch, batch.entries, words_of(batch.entries)
         columns = {(entry.place.spec, entry.place.split_by) for entry in self.entries}
         self.spec, self.split_by = columns.pop() if len(columns) == 1 else ("", "")
 
-    def document(self) -> Document:
+    def document(self, style: IndexStyle, day: date) -> Document:
         words = self.words
-        counts = (words(f"batch.count.{s}", count=n) for s in STATUSES if (n := self.batch.count(s)))
-        summary = words.markdown(
-            "batch.summary",
-            count=len(self.entries),
-            counts=words("common.comma").join(counts),
-            link=Markdown(f"[{ESTIMATES}]({ESTIMATES})"),
+        title = words("batch.title_of_parts", column=self.split_by) if self.split_by else words("batch.title")
+        return Document(
+            style.title or title,
+            [*self._attention(), *self._all()],
+            words.language,
+            subtitle=self.spec if self.split_by and not style.title else "",
+            date=day.isoformat(),
+            css=style.css,
+            logo=style.logo,
         )
-        elements = [Prose(summary), *self._left_over(), *self._broken(), *self._moved(), *self._all()]
-        if self.split_by:
-            return Document(
-                words("batch.title_of_parts", column=self.split_by), elements, words.language, self.spec
+
+    def _attention(self) -> Iterator[Element]:
+        words, items = self.words, []
+        for concern in (*troubles(self.entries, words), *news(self.entries, words)):
+            phrase = concern_phrase(
+                concern, self._linked(concern.entries), self._linked(concern.alike), len(self.entries)
             )
-        return Document(words("batch.title"), elements, words.language)
-
-    def _left_over(self) -> Iterator[Element]:
+            items.append(f"- {words.markdown(phrase.key, **phrase.values)}")
+        if items:
+            yield from (Heading(words("batch.attention")), Prose("\n".join(items)))
+        else:
+            yield Prose(words.markdown("batch.calm"))
         if folders := [path.relative_to(self.batch.folder).as_posix() for path in self.batch.left_over]:
-            yield Callout(self.words("batch.left_over", folders=folders), "warning")
-
-    def _broken(self) -> Iterator[Element]:
-        by_trouble: dict[str, list[Entry]] = {}
-        for entry in self.entries:
-            if trouble := self._trouble(entry):
-                by_trouble.setdefault(trouble, []).append(entry)
-        if by_trouble:
-            yield Heading(self.words("batch.broken"))
-            yield Prose("\n".join(self._item(entries, trouble) for trouble, entries in by_trouble.items()))
-
-    def _trouble(self, entry: Entry) -> str:
-        if entry.error:
-            errors = entry.error.errors
-            return " ".join(f"{f'{e.location}: ' if e.location else ''}{e.cause}. {e.remedy}" for e in errors)
-        return self._sentences([Phrase("batch.unmet", condition=condition) for condition in entry.unmet])
-
-    def _moved(self) -> Iterator[Element]:
-        moved = [entry for entry in self.entries if entry.changes]
-        quiet = sum(bool(entry.data_changes) and not entry.changes for entry in self.entries)
-        if moved or quiet:
-            yield Heading(self.words("batch.moved"))
-        if moved:
-            yield Prose("\n".join(self._item([entry], self._changes(entry)) for entry in moved))
-        if quiet:
-            yield Prose(self.words.markdown("batch.steady", count=quiet))
-
-    def _changes(self, entry: Entry) -> str:
-        phrases = [*entry.data_changes, *entry.changes[:_CHANGES_SHOWN]]
-        if len(entry.changes) > _CHANGES_SHOWN:
-            phrases.append(Phrase("changes.more", count=len(entry.changes) - _CHANGES_SHOWN))
-        return self._sentences(phrases)
-
-    def _sentences(self, phrases: Sequence[Phrase]) -> str:
-        return self.words("batch.space").join(map(self.words.text, phrases))
-
-    def _item(self, entries: Sequence[Entry], text: str) -> str:
-        names = [self._linked_name(entry) for entry in entries]
-        return f"- {self.words.markdown('batch.item', name=names, text=text)}"
+            yield Callout(words("batch.left_over", folders=folders), "warning")
 
     def _all(self) -> Iterator[Element]:
         words = self.words
+        counts = (words(f"batch.count.{s}", count=n) for s in STATUSES if (n := self.batch.count(s)))
+        link = Markdown(f"[{ESTIMATES}]({ESTIMATES})")
         yield Heading(words("batch.reports"))
-        shared = _shared_estimates(self.entries)
-        labels = _labels(shared, self.entries)
-        if shared:
-            points = [(self._name(e), found.row) for e in self.entries if (found := _find(e, shared[0]))]
+        yield Prose(
+            words.markdown(
+                "batch.summary", count=len(self.entries), counts=words("common.comma").join(counts), link=link
+            )
+        )
+        for key, label in list(shared_estimates(self.entries).items())[:1]:
+            points = [(self.name(entry), found.row) for entry in self.entries if (found := find(entry, key))]
             levels = {entry.confidence for entry in self.entries if entry.estimates}
-            yield from estimate_chart(points, labels[0], levels, words)
-        # Reports with little in common each show their own estimates.
-        in_columns = bool(shared) and all(_find(e, shared[0]) for e in self.entries if e.estimates)
-        middle = labels if in_columns else [words("batch.column.estimates")]
-        header = [self.split_by or words("batch.column.report"), words("batch.column.status"), *middle]
-        rows = [self._row(entry, shared if in_columns else ()) for entry in self.entries]
-        ends = [words("batch.column.flags"), words("batch.column.files")]
-        yield Table([*header, *ends], rows, words("batch.table"), [words("batch.table_note")])
+            yield from estimate_chart(points, label, levels, words) if len(points) > 1 else ()
 
-    def _row(self, entry: Entry, columns: Sequence[tuple[str, str]]) -> Row:
-        words = self.words
-        found = [_find(entry, column) for column in columns]
-        middle: list[Cell] = [_with_error(each) if each else None for each in found]
-        if not columns:
-            own = _key_estimates(entry)[:_KEY_ESTIMATES]
-            middle = ["; ".join(f"{each.label} {_with_error(each)}" for each in own)]
-        flags = words("batch.between_flags").join(map(words.text, entry.flags))
-        links = Markdown("\u00a0".join(self._link(path.suffix[1:], path) for path in entry.files))
-        return Row([self._linked_name(entry), words(f"batch.status.{entry.status}"), *middle, flags, links])
-
-    def _name(self, entry: Entry) -> str:
+    def name(self, entry: Entry) -> str:
         place = entry.place
         value = self.words("batch.missing") if place.value is None else place.value
         return value if self.split_by else f"{place.spec} / {value}" if place.split_by else place.spec
 
-    def _linked_name(self, entry: Entry) -> Markdown:
-        name = self._name(entry)
-        return self._link(name, entry.files[0]) if entry.files else escape_markdown(name)
-
-    def _link(self, text: str, path: Path) -> Markdown:
-        address = quote(os.fsencode(path.relative_to(self.batch.folder).as_posix()))
-        return Markdown(f"[{escape_markdown(text)}]({address})")
-
-
-def _key_estimates(entry: Entry) -> list[Estimate]:
-    """What the author named under `estimates` comes first, and an intercept last."""
-    return sorted(entry.estimates, key=lambda each: (not each.derived, each.row.term == _INTERCEPT))
-
-
-def _shared_estimates(entries: Sequence[Entry]) -> list[tuple[str, str]]:
-    """The models and terms that most reports have."""
-    uses = Counter((each.model, each.row.term) for entry in entries for each in _key_estimates(entry))
-    keys = [key for key, count in uses.most_common() if count > 1]
-    return ([key for key in keys if key[1] != _INTERCEPT] or keys)[:_KEY_ESTIMATES]
-
-
-def _find(entry: Entry, key: tuple[str, str]) -> Estimate | None:
-    return next((each for each in entry.estimates if (each.model, each.row.term) == key), None)
-
-
-def _labels(shared: Sequence[tuple[str, str]], entries: Sequence[Entry]) -> list[str]:
-    """A term keeps its name where the reports label it differently."""
-    labels = []
-    for model, term in shared:
-        used = {found.label for entry in entries if (found := _find(entry, (model, term)))}
-        label = used.pop() if len(used) == 1 else term
-        labels.append(label if all(model == other for other, _ in shared) else f"{model}: {label}")
-    return labels
-
-
-def _with_error(estimate: Estimate) -> str:
-    row = estimate.row
-    return f"{format_number(Number(row.estimate))}\u00a0({format_number(Number(row.std_error, digits=2))})"
+    def _linked(self, entries: Sequence[Entry]) -> list[Markdown]:
+        names = ((escape_markdown(self.name(entry)), entry.files) for entry in entries)
+        return [
+            Markdown(f"[{name}]({address_of(files[0], self.batch)})") if files else name
+            for name, files in names
+        ]

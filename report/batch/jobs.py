@@ -13,8 +13,10 @@ from cronsim import CronSim, CronSimError
 from pydantic import Field, field_validator
 
 from report.batch.executors import DEFAULT_TIMEOUT, Resources
+from report.batch.index import IndexStyle
 from report.errors import Location, Problems, ReportError, suggest
 from report.plugin.marks import DROP_IN_FOLDER
+from report.spec.extending import existing_file
 from report.spec.model import Format, Param
 from report.spec.reading import read_yaml
 from report.spec.shapes import ParamValue
@@ -28,6 +30,23 @@ _CRON_ADVICE = 'Write minute, hour, day, month and weekday, in quotes: "0 6 * * 
 class _NotifyShape(Shape):
     url_env: Annotated[OneOrMore[str], Field(min_length=1)]
     on: OneOrMore[Occasion] = ["failure", "change"]  # noqa: RUF012
+    attach: OneOrMore[Literal["pdf", "html", "docx", "xlsx"]] = []  # noqa: RUF012
+    to: str | None = None
+    link: str = ""
+
+    @field_validator("link")
+    @classmethod
+    def _is_web_address(cls, link: str) -> str:
+        if not re.fullmatch(r"https?://[^\s@?#]+", link):
+            remedy = "Give the web address at which the folder `out` is published, with no password or query."
+            raise ValueError("`link` is not the address of a folder", remedy)
+        return link
+
+
+class _IndexShape(Shape):
+    title: str = ""
+    logo: str | None = None
+    css: str | None = None
 
 
 class _JobShape(Shape):
@@ -44,6 +63,7 @@ class _JobShape(Shape):
     workers: Annotated[int, Field(ge=1)] | None = None
     cluster: str | None = None
     notify: _NotifyShape | None = None
+    index: _IndexShape | None = None
 
     @field_validator("notify", mode="before")
     @classmethod
@@ -82,11 +102,14 @@ class _ScheduleShape(Shape):
 
 @dataclass(frozen=True)
 class Notify:
-    """`variables` hold the addresses, which are secrets."""
+    """`variables` hold the addresses, which are secrets. `recipients` is the file that `to` names."""
 
     variables: tuple[str, ...]
     occasions: tuple[Occasion, ...]
     location: Location | None
+    attach: tuple[str, ...] = ()
+    recipients: Path | None = None
+    link: str = ""
 
 
 @dataclass(frozen=True)
@@ -105,6 +128,7 @@ class Job:
     keep: int | None
     resources: Resources
     notify: Notify | None
+    index: IndexStyle
     location: Location | None
 
     def times_after(self, moment: datetime) -> Iterator[datetime]:
@@ -146,7 +170,7 @@ def _read(path: Path) -> Schedule:
     shape = validate_file(_ScheduleShape, file)
     nodes = file.root.entries["jobs"].entries
     _check_names(nodes)
-    jobs = tuple(_job(name, job, nodes[name]) for name, job in shape.jobs.items())
+    jobs = tuple(_job(name, job, nodes[name], path.parent) for name, job in shape.jobs.items())
     beside = [DROP_IN_FOLDER] if (path.parent / DROP_IN_FOLDER).is_dir() else []
     plugins = beside if shape.plugins is None else map(Path, shape.plugins)
     return Schedule(path, tuple(path.parent / each for each in plugins), jobs)
@@ -173,7 +197,11 @@ def _check_names(nodes: Mapping[str, Node]) -> None:
         seen.add(name.casefold())
 
 
-def _job(name: str, shape: _JobShape, node: Node) -> Job:
+def _job(name: str, shape: _JobShape, node: Node, folder: Path) -> Job:
+    def file(key: str, name: str) -> Path | None:
+        named = node.entries[key].given.get(name) if key in node.entries else None
+        return existing_file(named, folder) if named else None
+
     return Job(
         name,
         shape.cron,
@@ -186,7 +214,8 @@ def _job(name: str, shape: _JobShape, node: Node) -> Job:
         shape.retry_after,
         shape.keep,
         Resources(shape.workers, shape.cluster, shape.timeout),
-        _notify(shape.notify, node.at("notify")) if shape.notify else None,
+        _notify(shape.notify, node.at("notify"), file("notify", "to")) if shape.notify else None,
+        IndexStyle(shape.index.title if shape.index else "", file("index", "logo"), file("index", "css")),
         node.at("specs"),
     )
 
@@ -200,7 +229,7 @@ def _local_zone(job: Node) -> zoneinfo.ZoneInfo:
         raise ReportError("this machine's time zone cannot be told", remedy, job.location) from None
 
 
-def _notify(shape: _NotifyShape, where: Location | None) -> Notify:
+def _notify(shape: _NotifyShape, where: Location | None, recipients: Path | None) -> Notify:
     where = where and Location(where.file, where.line)
     if not all(name.isidentifier() for name in shape.url_env):
         raise ReportError(
@@ -208,4 +237,4 @@ def _notify(shape: _NotifyShape, where: Location | None) -> Notify:
             "Keep the address in a variable, and write its name: `notify: REPORT_NOTIFY`.",
             where,
         )
-    return Notify(tuple(shape.url_env), tuple(shape.on), where)
+    return Notify(tuple(shape.url_env), tuple(shape.on), where, tuple(shape.attach), recipients, shape.link)

@@ -1,116 +1,209 @@
-"""Telling someone that a run failed, or that a conclusion changed. Addresses are never printed or stored."""
+"""Who is told of a run, and in what words."""
 
-import importlib
-import logging
 import os
-import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import quote
 
-from report.batch.entry import Entry
+from report.batch.attention import Concern, concern_phrase, news, troubles
+from report.batch.channels import Channel, channels_of
+from report.batch.entry import Batch, Entry, words_of
 from report.batch.history import StoredRun
-from report.batch.jobs import Notify
-from report.errors import ReportError
+from report.batch.index import INDEX
+from report.batch.jobs import Job, Notify
+from report.batch.recipients import Recipients
+from report.records.alerts import failure_of
+from report.records.document import Number
+from report.records.formatting import format_number
+from report.text.phrases import Words
 
-_REPORTS_LISTED = 20
-_CHANGES_LISTED = 3
-_ATTEMPTS = 2
-#: Chat robots, by the end of their webhook's path: apprise's service, and its attribute for the address.
-_ROBOTS = {
-    r"/robot/send": ("dingtalk", "notify_url"),
-    r"/open-apis/bot/v2/hook/[\w-]+": ("feishu", "notify_url"),  # Lark is the same service.
-    r"/cgi-bin/webhook/send": ("wecombot", "api_url"),
-}
+_MOST_LISTED = 30
+_MOST_SUMMARIES = 3
+#: Mail servers often refuse more than 20 MB, and encoding adds a third.
+MOST_ATTACHED_BYTES = 14_000_000
 
 
-def is_wanted(notify: Notify, run: StoredRun, entries: Sequence[Entry]) -> bool:
-    happened = {"always": True, "failure": run.status != "ok", "change": any(e.changes for e in entries)}
+@dataclass(frozen=True)
+class Notice:
+    """One message to one recipient. `files` maps each attachment's name to its path in the run's folder."""
+
+    variable: str
+    recipient: str
+    subject: str
+    body: str
+    is_failure: bool
+    files: dict[str, str]
+
+    @property
+    def addressee(self) -> str:
+        own = f"{self.recipient} of " if self.recipient else ""
+        return self.recipient if "@" in self.recipient else f"{own}the address in `{self.variable}`"
+
+
+def notices_of(
+    job: Job, run: StoredRun, batch: Batch, told: Collection[str], past_values: Collection[str]
+) -> list[Notice]:
+    """The reports named in `told` were dealt with earlier in this run. A faulty file of recipients raises."""
+    assert job.notify
+    notify, channels = job.notify, channels_of(job.notify)
+    writer = _Writer(job, notify, run, batch, words_of(batch.entries))
+    fresh = [entry for entry in batch.entries if entry.place.name not in told]
+    notices = []
+    if notify.recipients:
+        mailer = next(channel for channel in channels if channel.is_mail)
+        general = _general_trouble(batch.entries, writer.words)
+        for mailbox, own in (
+            Recipients(notify.recipients).of(batch.entries, past_values).items() if fresh else ()
+        ):
+            own = [entry for entry in own if entry.place.name not in told]
+            failure = any(_is_failure(entry) and entry.place.name not in general for entry in own)
+            if own and _is_wanted(notify, own, failure=failure):
+                notices.append(writer.personal(mailer, mailbox, own))
+    failure = bool(run.error) or any(map(_is_failure, fresh))
+    for channel in channels if (fresh or run.error) and _is_wanted(notify, fresh, failure=failure) else ():
+        if failure or not (notify.recipients and channel.goes_to_sender):
+            overview = writer.overview(channel, fresh)
+            notices += [replace(overview, recipient=each) for each in channel.own_recipients]
+    return notices
+
+
+def _is_failure(entry: Entry) -> bool:
+    return entry.status in ("failed", "unexpected", "gone")
+
+
+def _is_wanted(notify: Notify, entries: Sequence[Entry], *, failure: bool) -> bool:
+    happened = {"always": True, "failure": failure, "change": any(entry.changes for entry in entries)}
     return any(happened[occasion] for occasion in notify.occasions)
 
 
-def compose(run: StoredRun, entries: Sequence[Entry], folder: Path) -> tuple[str, str]:
-    """A notice's title and text."""
-    broken = [f"- {entry.place.name}: {entry.trouble}" for entry in entries if entry.trouble]
-    moved = [
-        f"- {entry.place.name}: {' '.join(map(str, entry.changes[:_CHANGES_LISTED]))}"
-        for entry in entries
-        if entry.changes
-    ]
-    counts = [
-        f"{len(lines)} of {len(entries)} {what}"
-        for what, lines in (("failed", broken), ("changed", moved))
-        if lines
-    ]
-    title = f"report {run.job}: {'the run failed' if run.error else ', '.join(counts) or 'all built'}"
-    parts = [run.error, _listed("What broke:", broken), _listed("What moved:", moved), f"Output: {folder}"]
-    return title, "\n\n".join(filter(None, parts))
+def _general_trouble(entries: Sequence[Entry], words: Words) -> set[str]:
+    """The reports whose every trouble struck most reports. That is for whoever runs the schedule to mend."""
+    general: set[str] = set()
+    particular: set[str] = set()
+    for concern in troubles(entries, words):
+        names = {entry.place.name for entry in (*concern.entries, *concern.alike)}
+        (general if len(names) > max(1, len(entries) / 2) else particular).update(names)
+    return general - particular
 
 
-def _listed(heading: str, lines: Sequence[str]) -> str:
-    more = [f"... and {len(lines) - _REPORTS_LISTED} more"] if len(lines) > _REPORTS_LISTED else []
-    return "\n".join([heading, *lines[:_REPORTS_LISTED], *more]) if lines else ""
+@dataclass(frozen=True)
+class _Writer:
+    job: Job
+    notify: Notify
+    run: StoredRun
+    batch: Batch
+    words: Words
 
-
-def send(notify: Notify, title: str, text: str, *, failure: bool) -> list[str]:
-    """Returns the variables whose address did not take the notice."""
-    return [
-        variable
-        for variable, sender in senders(notify).items()
-        if not any(
-            sender.notify(text, title, "failure" if failure else "info", body_format="text")
-            for _ in range(_ATTEMPTS)
+    def overview(self, channel: Channel, entries: Sequence[Entry]) -> Notice:
+        """For whoever runs the schedule: every report, with the errors in full."""
+        words, total = self.words, len(self.batch.entries)
+        broken, moved = [e for e in entries if e.trouble], [e for e in entries if e.changes]
+        counts = [
+            words(f"notices.{what}", count=len(some), total=total)
+            for what, some in (("failed", broken), ("changed", moved))
+            if some
+        ]
+        state = words("common.comma").join(counts) or words("notices.all_built")
+        state = words("notices.run_failed") if self.run.error else state
+        shown = moved if moved or broken else entries
+        files, left_out = self._attached(shown if channel.is_mail else ())
+        if len(shown) <= _MOST_SUMMARIES:
+            details = ["\n".join([e.title or e.place.name, *e.summary]) for e in shown if e.summary]
+        else:
+            details = [self._listed(words("notices.estimates"), list(self._estimates(shown)))]
+        parts = [
+            self.run.error,
+            self._concerns(words("notices.broken"), troubles(entries, words)),
+            self._concerns(words("notices.moved"), news(entries, words)),
+            *details,
+            left_out,
+            self._link(self.batch.folder / INDEX, "notices.index") if entries else "",
+            ""
+            if self.notify.link
+            else words("notices.folder", folder=(self.job.runs / self.batch.folder.name).as_posix()),
+        ]
+        subject = words(
+            "notices.subject", name=self.job.index.title or f"report {self.job.name}", state=state
         )
-    ]
+        return _notice(
+            channel, "", subject, parts, files, failure=bool(self.run.error) or any(map(_is_failure, entries))
+        )
+
+    def personal(self, channel: Channel, mailbox: str, entries: Sequence[Entry]) -> Notice:
+        """For a reader: only these reports, and nothing of the server."""
+        words = words_of(entries)
+        files, left_out = self._attached(entries)
+        urgent = [entry for entry in entries if _is_failure(entry) or entry.changes]
+        name = self._heading(entries[0]) if len(entries) == 1 else self.job.index.title or self.job.name
+        date = f"{self.run.scheduled.astimezone(self.job.zone):%Y-%m-%d}"
+        subject = words("notices.urgent" if urgent else "notices.regular", name=name, date=date)
+        ordered = [*urgent, *(entry for entry in entries if entry not in urgent)]
+        parts = [part for entry in ordered for part in self._told(entry, words)]
+        return _notice(
+            channel, mailbox, subject, [*parts, left_out], files, failure=any(map(_is_failure, entries))
+        )
+
+    def _heading(self, entry: Entry) -> str:
+        value, title = entry.place.shown_value, entry.title or self.job.index.title or entry.place.spec
+        return title if value in title else self.words("model.group", label=title, group=value)
+
+    def _told(self, entry: Entry, words: Words) -> Iterator[str]:
+        concerns = [words("notices.not_built")] if entry.error else []
+        concerns += map(words.text, (*map(failure_of, entry.unmet), *entry.changes))
+        yield self._heading(entry)
+        yield self._listed(words("notices.attention"), concerns)
+        yield "\n".join(entry.summary)
+        yield self._link(entry.files[0], "notices.report") if entry.files else ""
+
+    def _concerns(self, heading: str, concerns: Sequence[Concern]) -> str:
+        lines = []
+        for concern in concerns:
+            names, alike = ([entry.place.name for entry in some] for some in (concern.entries, concern.alike))
+            lines.append(self.words.text(concern_phrase(concern, names, alike, len(self.batch.entries))))
+        return self._listed(heading, lines)
+
+    def _estimates(self, entries: Sequence[Entry]) -> Iterator[str]:
+        for entry in entries:
+            for each in [each for each in entry.estimates if each.is_focus][:1]:
+                value, error = (
+                    format_number(Number(each.row.estimate)),
+                    format_number(Number(each.row.std_error, digits=2)),
+                )
+                yield self.words("batch.item", name=entry.place.name, text=f"{each.label} {value} ({error})")
+
+    def _listed(self, heading: str, lines: Sequence[str]) -> str:
+        more = (
+            [self.words("batch.others", count=len(lines) - _MOST_LISTED)] if len(lines) > _MOST_LISTED else []
+        )
+        return "\n- ".join([heading, *lines[:_MOST_LISTED], *more]) if lines else ""
+
+    def _link(self, path: Path, key: str) -> str:
+        inside = Path(self.job.name, path.relative_to(self.batch.folder.parent)).as_posix()
+        return self.notify.link and self.words(
+            key, link=f"{self.notify.link.rstrip('/')}/{quote(os.fsencode(inside))}"
+        )
+
+    def _attached(self, entries: Sequence[Entry]) -> tuple[dict[str, str], str]:
+        """The files that fit in one mail, and a sentence if any do not."""
+        paths = [path for entry in entries for path in entry.files if path.suffix[1:] in self.notify.attach]
+        files, size = {}, 0
+        for path in paths:
+            if (size := size + path.stat().st_size) <= MOST_ATTACHED_BYTES:
+                inside = path.relative_to(self.batch.folder)
+                files[" ".join(inside.parts[:-1]) + path.suffix] = inside.as_posix()
+        missing = len(paths) - len(files)
+        return files, self.words("notices.too_large", count=missing) if missing else ""
 
 
-def senders(notify: Notify) -> dict[str, Any]:
-    """Also called as a schedule starts, so that a mistake is not first found when a notice is needed."""
-    try:
-        apprise = importlib.import_module("apprise")
-    except ImportError:
-        raise ReportError("notices need apprise", "Run: pip install apprise", notify.location) from None
-    logging.getLogger("apprise").disabled = True  # Its messages may quote an address.
-    found = {}
-    for variable in notify.variables:
-        if not (address := os.environ.get(variable, "").strip()):
-            cause = f"the environment variable `{variable}` is not set"
-            raise ReportError(cause, "Set it to the address that notices go to.", notify.location)
-        # A redirected POST becomes a GET without the notice, whose success would pass for delivery.
-        asset = apprise.AppriseAsset(http_redirects=False)
-        found[variable] = sender = apprise.Apprise(asset=asset)
-        if not (
-            sender.add(_as_robot(apprise, asset, address) or [address]) or sender.add([_as_webhook(address)])
-        ):
-            raise ReportError(
-                f"the environment variable `{variable}` does not hold an address for notices",
-                "Give a webhook's https address, or mailtos://USER:PASSWORD@HOST?to=ADDRESS for e-mail.",
-                notify.location,
-            )
-    return found
-
-
-def _as_robot(apprise: Any, asset: Any, address: str) -> Any:
-    """The service for a chat robot's webhook, on any host, since a firm may run its own or a relay.
-
-    These take only their own form of message, and refuse with status 200 and a code that the service reads.
-    """
-    for path, (scheme, attribute) in _ROBOTS.items():
-        if re.fullmatch(rf"https?://[^?#{{}}]+{path}/?(\?[^{{}}]*)?", address):
-            service = apprise.Apprise.instantiate(f"{scheme}://token", asset=asset)
-            setattr(service, attribute, address)
-            return service
-    return None
-
-
-def _as_webhook(address: str) -> str:
-    """apprise knows many services by their own addresses. Any other is sent JSON, in apprise's spelling."""
-    try:
-        parts = urlsplit(address)
-    except ValueError:
-        return address
-    scheme = {"http": "json", "https": "jsons"}.get(parts.scheme)
-    # A name with `-` before it is passed on in the query, and not taken as an option of apprise's.
-    query = re.sub(r"(^|&)(?=[^&])", r"\1-", parts.query)
-    return parts._replace(scheme=scheme, query=query).geturl() if scheme else address
+def _notice(
+    channel: Channel,
+    recipient: str,
+    subject: str,
+    parts: Sequence[str],
+    files: dict[str, str],
+    *,
+    failure: bool,
+) -> Notice:
+    body = "\n\n".join(filter(None, parts))
+    return Notice(channel.variable, recipient, " ".join(subject.split()), body, failure, files)

@@ -1,30 +1,44 @@
 """One batch, top to bottom: skip what is current, hand the rest to workers, and index them all."""
 
+import json
 import queue
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import CancelledError, Future
-from dataclasses import replace
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeAlias
 
 from report.batch.entry import MISSING_VALUE, Batch, Entry, Place, entry_of, failed, gone
 from report.batch.executors import Workers
-from report.batch.index import index_renderer, withdraw_index, write_index
+from report.batch.index import IndexStyle, index_renderer, withdraw_index, write_index
 from report.batch.names import folder_names, spec_names
 from report.batch.tasks import Split, Task, perform
-from report.building.build import already_built
-from report.building.ownership import RESULTS
-from report.building.publish import exclusive
+from report.building.build import already_built, as_last_built
+from report.building.publish import exclusive, write_durably, writing
 from report.building.record import STATE_FOLDER, digest_of, file_digest, record_path
 from report.building.request import Request
 from report.errors import Location, Problems, ReportError
+from report.records.results import Results
 
 #: Told of each report as it ends, with the number done and the number known so far.
 Progress: TypeAlias = Callable[[Entry, int, int], None]
 _INDEX_STEM = "index"
 _LOCK = Path(STATE_FOLDER, "batch.lock")
+#: The names of the reports that the last batch built without trouble.
+_SOUND = Path(STATE_FOLDER, "sound")
+
+
+@dataclass(frozen=True)
+class Past:
+    """What a schedule knows. `earlier` gives a report's past results by its name, in any process.
+
+    A `for_each` value is listed as gone if its report's name is among the `expected` and the data lack it.
+    """
+
+    earlier: Callable[[str], Sequence[Results]]
+    expected: Collection[str]
 
 
 def run_batch(
@@ -32,28 +46,43 @@ def run_batch(
     out: Path,
     workers: Workers,
     progress: Progress | None = None,
-    earlier: Sequence[Path] = (),
-    expected: Collection[str] = (),
+    past: Past | None = None,
+    style: IndexStyle | None = None,
+    *,
+    only_failed: bool = False,
 ) -> Batch:
     """Build each spec into a folder of its own under `out`.
 
-    A report is compared with its like in the first of the `earlier` batches that has it. A `for_each`
-    value is listed as gone if its report's name is among the `expected` and the data lack it.
+    With `only_failed`, the reports that the last batch there built without trouble stay as they are.
     """
     names = spec_names([request.spec for request in requests])
-    run = _BatchRunner(out, _INDEX_STEM, workers, progress, earlier, expected)
+    style = style or IndexStyle()
     with exclusive(out / _LOCK), index_renderer() as renderer:
+        run = _BatchRunner(out, _INDEX_STEM, workers, progress, past, _sound(out) if only_failed else ())
+        with writing(out):
+            (out / _SOUND).unlink(missing_ok=True)
         for request, name, folder in zip(requests, names, folder_names(names), strict=True):
             run.add(Task(Place(name, out / folder), request, request.start()))
         entries = run.finish()
         left_over: list[Path] = []
+        date = requests[0].run_date
         for task in run.splits:
             own = _parts_of(task, entries)
-            write_index(own, task.request.spec.stem, renderer)
+            write_index(own, task.request.spec.stem, renderer, style, date)
             left_over += own.left_over
         batch = Batch(out, entries, tuple(left_over))
-        write_index(batch, _INDEX_STEM, renderer)
+        with writing(out):
+            write_durably(out / _SOUND, json.dumps([e.place.name for e in entries if not e.trouble]).encode())
+        write_index(batch, _INDEX_STEM, renderer, style, date)
     return batch
+
+
+def _sound(out: Path) -> set[str]:
+    """After a batch that was stopped, none is known to be sound."""
+    try:
+        return set(json.loads((out / _SOUND).read_bytes()))
+    except (OSError, ValueError):
+        return set()
 
 
 def run_for_each(request: Request, workers: Workers, progress: Progress | None = None) -> Batch:
@@ -69,7 +98,7 @@ def run_for_each(request: Request, workers: Workers, progress: Progress | None =
                     "no report could be built", "Mend what is told above.", Location(str(request.spec))
                 )
             raise Problems([entry.error for entry in batch.entries if entry.error])
-        write_index(batch, request.spec.stem, renderer)
+        write_index(batch, request.spec.stem, renderer, IndexStyle(), request.run_date)
     return batch
 
 
@@ -90,12 +119,12 @@ class _BatchRunner:
         stem: str,
         workers: Workers,
         progress: Progress | None,
-        earlier: Sequence[Path] = (),
-        expected: Collection[str] = (),
+        past: Past | None = None,
+        sound: Collection[str] = (),
     ) -> None:
         self.splits: list[Task] = []
-        self._out, self._workers, self._progress, self._earlier = out, workers, progress, earlier
-        self._stem, self._expected = stem, expected
+        self._out, self._workers, self._progress, self._past = out, workers, progress, past
+        self._stem, self._sound, self._expected = stem, sound, past.expected if past else ()
         self._withdraw_once = cache(withdraw_index)
         self._order: dict[Place, tuple[int, ...]] = {}
         self._entries: dict[Place, Entry] = {}
@@ -106,9 +135,11 @@ class _BatchRunner:
 
     def add(self, task: Task, within: tuple[int, ...] = ()) -> None:
         self._order[task.place] = (*within, len(self._order))
-        request = replace(task.request, out=task.place.folder, previous=self._previous(task.place.folder))
+        earlier = partial(self._past.earlier, task.place.name) if self._past else None
+        request = replace(task.request, out=task.place.folder, earlier=earlier)
         future: Future[Entry | Split | ReportError]
-        if built := already_built(request, task.start.key, self._digest):
+        kept = as_last_built(request) if task.place.name in self._sound else None
+        if built := kept or already_built(request, task.start.key, self._digest):
             future = Future()
             future.set_result(entry_of(task.place, built))
         else:
@@ -181,10 +212,6 @@ class _BatchRunner:
                     Location(changed),
                 )
                 self._record(failed(part.place, error))
-
-    def _previous(self, folder: Path) -> Path | None:
-        likes = (batch / folder.relative_to(self._out) for batch in self._earlier)
-        return next((like for like in likes if (like / RESULTS).exists()), None)
 
 
 def _outcome(future: Future[Entry | Split | ReportError]) -> Entry | Split | ReportError:

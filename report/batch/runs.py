@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
@@ -50,6 +51,12 @@ def promote(folder: Path) -> None:
             pointer.replace(folder.with_name(LATEST))
 
 
+def keep_old_name(folder: Path) -> None:
+    """Mails that were sent while the run was incomplete link to that name."""
+    with suppress(OSError):
+        unfinished(folder).symlink_to(folder.name, target_is_directory=True)
+
+
 def _named_latest(folder: Path) -> bool:
     pointer = folder.with_name(LATEST)
     if pointer.is_symlink():
@@ -69,6 +76,8 @@ def prune(base: Path, job: Job, history: History) -> None:
         # A run may have been killed between becoming the latest and being recorded.
         if not _named_latest(folder):
             with writing(folder):
+                if unfinished(folder).is_symlink():
+                    unfinished(folder).unlink()
                 retract(folder)
                 retract(unfinished(folder))
             history.note_pruned(run)

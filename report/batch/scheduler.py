@@ -5,18 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock, Timeout
 
-from report.batch import notices
-from report.batch.entry import Entry
+from report.batch import outbox
+from report.batch.channels import channels_of
+from report.batch.entry import Batch, Entry
 from report.batch.executors import start_workers
 from report.batch.history import History, RunStatus, StoredRun
 from report.batch.jobs import Job, Schedule, load_schedule
 from report.batch.names import find_specs
-from report.batch.runner import Progress, run_batch
-from report.batch.runs import new_folder, promote, prune, unfinished, where
+from report.batch.notices import Notice, notices_of
+from report.batch.runner import Past, Progress, run_batch
+from report.batch.runs import keep_old_name, new_folder, promote, prune, where
 from report.building.publish import writing
 from report.building.record import STATE_FOLDER
 from report.building.request import Request
@@ -24,8 +28,8 @@ from report.errors import ReportError
 
 #: The clock is read at least this often, since the machine may sleep, and the file be edited.
 _LONGEST_SLEEP = 30.0
-#: How many runs back to look for a report's last results.
-_LOOK_BACK = 30
+#: The outcome of a run's notices when the file of recipients was faulty.
+_WITHHELD = "withheld"
 
 
 def _now() -> datetime:
@@ -41,17 +45,29 @@ class Scheduler:
     now: Callable[[], datetime] = _now
     sleep: Callable[[float], None] = time.sleep
 
-    def once(self, schedule: Schedule, *, force: bool = False) -> int:
-        """Run what is due, or with `force` every job. Returns the exit status."""
+    def once(self, schedule: Schedule, *, force: bool = False, only_failed: bool = False) -> int:
+        """Run what is due, or with `force` every job. Returns the exit status.
+
+        With `only_failed`, take up each job's last run instead, and build only what failed in it.
+        """
         status = 0
         for job in schedule.jobs:
             try:
-                status = max(status, self._run_if_due(schedule, job, force=force))
+                status = max(status, self._run_if_due(schedule, job, force=force, only_failed=only_failed))
             except ReportError as error:
                 self._stuck(job, error)
                 status = 2
             self._say_next(job)
         return status
+
+    def rehearse(self, schedule: Schedule, job: Job) -> list[Notice]:
+        """The notices of a run made now. It is built in a temporary folder, and nothing is kept or sent."""
+        base, now = schedule.path.parent, self.now()
+        with TemporaryDirectory() as scratch:
+            history = History(schedule.path).copied_to(Path(scratch))
+            run = history.begin(job.name, now, now, new_folder(base, job, now, history.unpruned(job.name)))
+            run, batch = self._attempts(schedule, replace(job, retries=0), run, history)
+            return notices_of(job, run, batch, (), history.past_values(run)) if job.notify else []
 
     def forever(
         self, schedule: Schedule, choose: Callable[[Schedule], Schedule] = lambda whole: whole
@@ -85,84 +101,121 @@ class Scheduler:
         self.say(f"{job.name}: next due {upcoming:%a %Y-%m-%d %H:%M} {job.zone}", False)
 
     def _stuck(self, job: Job, error: ReportError) -> None:
-        """A fault of the history or the disk, which leaves nowhere to record it."""
+        """A fault of the history, the disk or the file of recipients. No reader is told of it."""
         self.say(f"{job.name}: {error}", True)
         if job.notify and {"failure", "always"} & set(job.notify.occasions):
-            self._send(job, f"report {job.name}: the scheduler is in trouble", str(error), failure=True)
+            subject = f"report {job.name}: the scheduler is in trouble"
+            with suppress(ReportError):
+                for channel in channels_of(job.notify):
+                    for recipient in channel.own_recipients:
+                        channel.send(recipient, subject, str(error), {}, failure=True)
 
-    def _run_if_due(self, schedule: Schedule, job: Job, *, force: bool = False) -> int:
+    def _run_if_due(
+        self, schedule: Schedule, job: Job, *, force: bool = False, only_failed: bool = False
+    ) -> int:
         history, base = History(schedule.path), schedule.path.parent
         with writing(base), _claim(schedule, job) as claimed:
             if not claimed:
                 self.say(f"{job.name}: another scheduler is running it", False)
                 return 0
-            now = self.now()
-            scheduled = job.due(history.last_scheduled(job.name), now) or (now if force else None)
-            if scheduled is None:
-                return 0
-            past = history.unpruned(job.name)
-            run = history.begin(job.name, scheduled, now, new_folder(base, job, scheduled, past))
-            self.say(f"{job.name}: run {run.id} started, for {run.folder.name}", False)
-            earlier = [where(base, each) for each in past if each.complete or each.status == "failed"]
-            try:
-                run, entries = self._attempts(schedule, job, run, earlier[:_LOOK_BACK])
-            except BaseException:
-                with suppress(ReportError):
-                    history.finish(replace(run, status="interrupted", finished=self.now()))
-                raise
-            history.finish(run, entries)
-            self.say(f"{job.name}: {_verdict(run)}: {run.error or where(base, run)}", run.status != "ok")
-            if not run.complete:
-                self.say(f"{job.name}: once it is mended, `--force` runs it again before it is due", False)
-            delivered = self._notify(job, run, entries, where(base, run), history)
+            run = self._taken_up(job, history) if only_failed else self._begun(job, history, force=force)
+            if run is None:
+                return int(not self._deliver(job, history, early=only_failed))
+            is_ok = self._run(schedule, job, run, history, only_failed=only_failed)
+            delivered = self._deliver(job, history, early=True)
             prune(base, job, history)
-            return 0 if run.status == "ok" and delivered else 1
+            return 0 if is_ok and delivered else 1
+
+    def _begun(self, job: Job, history: History, *, force: bool) -> StoredRun | None:
+        now = self.now()
+        scheduled = job.due(history.last_scheduled(job.name), now) or (now if force else None)
+        if scheduled is None:
+            return None
+        folder = new_folder(history.path.parent, job, scheduled, history.unpruned(job.name))
+        run = history.begin(job.name, scheduled, now, folder)
+        self.say(f"{job.name}: run {run.id} started, for {run.folder.name}", False)
+        return run
+
+    def _taken_up(self, job: Job, history: History) -> StoredRun | None:
+        for run in history.runs(job.name, 1):
+            if not run.pruned and (run.status in ("failed", "unexpected") or run.notice == _WITHHELD):
+                self.say(f"{job.name}: run {run.id} is taken up again", False)
+                return run
+        self.say(f"{job.name}: nothing failed in its last run", False)
+        return None
+
+    def _run(
+        self, schedule: Schedule, job: Job, run: StoredRun, history: History, *, only_failed: bool
+    ) -> bool:
+        """Build, record, and post the notices. Returns whether all went well."""
+        base, before = schedule.path.parent, {(each.name, each.error) for each in history.reports(run)}
+        try:
+            done, batch = self._attempts(schedule, job, run, history, only_failed=only_failed)
+        except BaseException:
+            with suppress(ReportError):
+                if not only_failed:
+                    history.finish(replace(run, status="interrupted", finished=self.now()))
+            raise
+        history.finish(done, batch.entries)
+        self.say(f"{job.name}: {_verdict(done)}: {done.error or where(base, done)}", done.status != "ok")
+        if not done.complete:
+            self.say(f"{job.name}: once it is mended, `--failed` builds what is missing", False)
+        if job.notify:
+            if job.notify.link and only_failed and done.complete and not run.complete:
+                keep_old_name(base / run.folder)
+            told = [e.place.name for e in batch.entries if (e.place.name, e.trouble) in before]
+            try:
+                notices = notices_of(
+                    job, done, batch, () if run.notice == _WITHHELD else told, history.past_values(run)
+                )
+            except ReportError:
+                if not run.notice:
+                    history.note_notice(run, _WITHHELD)
+                self.say(f"{job.name}: no report was sent. Once this is mended, `--failed` sends them.", True)
+                raise
+            if run.notice == _WITHHELD:
+                history.note_notice(run, "")
+            outbox.post(history, run, notices, self.now())
+        return done.status == "ok"
 
     def _attempts(
-        self, schedule: Schedule, job: Job, run: StoredRun, earlier: Sequence[Path]
-    ) -> tuple[StoredRun, Sequence[Entry]]:
+        self, schedule: Schedule, job: Job, run: StoredRun, history: History, *, only_failed: bool = False
+    ) -> tuple[StoredRun, Batch]:
         """A retry builds into the same folder, where what has already been built is current."""
-        folder = schedule.path.parent / run.folder
-        expected = History(schedule.path).expected_reports(job.name)
+        base, last_attempt = history.path.parent, run.attempts + 1 + job.retries
+        past = Past(partial(history.earlier, run), history.expected_reports(run))
         while True:
-            entries: Sequence[Entry] = ()
+            batch, status, error = Batch(where(base, run), ()), run.status if run.complete else "failed", ""
             try:
                 with start_workers(job.resources) as workers:
                     requests = _requests(schedule, job, run)
-                    batch = run_batch(requests, unfinished(folder), workers, self.progress, earlier, expected)
-                entries = batch.entries
-                if (status := _status(entries)) != "failed":
-                    promote(folder)
-                error = ""
+                    batch = run_batch(
+                        requests,
+                        batch.folder,
+                        workers,
+                        self.progress,
+                        past,
+                        job.index,
+                        only_failed=only_failed,
+                    )
+                if (found := _status(batch.entries)) != "failed" and not run.complete:
+                    promote(base / run.folder)
+                    batch = batch.moved_to(base / run.folder)
+                # A complete run has its plain name, and every report's earlier files.
+                status = status if found == "failed" else found
             except Exception as fault:  # Whatever it is, it is recorded and told, and later runs go ahead.
-                status = "failed"
                 error = str(fault) if isinstance(fault, ReportError) else f"{type(fault).__name__}: {fault}"
             run = replace(run, status=status, error=error, attempts=run.attempts + 1, finished=self.now())
-            if run.complete or run.attempts > job.retries:
-                return run, entries
+            if run.complete or run.attempts >= last_attempt:
+                return run, batch
             self.say(f"{job.name}: attempt {run.attempts} failed; again in {job.retry_after:g} s", True)
             self.sleep(job.retry_after)
 
-    def _notify(
-        self, job: Job, run: StoredRun, entries: Sequence[Entry], folder: Path, history: History
-    ) -> bool:
-        if job.notify is None or not notices.is_wanted(job.notify, run, entries):
-            return True
-        title, text = notices.compose(run, entries, folder.absolute())
-        delivered = self._send(job, title, text, failure=run.status != "ok")
-        history.note_notice(run, "sent" if delivered else "undelivered")
-        return delivered
-
-    def _send(self, job: Job, title: str, text: str, *, failure: bool) -> bool:
-        assert job.notify
-        try:
-            refused = notices.send(job.notify, title, text, failure=failure)
-        except ReportError as error:
-            self.say(f"{job.name}: {error}", True)
-            return False
-        for variable in refused:
-            self.say(f"{job.name}: the notice could not be delivered to the address in `{variable}`", True)
-        return not refused
+    def _deliver(self, job: Job, history: History, *, early: bool) -> bool:
+        troubles = list(outbox.deliver(history, job.name, self.now(), early=early)) if job.notify else []
+        for trouble in troubles:
+            self.say(f"{job.name}: {trouble}", True)
+        return not troubles
 
 
 @contextmanager
@@ -188,6 +241,7 @@ def _requests(schedule: Schedule, job: Job, run: StoredRun) -> list[Request]:
             params=job.params,
             plugins=schedule.plugins,
             drop_ins=False,
+            extra_formats=job.notify.attach if job.notify else (),
             run_date=run.scheduled.astimezone(job.zone).date(),
         )
         for spec in find_specs(job.specs, schedule.path.parent, job.location)

@@ -50,7 +50,12 @@ def perform(task: Task) -> Entry | Split:
 
     from report.pipeline.parts import split
 
-    parts = on_one_version(lambda: tuple((_text(part.value), pickle.dumps(part)) for part in split(spec)))
+    parts = on_one_version(
+        lambda: tuple(
+            (None if part.value is None else value_name(part.value), pickle.dumps(part))
+            for part in split(spec)
+        )
+    )
     return Split(", ".join(each.text for each in spec.for_each), parts)
 
 
@@ -70,7 +75,7 @@ def _enter(directory: Path) -> None:
         raise ReportError(cause, remedy, Location(str(directory))) from None
 
 
-def _text(value: object) -> str | None:
+def value_name(value: object) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
-    return None if value is None else str(value)
+    return str(value)

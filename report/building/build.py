@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.building.freshness import InputsRead, Start, current_record, observe
 from report.building.ownership import RESULTS, previous_results, stored_results
 from report.building.publish import publish
-from report.building.record import file_digest
+from report.building.record import file_digest, read_record
 from report.building.request import Built, Request
 from report.data.versions import on_one_version
 from report.errors import ReportError
@@ -17,6 +18,7 @@ from report.errors import ReportError
 if TYPE_CHECKING:
     from report.data.dataset import Dataset
     from report.pipeline.analysis import Analysis
+    from report.records.results import Results
     from report.render.renderer import Renderer
     from report.spec.model import Spec
 
@@ -41,16 +43,27 @@ def already_built(
     record = current_record(folder, request.spec.stem, key, request.run_date.isoformat(), digest)
     if record is None or record.inputs is None or (results := stored_results(folder)) is None:
         return None
-    return Built(
-        results,
-        folder,
-        tuple(folder / name for name in record.written),
-        skipped=True,
-        previous=previous_results(request.previous, request.spec) if request.previous else None,
-        sources=tuple(map(Path, record.inputs.files)),
-        patterns=tuple(record.inputs.patterns),
-        checksums=record.inputs.files,
+    inputs = record.inputs
+    built = _unchanged(request, results, record.written)
+    return replace(
+        built, sources=tuple(map(Path, inputs.files)), patterns=tuple(inputs.patterns), checksums=inputs.files
     )
+
+
+def as_last_built(request: Request) -> Built | None:
+    """The last build, whatever has become of its inputs, if its files are all there."""
+    record, results = read_record(request.folder, request.spec.stem), stored_results(request.folder)
+    if record and results and all((request.folder / name).exists() for name in record.written):
+        return _unchanged(request, results, record.written)
+    return None
+
+
+def _unchanged(request: Request, results: Results, names: Iterable[str]) -> Built:
+    files, earlier = (
+        tuple(request.folder / name for name in names),
+        request.earlier() if request.earlier else (),
+    )
+    return Built(results, request.folder, files, skipped=True, earlier=earlier)
 
 
 def warm_renderer(request: Request) -> Renderer:
@@ -75,11 +88,16 @@ def make(
     from report.render.renderer import Rendered
 
     folder, stem = request.folder, request.spec.stem
-    formats = [name for name in request.formats or spec.formats if name != "json"]
+    formats = [
+        name for name in (*(request.formats or spec.formats), *request.extra_formats) if name != "json"
+    ]
     registry = Registry.discover(request.plugins, drop_ins=request.drop_ins)
-    previous = previous_results(request.previous or folder, request.spec)
+    earlier = request.earlier() if request.earlier else None
+    previous = previous_results(folder, request.spec) if earlier is None else next(reversed(earlier), None)
     analysis = on_one_version(
-        lambda: analyse(spec, registry, data=data, previous=previous, with_document=bool(formats))
+        lambda: analyse(
+            spec, registry, data=data, previous=previous, earlier=earlier, with_document=bool(formats)
+        )
     )
 
     document = analysis.document
@@ -103,7 +121,7 @@ def make(
         plugins=tuple(dict.fromkeys(plugin.path for plugin in registry.used)),
         kept=published.kept,
         failure=rendered.failure,
-        previous=previous,
+        earlier=earlier or [*filter(None, [previous])],
         sources=sources,
         patterns=reading.patterns,
         checksums={o.pattern or str(o.files[0]): o.sha256() for o in analysis.origins if o.files},

@@ -2,7 +2,7 @@
 
 import datetime
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, get_args
@@ -18,7 +18,8 @@ from report.records.results import Results
 class Request:
     """`formats` None leaves the choice to the spec.
 
-    `previous` is the folder whose results this build is compared with, if that is not `out`.
+    `extra_formats` are added to either. A scheduled run has `earlier`, which gives the report's past results,
+    oldest first. Any other build is compared with the results in its folder.
     """
 
     spec: Path
@@ -29,7 +30,8 @@ class Request:
     drop_ins: bool = True
     force: bool = False
     run_date: datetime.date = field(default_factory=datetime.date.today)
-    previous: Path | None = None
+    extra_formats: tuple[str, ...] = ()
+    earlier: Callable[[], Sequence[Results]] | None = None
 
     @property
     def folder(self) -> Path:
@@ -48,6 +50,7 @@ class Request:
             str(self.spec.absolute()),
             file_digest(self.spec),
             self.formats and sorted({*self.formats, "json"}),
+            self.extra_formats,
             sorted(self.params.items()),
             [str(path.absolute()) for path in self.plugin_paths],
             code_digest(self.plugin_paths),
@@ -60,7 +63,7 @@ class Built:
 
     `plugins` are the drop-in files that ran. `kept` are earlier documents that someone had edited, under
     their new names. `failure` says why a format is missing although the rest were published.
-    `previous` is what the results are to be compared with. `sources` and `patterns` are what was read,
+    `earlier` is what the results are to be compared with. `sources` and `patterns` are what was read,
     and `checksums` has the SHA-256 of each data file or glob as it was then.
     """
 
@@ -71,7 +74,7 @@ class Built:
     plugins: tuple[Path, ...] = ()
     kept: tuple[Path, ...] = ()
     failure: ReportError | None = None
-    previous: Results | None = None
+    earlier: Sequence[Results] = ()
     sources: tuple[Path, ...] = ()
     patterns: tuple[str, ...] = ()
     checksums: Mapping[str, str | None] = field(default_factory=dict)

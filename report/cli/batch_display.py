@@ -9,6 +9,7 @@ from datetime import datetime
 from report.batch.entry import STATUSES, Batch, Entry
 from report.batch.history import History, StoredRun
 from report.batch.index import ESTIMATES, INDEX
+from report.batch.notices import Notice
 from report.batch.runner import Progress
 from report.batch.runs import where
 from report.cli.summary import aligned, tell, tell_kept, tell_plugins
@@ -73,8 +74,16 @@ def print_batch(batch: Batch, *, quiet: bool) -> None:
     tell_plugins(path for entry in batch.entries for path in entry.plugins)
     counts = [_WORDS(f"batch.count.{status}", count=n) for status in STATUSES if (n := batch.count(status))]
     if changed := sum(bool(entry.changes) for entry in batch.entries):
-        counts.append(f"{changed:,} with changed conclusions")
+        counts.append(f"{changed:,} with alerts")
     tell(f"Reports: {', '.join(counts)}.\nWrote:\n  {batch.folder / INDEX}\n  {batch.folder / ESTIMATES}")
+
+
+def print_notices(job: str, notices: Sequence[Notice]) -> None:
+    for notice in notices:
+        attached = f"\nAttached: {', '.join(notice.files)}" if notice.files else ""
+        tell(f"\nTo: {notice.addressee}\nSubject: {notice.subject}{attached}\n")
+        tell(textwrap.indent(notice.body, "  "))
+    tell(f"\n{job}: notices that would be sent: {len(notices)}. Nothing was sent or kept.")
 
 
 def print_runs(history: History, runs: Sequence[StoredRun]) -> None:

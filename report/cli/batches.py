@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import math
+import sys
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -28,6 +29,7 @@ def add_commands(commands: Commands) -> None:
     batch.add_argument(
         "--timeout", metavar="SECONDS", type=_seconds, help="stop a report after this long (default: 3600)"
     )
+    batch.add_argument("--failed", action="store_true", help="build only what failed in the last batch")
     batch.set_defaults(run=_batch)
 
     about = "Run each job of a schedule file at its cron time, until stopped."
@@ -35,6 +37,8 @@ def add_commands(commands: Commands) -> None:
     schedule.add_argument("file", metavar="FILE", type=Path, help="a schedule file")
     schedule.add_argument("--once", action="store_true", help="run what is due, and exit")
     schedule.add_argument("--force", action="store_true", help="run now, due or not, and exit")
+    schedule.add_argument("--failed", action="store_true", help="build what failed in the last run, and exit")
+    schedule.add_argument("--dry-run", action="store_true", help="show who would get what, and send nothing")
     schedule.add_argument("--job", metavar="NAME", help="only this job")
     schedule.add_argument("--quiet", action="store_true", help="print only what went wrong")
     schedule.set_defaults(run=_schedule)
@@ -43,7 +47,8 @@ def add_commands(commands: Commands) -> None:
     history = commands.add_parser("history", help="list a schedule's past runs", description=about)
     history.add_argument("file", metavar="FILE", type=Path, help="a schedule file")
     history.add_argument("--job", metavar="NAME", help="only this job")
-    history.add_argument("--last", metavar="N", type=_count, default=20, help="how many runs (default: 20)")
+    history.add_argument("--last", metavar="N", type=_count, help="how many runs (default: 20)")
+    history.add_argument("--estimates", action="store_true", help="print every run's estimates as CSV")
     history.add_argument("--run", metavar="N", type=_count, dest="number", help="each report of this run")
     history.set_defaults(run=_history)
 
@@ -57,7 +62,9 @@ def _batch(arguments: argparse.Namespace) -> int:
     requests = [request_from(arguments, spec) for spec in find_specs(arguments.specs)]
     resources = Resources(arguments.jobs, arguments.cluster, arguments.timeout or DEFAULT_TIMEOUT)
     with start_workers(resources) as workers, showing_progress(arguments.quiet) as progress:
-        batch = run_batch(requests, arguments.out or Path("out"), workers, progress)
+        batch = run_batch(
+            requests, arguments.out or Path("out"), workers, progress, only_failed=arguments.failed
+        )
     print_batch(batch, quiet=arguments.quiet)
     return batch.status
 
@@ -95,26 +102,38 @@ def run_watch(request: Request, show: Callable[[Built], None], *, quiet: bool) -
 
 
 def _schedule(arguments: argparse.Namespace) -> int:
+    from report.batch.channels import channels_of
     from report.batch.history import History
     from report.batch.jobs import load_schedule
-    from report.batch.notices import senders
+    from report.batch.recipients import Recipients
     from report.batch.scheduler import Scheduler
-    from report.cli.batch_display import ProgressLines, log
+    from report.cli.batch_display import ProgressLines, log, print_notices
 
+    if arguments.failed and (arguments.force or arguments.dry_run):
+        raise ReportError(
+            "it takes up the last run, and starts no new one", "Give it alone.", Location("--failed")
+        )
     schedule = _only(load_schedule(as_spec(arguments.file)), arguments.job)
     # What would spoil every run is refused now, while someone is watching.
-    History(schedule.path).runs(limit=1)
+    if not arguments.dry_run:
+        History(schedule.path).runs(limit=1)
     for job in schedule.jobs:
         if job.notify:
-            senders(job.notify)
+            channels_of(job.notify)
+        if job.notify and job.notify.recipients:
+            Recipients(job.notify.recipients)
 
     def say(news: str, is_bad: bool) -> None:
         if is_bad or not arguments.quiet:
             log(news, is_bad=is_bad)
 
     scheduler = Scheduler(say, ProgressLines(arguments.quiet))
-    if arguments.once or arguments.force:
-        return scheduler.once(schedule, force=arguments.force)
+    if arguments.dry_run:
+        for job in schedule.jobs:
+            print_notices(job.name, scheduler.rehearse(schedule, job))
+        return 0
+    if arguments.once or arguments.force or arguments.failed:
+        return scheduler.once(schedule, force=arguments.force, only_failed=arguments.failed)
     try:
         scheduler.forever(schedule, lambda edited: _only(edited, arguments.job))
     except KeyboardInterrupt:
@@ -131,6 +150,7 @@ def _only(schedule: Schedule, name: str | None) -> Schedule:
 
 
 def _history(arguments: argparse.Namespace) -> int:
+    from report.batch.estimates import past_estimates_csv
     from report.batch.history import History
     from report.batch.jobs import load_schedule
     from report.cli.batch_display import print_run, print_runs
@@ -139,8 +159,13 @@ def _history(arguments: argparse.Namespace) -> int:
     if not history.path.exists():
         load_schedule(arguments.file)
         print(f"No job of {arguments.file} has run yet.")
+    elif arguments.estimates:
+        runs = reversed(history.runs(arguments.job, arguments.last or -1))
+        sys.stdout.buffer.write(
+            past_estimates_csv(history, [r for r in runs if arguments.number in (None, r.id)])
+        )
     elif arguments.number is None:
-        print_runs(history, history.runs(arguments.job, arguments.last))
+        print_runs(history, history.runs(arguments.job, arguments.last or 20))
     elif run := history.run(arguments.number):
         print_run(history, run)
     else:

@@ -67,7 +67,8 @@ def failed_expectations(results: Results) -> Iterator[str]:
     for expectation in results.expectations:
         if not expectation.holds:
             values = "".join(f"\n  {name} is {value}" for name, value in expectation.values.items())
-            yield f"This expectation failed: {expectation.condition}{values}"
+            lead = expectation.message or "This expectation failed"
+            yield f"{lead}: {expectation.condition}{values}"
 
 
 def aligned(rows: Sequence[Sequence[str]], sides: str) -> list[str]:

@@ -12,9 +12,11 @@ from report.pipeline.across import with_joint_results
 from report.pipeline.check import CheckedSpec, check_spec
 from report.pipeline.diagnostics import Tester
 from report.pipeline.examining import examined
+from report.pipeline.expectations import expectation
 from report.pipeline.fitting import fit_models, prepare_model
 from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
+from report.pipeline.monitoring import monitored
 from report.pipeline.outputs import Findings, compose, save_files
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
@@ -42,10 +44,14 @@ def analyse(
     *,
     data: Dataset | None = None,
     previous: Results | None = None,
+    earlier: Sequence[Results] | None = None,
     with_document: bool = True,
 ) -> Analysis:
+    """A scheduled run has `earlier`, the report's stored results."""
     with damage_reported(spec):
         findings = find(spec, registry, data, previous)
+        if earlier is not None:
+            findings = monitored(replace(findings, earlier=earlier))
         document = compose(findings) if with_document else None
         if not with_document:
             save_files(findings)
@@ -60,9 +66,14 @@ def find(
 ) -> Findings:
     words = Words(spec.language)
     ready = check_spec(spec, registry, data)
-    data, fitted = ready.data, _fitted(ready, spec, registry, words)
+    omitted: list[str] = []
+    data, fitted = ready.data, _fitted(ready, spec, registry, words, omitted)
     tester = Tester(
-        registry, [model for each in spec.models for model in fitted[each.name]], words, spec.path.parent
+        registry,
+        [model for each in spec.models for model in fitted[each.name]],
+        words,
+        spec.path.parent,
+        omitted,
     )
     models = [examined(model, each, tester, words) for each in spec.models for model in fitted[each.name]]
     models = focused(models, spec)
@@ -76,7 +87,7 @@ def find(
         title="",
         dataset=summary,
         models={model.name: model_results(model, words) for model in models},
-        notes=tuple(_notes(ready, models, registry, words)),
+        notes=(*omitted, *_notes(ready, models, registry, words)),
         provenance=provenance(spec, _origins(data, models), registry),
         language=spec.language,
         confidence=spec.confidence,
@@ -86,12 +97,14 @@ def find(
     results = replace(
         results,
         title=live.in_text(spec.title) or _default_title(models, words),
-        expectations=tuple(map(live.expectation, spec.expect)),
+        expectations=tuple(expectation(line, live, data, words) for line in spec.expect),
     )
     return Findings(spec, registry, data, models, results, previous, words, tester, live)
 
 
-def _fitted(ready: CheckedSpec, spec: Spec, registry: Registry, words: Words) -> dict[str, list[Model]]:
+def _fitted(
+    ready: CheckedSpec, spec: Spec, registry: Registry, words: Words, omitted: list[str]
+) -> dict[str, list[Model]]:
     """The models that each entry of the spec gives."""
     fitted: dict[str, list[Model]] = {}
     for each in ready.order:
@@ -99,7 +112,7 @@ def _fitted(ready: CheckedSpec, spec: Spec, registry: Registry, words: Words) ->
         prepared = ready.prepared.get(each.name) or prepare_model(
             each, ready.data, spec, registry, ready.shared, earlier
         )
-        fitted[each.name] = list(fit_models(prepared, words, earlier))
+        fitted[each.name] = list(fit_models(prepared, words, earlier, omitted))
     return fitted
 
 

@@ -87,7 +87,11 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
     shown = [
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
     ]
-    for line in (*spec.expect, *(step.when for step in spec.outputs or () if step.when)):
+    for expected in spec.expect if data else ():
+        with faults.noted(expected.location):
+            _live(expected.text, spec, data)
+            substitute(expected.message, lambda each: _live(each, spec), lambda each: _live(each, spec))
+    for line in (step.when for step in spec.outputs or () if step.when):
         with faults.noted(line.location):
             _live(line.text, spec)
     for written in spec.estimates.values():
@@ -190,15 +194,20 @@ def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
     return texts_in(column_options(bound, data)) if data else []
 
 
-def _live(expression: str, spec: Spec) -> str:
+def _live(expression: str, spec: Spec, data: Dataset | None = None) -> str:
+    """With `data`, its columns may be named too."""
     known = [model.family or model.name for model in spec.models]
     across = [name for name in ("estimates", "tests") if getattr(spec, name)]
     for name in names_in(parse(expression)):
+        if data and data.find(name):
+            continue
         if not any(f"{name}.".startswith(f"{start}.") for start in (*known, *across, "dataset", "pi")):
             if name in spec.params:
                 raise ReportError(f"unknown model `{name}`", f"For the param, write ${name}.")
             if name in spec.estimates:
                 remedy = f"In text, write estimates.{name}.estimate. In a test, repeat its definition."
                 raise ReportError(f"unknown model `{name}`", remedy)
+            if data and "." not in name:
+                raise data.unknown_column(name)
             raise unknown_model(name.partition(".")[0], known)
     return ""

@@ -50,6 +50,8 @@ class Tester:
     models: Sequence[Model]
     words: Words
     folder: Path = Path()
+    #: What the report lacks, such as an optional test that declined, is added here.
+    omitted: list[str] = field(default_factory=list)
     built_ins_only: bool = False
     _done: dict[tuple[object, ...], TestResult] = field(default_factory=dict)
 
@@ -84,7 +86,19 @@ class Tester:
         for step in declared_steps(model.fit.tests, model.estimator.location) if steps is None else steps:
             bound = self._bind(step)
             with suppress(NotApplicable) if steps is None else asked_for(bound, model.name):
-                yield bound, self._run(bound, model)
+                try:
+                    yield bound, self._run(bound, model)
+                except NotApplicable as refusal:
+                    if not bound.is_optional:
+                        raise
+                    self.omitted.append(
+                        self.words(
+                            "report.test_omitted",
+                            name=bound.title or bound.name,
+                            label=model.label,
+                            reason=refusal.reason,
+                        )
+                    )
 
     def _run(self, bound: Bound, model: Model) -> TestResult:
         key = (model.fit.coef.tobytes(), model.name, bound.function, repr(bound.options), bound.seed)

@@ -1,6 +1,6 @@
 """From a model's spec to fitted models: sample, estimator, covariance."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -156,14 +156,27 @@ def _refuse_unsupported(plan: Plan, needs: SampleNeeds) -> None:
         )
 
 
-def fit_models(prepared: PreparedModel, words: Words, fitted: Sequence[Model] = ()) -> Iterator[Model]:
-    """One model for each variant. `fitted` must hold the model's `sources`."""
+def fit_models(
+    prepared: PreparedModel, words: Words, fitted: Sequence[Model], omitted: list[str]
+) -> list[Model]:
+    """One model for each variant. `fitted` must hold the model's `sources`.
+
+    A `by` group that cannot be fitted is told of in `omitted`, unless none can be.
+    """
+    models, errors = [], []
     for variant in variants_of(prepared.spec, prepared.plan, prepared.estimator, words):
         try:
-            yield with_remarks(_fit(prepared, variant, fitted, words))
+            models.append(with_remarks(_fit(prepared, variant, fitted, words)))
         except ReportError as error:
+            omitted.append(words("report.group_omitted", label=variant.label, reason=error.cause))
             error.cause = f"where {variant.condition}, {error.cause}" if variant.condition else error.cause
-            raise
+            # Any other cause is a plugin's own fault.
+            if not (variant.group and isinstance(error.__cause__, ReportError | NotApplicable | None)):
+                raise
+            errors.append(error)
+    if not models:
+        raise errors[0]
+    return models
 
 
 def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model], words: Words) -> Model:

@@ -1,4 +1,4 @@
-"""Results inside expressions: `expect` lines, and `{{ }}` in text."""
+"""Results inside expressions: conditions, and `{{ }}` in text."""
 
 import math
 from collections import Counter
@@ -18,7 +18,7 @@ from report.language.values import Scope, Value, literal
 from report.modeling.restrictions import spelling
 from report.records.document import Number
 from report.records.formatting import format_number, tex_number, tex_text
-from report.records.results import Expectation, ModelResults, Results, Scalar, TestOutcome
+from report.records.results import ModelResults, Results, Scalar, TestOutcome
 from report.spec.model import Param as ParamValue
 from report.spec.model import Written
 from report.text.markdown import substitute
@@ -71,16 +71,9 @@ class LiveValues(Scope):
         return tex_text(value) if isinstance(value, str) else tex_number(value)
 
     def holds(self, condition: Written) -> bool:
-        return self.expectation(condition).holds
-
-    def expectation(self, line: Written) -> Expectation:
         """A condition on a value that is undefined does not hold."""
-        self.read = {}
-        with located(line.location):
-            value = compile_node(parse(line.text), self)
-            if value.type != "logical":
-                raise ReportError(f"`{line.text}` is not a condition", "Compare it, as in m.coef.x > 0.")
-        return Expectation(line.text, bool(pl.select(value.expr).item()), dict(self.read))
+        with located(condition.location):
+            return bool(pl.select(as_condition(condition.text, self)).item())
 
     def resolve(self, node: Node) -> Value | None:
         if (path := path_of(node)) is None or path == ["pi"]:
@@ -104,6 +97,13 @@ class LiveValues(Scope):
             **{k: v for k, v in across.items() if v},
             **by_family(models),
         }
+
+
+def as_condition(text: str, scope: Scope) -> pl.Expr:
+    value = compile_node(parse(text), scope)
+    if value.type != "logical":
+        raise ReportError(f"`{text}` is not a condition", "Compare it, as in m.coef.x > 0.")
+    return value.expr
 
 
 def by_family(models: Iterable[tuple[str, str, str, dict[str, Any]]]) -> dict[str, Any]:

@@ -18,8 +18,8 @@ from report.pipeline.steps import asked_for, bind_step, column_options, declared
 from report.plugin.bound import Bound
 from report.plugin.marks import Kind
 from report.plugin.registry import Registry
+from report.records.alerts import failure_of
 from report.records.document import Callout, Captioned, Document, Element, Heading, Prose
-from report.records.formatting import format_number
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
 from report.text.phrases import Markdown, Words, escape_markdown
@@ -42,6 +42,7 @@ class Findings:
     tester: Tester
     live: LiveValues
     files: dict[str, bytes] = field(default_factory=dict)
+    earlier: Sequence[Results] = ()
 
     def save_file(self, name: str, content: bytes) -> None:
         """The file is written with the report's own, or not at all."""
@@ -59,6 +60,7 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
     "data": lambda findings: findings.data,
     "results": lambda findings: findings.results,
     "previous": lambda findings: findings.previous,
+    "earlier": lambda findings: findings.earlier,
     "fitted_models": lambda findings: findings.models,
     "words": lambda findings: findings.words,
     "live": lambda findings: findings.live,
@@ -142,6 +144,11 @@ def elements_of(step: Step, findings: Findings) -> Iterator[Element]:
             yield from _elements(bound, dict(options), findings, several=len(calls) > 1)
 
 
+def declared_elements(step: Step, findings: Findings) -> list[Element]:
+    """Those of a built-in output that the spec did not ask for: none, if it declines."""
+    return _section(Section("", [step]), findings)
+
+
 def _section(section: Section, findings: Findings) -> list[Element]:
     """Here an output that declines is left out, and so is a heading with nothing under it."""
     elements: list[Element] = []
@@ -204,12 +211,7 @@ def _captioned_with(model: Model, element: Element, words: Words) -> Element:
 def _failures(findings: Findings) -> Iterator[Element]:
     for expectation in findings.results.expectations:
         if not expectation.holds:
-            values = [
-                f"{name} = {value if isinstance(value, str | bool) else format_number(value)}"
-                for name, value in expectation.values.items()
-            ]
-            key = "report.expectation_failed_with" if values else "report.expectation_failed"
-            yield Callout(findings.words(key, condition=expectation.condition, values=values), "failure")
+            yield Callout(findings.words.text(failure_of(expectation)), "failure")
 
 
 def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]:
@@ -223,11 +225,12 @@ def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]
         for note in map(words.text, model_remarks(model))
         if not any(note in each for each in said)
     ]
+    notes += (Callout(note, "warning") for note in findings.tester.omitted)
     is_told = spec.outputs is None or any(
         bind_step("output", step, spec, findings.registry).capabilities.describes_sample
         for step in spec.outputs
         if not step.when or findings.live.holds(step.when)
     )
     if not is_told and sample_needs_telling(data, findings.models):
-        notes += _section(Section("", [Step("sample")]), findings)
+        notes += declared_elements(Step("sample"), findings)
     return [Heading(words("report.notes")), *notes] if notes else []

@@ -12,6 +12,7 @@ import polars as pl
 import scipy
 
 from report.data.dataset import Dataset
+from report.data.index import TIME
 from report.data.source import Origin
 from report.language.values import type_of
 from report.modeling.design import Role
@@ -95,7 +96,21 @@ def dataset_summary(data: Dataset, names: Iterable[str]) -> DatasetSummary:
         )
         for name, kind in types.items()
     }
-    return DatasetSummary(data.rows, columns)
+    return DatasetSummary(data.rows, columns, _span_of(data))
+
+
+def _span_of(data: Dataset) -> tuple[float, ...]:
+    """The two ends of the declared time, or else of the first column of dates."""
+    dates = (
+        name for name in data.names if type_of(data.schema[name]) == "date" and not data.columns[name].fault
+    )
+    if not (name := data.time or next(dates, "")):
+        return ()
+    time = pl.col(TIME if data.time else name)
+    is_date = data.schema[TIME if data.time else name].is_temporal()
+    number = time.dt.epoch("s") / 86_400 if is_date else time.cast(pl.Float64)
+    first, last = data.frame.select(first=number.min(), last=number.max()).collect().row(0)
+    return () if first is None else (first, last)
 
 
 def _stored(value: object) -> Scalar:

@@ -39,6 +39,7 @@ class Bound:
     title: str = ""
     caption: str = ""
     seed: int | str = 0
+    is_optional: bool = False
 
     @property
     def name(self) -> str:
@@ -119,5 +120,6 @@ def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Pa
         roles={name: role for name, option in own.items() if (role := option.role)},
         takes_list=frozenset(name for name, option in own.items() if option.takes_list),
         seed=values.get("seed", defaults.get("seed")) or 0,
+        is_optional="optional" not in own and bool(values.get("optional")),
         **{name: str(values[name]) for name in CAPTIONING if is_captioned and name in values},
     )

@@ -17,10 +17,12 @@ CAPTIONING = {name: Option(name, str, "") for name in ("id", "title", "caption")
 #: Any kind of step may name this need, and then takes a `seed`.
 RANDOM = "rng"
 _SEEDING = {"seed": Option("seed", str, "0")}
+_OPTIONAL = {"optional": Option("optional", bool, False)}
 
 
 def accepted_options(kind: Kind, own: Mapping[str, Option], needs: Collection[str] = ()) -> dict[str, Option]:
     shared = (CAPTIONING if kind in ("test", "output") else {}) | (_SEEDING if RANDOM in needs else {})
+    shared |= _OPTIONAL if kind == "test" else {}
     return {**own, **{name: option for name, option in shared.items() if name not in own}}
 
 

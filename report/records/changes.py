@@ -1,25 +1,26 @@
 """What moved between two builds of one report."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import astuple, dataclass
 from typing import TypeVar
 
 from report.records.document import Number
+from report.records.drift import SMALLEST_MOVE, estimate_series
 from report.records.formatting import format_number
-from report.records.results import Coefficient, ColumnSummary, ModelResults, Results, TestOutcome
-from report.text.phrases import Phrase, Words
+from report.records.results import Coefficient, ColumnSummary, Results, TestOutcome
+from report.text.phrases import Phrase, Text, Words
 
 _Row = TypeVar("_Row", Coefficient, TestOutcome)
-#: An estimate that moves by this many standard errors is worth a sentence.
-LARGE_SHIFT = 1.0
+#: A p-value that crosses the level must change by this factor to count.
+_CLEAR_FLIP = 3
 #: Differences below this, relative to the value or to its standard error, are rounding.
 _ROUNDING = 1e-8
 
 
 @dataclass(frozen=True)
 class Shift:
-    """One estimate, in both builds. `label` is its term's."""
+    """One estimate, in both builds. `model` and `label` are for readers."""
 
     model: str
     label: str
@@ -46,16 +47,12 @@ class Shift:
             self.before.std_error, self.after.std_error
         )
 
-    @property
-    def sign_flipped(self) -> bool:
-        return self.difference is not None and self.moved and self.before.estimate * self.after.estimate < 0
-
 
 @dataclass(frozen=True)
 class Changes:
     """`inputs` tells what differs in the data and the spec, and `findings` what that did to the conclusions.
 
-    `shifts` holds every estimate that moved, the largest move first.
+    `shifts` holds each estimate of the focus that moved, the largest move first.
     """
 
     inputs: tuple[Phrase, ...] = ()
@@ -66,32 +63,39 @@ class Changes:
         return bool(self.inputs or self.findings or self.shifts)
 
 
-def compare_results(before: Results, after: Results, large_shift: float = LARGE_SHIFT) -> Changes:
-    """What moved between two builds of one report."""
-    level = round(1 - after.confidence, 12)
-    findings = list(_came_and_went("model", list(before.models), list(after.models)))
-    across = Words(after.language)("several.changes_name")
-    joint = [Shift(across, now.term, was, now) for was, now in _paired(before.estimates, after.estimates)]
-    shifts = [shift for shift in joint if shift.moved]
-    findings += [phrase for shift in joint for phrase in _estimate_findings(shift, level, large_shift)]
-    findings += _test_findings(across, before.tests, after.tests, level)
-    for name, new in after.models.items():
-        if (old := before.models.get(name)) is None:
-            continue
-        pairs = [*_paired(old.coefficients, new.coefficients), *_paired(old.estimates, new.estimates)]
-        own = [
-            Shift(name, f"{now.equation}: " * bool(now.equation) + new.label_of(now.term), was, now)
-            for was, now in pairs
-        ]
-        shifts += [shift for shift in own if shift.moved]
-        findings += _model_findings(name, old, new, level)
-        # The index and a notice show only the first few, and an intercept is of least interest.
-        own.sort(key=lambda shift: shift.after.term == "(Intercept)")
-        findings += [phrase for shift in own for phrase in _estimate_findings(shift, level, large_shift)]
-    findings += _expectation_findings(before, after)
+def compare_results(before: Results, after: Results, large_shift: float = SMALLEST_MOVE) -> Changes:
+    """What moved between two builds of one report. Only an estimate that moved can flip a verdict."""
+    findings, shifts = list(structure_changes(before, after)), []
+    for model, row, name in focus_of(after):
+        for was in estimate_series([before], model, row.key):
+            label = after.models[model].label if model else _across(after)
+            shift = Shift(label, term_label(after, model, row), was.row, row)
+            shifts += [shift] * bool(shift.moved)
+            if shift.moved and (size := shift.in_standard_errors) and abs(size) >= large_shift:
+                findings += [
+                    move_sentence(name, was.row, row, size),
+                    *flips(name, was.row, row, after.confidence),
+                ]
+    findings += [*_test_findings(before, after), *_expectation_findings(before, after)]
     shifts.sort(key=lambda shift: -abs(shift.in_standard_errors or 0))
     inputs = (*_spec_changes(before, after), *_data_changes(before, after))
     return Changes(inputs, tuple(findings), tuple(shifts))
+
+
+def focus_of(results: Results) -> Iterator[tuple[str, Coefficient, Text]]:
+    """The model, the row and the readers' name of each estimate in focus. One across models has no model."""
+    for row in results.estimates:
+        yield "", row, row.term
+    for name, model in results.models.items():
+        for row in model.focus_rows:
+            label = term_label(results, name, row)
+            several = Phrase("changes.in_model", term=label, model=model.label)
+            yield name, row, several if len(results.models) > 1 else label
+
+
+def term_label(results: Results, model: str, row: Coefficient) -> str:
+    label = results.models[model].label_of(row.term) if model else row.term
+    return f"{row.equation}: {label}" if row.equation else label
 
 
 def _spec_changes(before: Results, after: Results) -> Iterator[Phrase]:
@@ -132,37 +136,58 @@ def _summaries_differ(before: ColumnSummary, after: ColumnSummary) -> bool:
     )
 
 
-def _model_findings(name: str, old: ModelResults, new: ModelResults, level: float) -> Iterator[Phrase]:
-    if (old.formula, old.estimator) != (new.formula, new.estimator):
-        before, after = (f"{model.formula} ({model.estimator})" for model in (old, new))
-        yield Phrase("changes.respecified", model=name, before=before, after=after)
-    old_terms, new_terms = ([row.key for row in model.coefficients] for model in (old, new))
-    yield from _came_and_went("term", old_terms, new_terms, model=name)
-    yield from _test_findings(name, old.tests, new.tests, level)
+def structure_changes(before: Results, after: Results) -> Iterator[Phrase]:
+    """Models and groups that came or went, changed formulas, and terms of the focus that are gone."""
+    old_names, new_names = ({name: m.label for name, m in each.models.items()} for each in (before, after))
+    for how, present, absent in (("added", new_names, old_names), ("removed", old_names, new_names)):
+        if labels := [label for name, label in present.items() if name not in absent]:
+            yield Phrase(f"changes.models_{how}", names=labels)
+    for name, new in after.models.items():
+        if (old := before.models.get(name)) is None:
+            continue
+        if (old.formula, old.estimator) != (new.formula, new.estimator):
+            was, now = (f"{model.formula} ({model.estimator})" for model in (old, new))
+            yield Phrase("changes.respecified", model=new.label, before=was, after=now)
+        kept = {row.key for row in (*new.coefficients, *new.auxiliary, *new.estimates)}
+        if gone := [old.label_of(row.term) for row in old.focus_rows if row.key not in kept]:
+            yield Phrase("changes.terms_removed", model=new.label, names=gone)
 
 
-def _test_findings(
-    name: str, before: Sequence[TestOutcome], after: Sequence[TestOutcome], level: float
-) -> Iterator[Phrase]:
-    for was, now in _paired(before, after):
-        if verdict := _flip(was.p_value, now.p_value, level):
-            key = "changes.now_rejects" if verdict > 0 else "changes.no_longer_rejects"
-            yield Phrase(key, model=name, test=now.title or now.id, **_p_values(was, now, level))
+def move_sentence(name: Text, before: Coefficient, after: Coefficient, size: float) -> Phrase:
+    """`size` is the move in standard errors."""
+    key = ("changes.rose" if size > 0 else "changes.fell") + "_past_zero" * bool(
+        before.estimate * after.estimate < 0
+    )
+    was, now = (format_number(Number(row.estimate)) for row in (before, after))
+    return Phrase(key, term=name, before=was, after=now, size=format_number(Number(abs(size), digits=2)))
 
 
-def _estimate_findings(shift: Shift, level: float, large_shift: float) -> Iterator[Phrase]:
-    names = {"model": shift.model, "term": shift.label}
-    before, after = (format_number(Number(row.estimate)) for row in (shift.before, shift.after))
-    if shift.moved and (size := shift.in_standard_errors) and abs(size) >= large_shift:
-        key = ("changes.rose" if size > 0 else "changes.fell") + "_past_zero" * shift.sign_flipped
-        yield Phrase(
-            key, before=before, after=after, size=format_number(Number(abs(size), digits=2)), **names
-        )
-    elif shift.sign_flipped:
-        yield Phrase("changes.sign_flipped", before=before, after=after, **names)
-    if verdict := _flip(shift.before.p_value, shift.after.p_value, level):
+def flips(name: Text, before: Coefficient, after: Coefficient, confidence: float) -> Iterator[Phrase]:
+    """That an estimate has come or ceased to be significant."""
+    if verdict := _flip(before.p_value, after.p_value, confidence):
         key = "changes.now_significant" if verdict > 0 else "changes.no_longer_significant"
-        yield Phrase(key, **names, **_p_values(shift.before, shift.after, level))
+        yield Phrase(key, term=name, **_p_values(before, after, confidence))
+
+
+def _test_findings(before: Results, after: Results) -> Iterator[Phrase]:
+    families = [(_across(after), before.tests, after.tests)] + [
+        (model.label, before.models[name].tests, model.tests)
+        for name, model in after.models.items()
+        if name in before.models
+    ]
+    for label, old, new in families:
+        earlier = {(test.id, test.null): test for test in old}
+        for now in new:
+            was = earlier.get((now.id, now.null))
+            if was and (verdict := _flip(was.p_value, now.p_value, after.confidence)):
+                key = "changes.now_rejects" if verdict > 0 else "changes.no_longer_rejects"
+                yield Phrase(
+                    key, model=label, test=now.title or now.id, **_p_values(was, now, after.confidence)
+                )
+
+
+def _across(results: Results) -> str:
+    return Words(results.language)("several.changes_name")
 
 
 def _expectation_findings(before: Results, after: Results) -> Iterator[Phrase]:
@@ -173,30 +198,16 @@ def _expectation_findings(before: Results, after: Results) -> Iterator[Phrase]:
             yield Phrase(key, condition=expectation.condition)
 
 
-def _came_and_went(what: str, before: Sequence[str], after: Sequence[str], **values: str) -> Iterator[Phrase]:
-    for how, present, absent in (("added", after, set(before)), ("removed", before, set(after))):
-        if names := [name for name in present if name not in absent]:
-            yield Phrase(f"changes.{what}s_{how}", names=names, **values)
-
-
-def _paired(before: Sequence[_Row], after: Sequence[_Row]) -> list[tuple[_Row, _Row]]:
-    def identity(row: Coefficient | TestOutcome) -> object:
-        return row.key if isinstance(row, Coefficient) else (row.id, row.null)
-
-    earlier = {identity(row): row for row in before}
-    return [(earlier[identity(row)], row) for row in after if identity(row) in earlier]
-
-
-def _flip(before: float | None, after: float | None, level: float) -> int:
-    """1 if the null hypothesis has come to be rejected, -1 if it has ceased to be."""
-    if before is None or after is None or math.isnan(after):
+def _flip(before: float | None, after: float | None, confidence: float) -> int:
+    """1 if the null hypothesis has clearly come to be rejected, -1 if it has clearly ceased to be."""
+    if before is None or after is None or not max(before, after) >= _CLEAR_FLIP * min(before, after):
         return 0
-    return int(after < level) - int(before < level)
+    return int(after < 1 - confidence) - int(before < 1 - confidence)
 
 
-def _p_values(before: _Row, after: _Row, level: float) -> dict[str, str]:
+def _p_values(before: _Row, after: _Row, confidence: float) -> dict[str, str]:
     was, now = (format_number(Number(row.p_value, "p_value")) for row in (before, after))
-    return {"before": was, "after": now, "level": format_number(Number(level, "percent"))}
+    return {"before": was, "after": now, "level": format_number(Number(round(1 - confidence, 12), "percent"))}
 
 
 def _is_number(value: object) -> bool:

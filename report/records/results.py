@@ -131,17 +131,22 @@ class ColumnSummary:
 
 @dataclass(frozen=True)
 class DatasetSummary:
+    """`span` is the first and the last time, with dates as days from 1970. A schedule counts `units`."""
+
     rows: int
     columns: Mapping[str, ColumnSummary]
+    span: tuple[float, ...] = ()
+    units: int | None = None
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """One `expect` line, with the value that each name in it had."""
+    """One `expect` line, with the value that each name in it had, and its author's `message`."""
 
     condition: str
     holds: bool
     values: Mapping[str, Scalar] = field(default_factory=dict)
+    message: str = ""
 
 
 @dataclass(frozen=True)
@@ -160,6 +165,7 @@ class Results:
     """The numbers of one build, as results.json holds them.
 
     `estimates` and `tests` are those across models, and `joint_notes` say how their errors were found.
+    A scheduled run has its `summary`, as paragraphs of plain text.
     """
 
     title: str
@@ -173,6 +179,7 @@ class Results:
     estimates: tuple[Coefficient, ...] = ()
     tests: tuple[TestOutcome, ...] = ()
     joint_notes: tuple[str, ...] = ()
+    summary: tuple[str, ...] = ()
 
     @property
     def expectations_hold(self) -> bool:

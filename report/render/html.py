@@ -1,6 +1,6 @@
 """The report as one HTML file that needs nothing else, for the screen or for the PDF's typesetter."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape
@@ -47,6 +47,14 @@ def blocks_page(outline: Outline, drawings: Mapping[str, str]) -> str:
     return "\n".join(map(_HtmlPage(outline, drawings, paged=False, as_images=True).block, outline.blocks))
 
 
+def page_around(outline: Outline, drawings: Mapping[str, str], table: str, styles: str) -> str:
+    """A page whose charts follow a `table` that is HTML already, with one more of our style sheets."""
+    own = _HtmlPage(outline, drawings, paged=False, more_styles=style_sheet(styles))
+    figures = [own.block(each) for each in outline.blocks if isinstance(each, NumberedFigure)]
+    others = [own.block(each) for each in outline.blocks if not isinstance(each, NumberedFigure)]
+    return own.html([*others, table, *figures])
+
+
 @cache
 def style_sheet(name: str) -> str:
     return (Path(__file__).with_name("styles") / f"{name}.css").read_text(encoding="utf-8")
@@ -59,8 +67,10 @@ class _HtmlPage:
     paged: bool
     squeeze: Mapping[str, float] = field(default_factory=dict)
     as_images: bool = False
+    more_styles: str = ""
 
-    def html(self) -> str:
+    def html(self, blocks: Sequence[str] = ()) -> str:
+        """`blocks` take the place of the outline's."""
         document = self.outline.document
         author = f'<meta name="author" content="{escape(document.author)}">' if document.author else ""
         colophon = f"<footer>{self._text(document.colophon)}</footer>" if document.colophon else ""
@@ -74,7 +84,7 @@ class _HtmlPage:
                 self._title_block(),
                 self._contents(),
                 "<main>",
-                *map(self.block, self.outline.blocks),
+                *(blocks or map(self.block, self.outline.blocks)),
                 f"</main>{colophon}</body></html>\n",
             ]
         )
@@ -86,7 +96,7 @@ class _HtmlPage:
         if not self.paged:
             paper = f"@media screen {{\n{style_sheet('screen')}}}\n@media print {{\n{paper}}}\n"
         own = self.outline.assets.style_sheet(document.css) if document.css else ""
-        return style_sheet("base") + paper + own
+        return style_sheet("base") + paper + self.more_styles + own
 
     def _text(self, text: str | Inline) -> str:
         return inline_html(text, self.outline.assets)

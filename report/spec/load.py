@@ -11,7 +11,7 @@ from report.errors import ReportError
 from report.spec.dataset import read_dataset
 from report.spec.extending import existing_file, folder_of, read_extended
 from report.spec.mapping import IN_PYTHON, from_mapping
-from report.spec.model import DatasetSpec, Param, Spec, Written, is_same_name
+from report.spec.model import DatasetSpec, Expect, Param, Spec, Written, is_same_name
 from report.spec.models import MODEL_KEYS, read_models
 from report.spec.params import read_params
 from report.spec.shapes import DatasetShape, SpecShape
@@ -76,7 +76,7 @@ def load_spec(
         params=params,
         for_each=for_each,
         estimates={name: Written(text, root.at("estimates", name)) for name, text in shape.estimates.items()},
-        expect=tuple(Written(text, root.at("expect", i)) for i, text in enumerate(shape.expect)),
+        expect=tuple(Expect(e.check, root.at("expect", i), e.message) for i, e in enumerate(shape.expect)),
         extended=extended,
         tree=root,
         **work,

@@ -46,6 +46,13 @@ class Written:
 
 
 @dataclass(frozen=True)
+class Expect(Written):
+    """A condition on the results or the data, and what to say if it fails."""
+
+    message: str = ""
+
+
+@dataclass(frozen=True)
 class Step:
     """`name`, `name: value` or `name: {option: value}`. The plugin's signature gives `value` its meaning.
 
@@ -163,7 +170,7 @@ class Spec:
     for_each: tuple[Written, ...] = ()
     transforms: tuple[Step, ...] = ()
     models: tuple[ModelSpec, ...] = ()
-    expect: tuple[Written, ...] = ()
+    expect: tuple[Expect, ...] = ()
     outputs: tuple[Step, ...] | None = None
     estimates: Mapping[str, Written] = field(default_factory=dict)
     tests: tuple[Step, ...] = ()

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
 from report.spec.model import ColumnType, Format, Frequency, format_named
 from report.spec.validation import OneOrMore, Shape
@@ -172,6 +172,18 @@ class ModelShape(Shape):
     predict: OneOrMore[dict[str, PointValue]] = Field([], description="Values of the data's columns.")
 
 
+class ExpectShape(Shape):
+    """A condition, or a mapping with a message."""
+
+    check: str = Field(description="Such as `m.coef.x > 0` or `max(month) >= $run_date - 62`.")
+    message: str = Field("", description="What to say if it fails.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _short_for_check(cls, value: Any) -> Any:
+        return value if isinstance(value, dict) else {"check": value}
+
+
 class SpecShape(Shape):
     """A report."""
 
@@ -208,5 +220,7 @@ class SpecShape(Shape):
     )
     estimates: dict[str, str] = Field({}, description="Named functions of several models' coefficients.")
     tests: Any = Field(None, description="Tests across models.")
-    expect: OneOrMore[str] = Field([], description="Conditions on the results. A failure gives status 1.")
+    expect: OneOrMore[ExpectShape] = Field(
+        [], description="Conditions on the results or the data. A failure gives status 1."
+    )
     outputs: Any = Field(None, description="The report's parts. Left out, a whole report is laid out.")

@@ -1,9 +1,13 @@
+import email
+import email.policy
+import socket
 import time
 from concurrent.futures import Future
 from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+from aiosmtpd.controller import Controller
 
 from report import ReportError
 from report.batch.executors import Workers
@@ -88,3 +92,41 @@ def inline(monkeypatch):
 
     monkeypatch.setattr("report.batch.runner.index_renderer", lambda: Renderer(["html"], helper=False))
     monkeypatch.setattr("report.batch.executors._local", lambda *_: nullcontext(Workers(Inline(), None)))
+
+
+class Mailbox:
+    """A real SMTP server's handler. It refuses the recipients in `full`."""
+
+    def __init__(self):
+        self.mails, self.full = [], set()
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address in self.full:
+            return "452 Mailbox full"
+        envelope.rcpt_tos.append(address)
+        return "250 OK"
+
+    async def handle_DATA(self, server, session, envelope):
+        mail = email.message_from_bytes(envelope.content, policy=email.policy.default)
+        mail.recipients, mail.text = envelope.rcpt_tos, mail.get_body(["plain"]).get_content()
+        self.mails.append(mail)
+        return "250 OK"
+
+    def take(self):
+        """The mails since the last call, by recipient."""
+        taken = {address: mail for mail in self.mails for address in mail.recipients}
+        assert len(taken) == len(self.mails), "someone was sent two mails, or a mail went to several"
+        self.mails.clear()
+        return taken
+
+
+@pytest.fixture
+def mailbox(monkeypatch):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    server = Controller(Mailbox(), hostname="127.0.0.1", port=port)
+    server.start()
+    monkeypatch.setenv("MAIL", f"mailto://127.0.0.1:{port}?from=report@example.org&to=desk@example.org")
+    yield server.handler
+    server.stop()

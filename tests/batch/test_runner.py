@@ -112,7 +112,7 @@ def test_a_batch_that_is_stopped_leaves_no_old_index_beside_new_results(project,
 def test_a_failed_expectation_gives_status_1_and_is_on_the_index(project, inline):
     project.spec("a", more="expect: [m.coef.x > 1]")
     assert [batch("."), batch(".")] == [1, 1]
-    assert "This expectation failed: m.coef.x > 1" in words()
+    assert "does not hold: m.coef.x > 1. Here m.coef.x = 0.8" in words()
 
 
 def test_specs_with_one_stem_do_not_share_a_folder(project, inline):

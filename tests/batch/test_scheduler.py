@@ -1,11 +1,8 @@
-import email
-import email.policy
 import errno
 import json
 import os
 import random
 import shutil
-import socket
 import sqlite3
 import subprocess
 import sys
@@ -17,11 +14,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from aiosmtpd.controller import Controller
 
-from report.batch import notices
+from report.batch.channels import Channel
 from report.batch.history import History
-from report.batch.jobs import Notify, load_schedule
+from report.batch.jobs import load_schedule
 from report.batch.scheduler import Scheduler
 from report.cli import main
 
@@ -280,7 +276,7 @@ def test_a_webhook_hears_of_changes_and_failures_and_of_nothing_else(project, in
 )
 def test_a_webhook_is_called_at_its_address_as_given(webhook, monkeypatch, target):
     monkeypatch.setenv("HOOK", f"http://127.0.0.1:{webhook.server_port}{target}")
-    assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == []
+    assert Channel("HOOK").send("", "title", "text", {}, failure=False)
     assert webhook.posts[0][0] == target
 
 
@@ -324,8 +320,7 @@ def test_a_value_that_leaves_the_data_is_told_once_everywhere(project, inline, w
     assert once(21) == 0
     assert statuses() == ["ok", "failed", "gone", "ok"]
     _, (_, notice) = webhook.posts
-    assert "a/南/西: This value of region was in the last run" in notice["message"]
-    assert "a/(missing): This value" in notice["message"]
+    assert "a/南/西 and a/(missing): This value of region was in the last run" in notice["message"]
     assert main(["history", str(FILE), "--run", "3"]) == 0
     assert "a/南/西: value left the data" in capsys.readouterr().out
 
@@ -353,7 +348,7 @@ def test_parts_that_read_two_versions_of_a_joined_file_are_no_complete_run(proje
 
 def test_a_redirect_is_not_taken_for_delivery(webhook):
     webhook.status = 302
-    assert notices.send(Notify(("HOOK",), ("always",), None), "title", "text", failure=False) == ["HOOK"]
+    assert not Channel("HOOK").send("", "title", "text", {}, failure=False)
 
 
 def test_an_undelivered_notice_is_told_and_recorded_without_its_address(
@@ -371,27 +366,11 @@ def test_an_undelivered_notice_is_told_and_recorded_without_its_address(
     assert not any(b"hunter2" in path.read_bytes() for path in Path().rglob("*") if path.is_file())
 
 
-def test_a_failure_is_mailed_with_the_users_text_as_text(project, inline, monkeypatch):
-    mails = []
-
-    class Mailbox:
-        async def handle_DATA(self, server, session, envelope):
-            mails.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
-            return "250 OK"
-
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    server = Controller(Mailbox(), hostname="127.0.0.1", port=port)
-    server.start()
-    monkeypatch.setenv("MAIL", f"mailto://127.0.0.1:{port}?from=report@example.org&to=desk@example.org")
+def test_a_failure_is_mailed_with_the_users_text_as_text(project, inline, mailbox):
     project.write("a.yaml", "dataset: <b>北京.csv\n")
     schedule(project, "notify: MAIL")
-    try:
-        assert once() == 1
-    finally:
-        server.stop()
-    (mail,) = mails
+    assert once() == 1
+    (mail,) = mailbox.mails
     assert (mail["To"], mail["Subject"]) == ("desk@example.org", "report weekly: 1 of 1 failed")
     assert "<b>北京.csv" in mail.get_body(["plain"]).get_content()
     assert not any(
@@ -407,12 +386,23 @@ def test_a_missing_address_is_refused_before_anything_runs(project, capsys, monk
     assert not RUNS.exists()
 
 
-def test_the_example_schedule_runs(project, inline):
+def test_the_example_schedule_runs_and_mails_its_managers(project, inline, mailbox, monkeypatch):
     specs = Path(__file__).parents[2] / "specs"
     Path("data").mkdir()
-    for name in ("schedule.yaml", "regions.yaml", "data/state_product.csv"):
+    for name in (
+        "schedule.yaml",
+        "regions.yaml",
+        "data/state_product.csv",
+        "managers.csv",
+        "crest.svg",
+        "house.css",
+    ):
         shutil.copy(specs / name, name)
+    monkeypatch.setenv("REPORT_MAIL", os.environ["MAIL"])
+    text = Path("schedule.yaml").read_text("utf-8").replace("# notify: {", "notify: {on: always, ")
+    project.write("schedule.yaml", text.replace("attach: pdf", "attach: html"))
     assert once(file=Path("schedule.yaml"), sleep=lambda _: None) == 0
+    assert len(list(mailbox.take()["west@example.org"].iter_attachments())) == 2
     assert len(list((RUNS / latest()).glob("regions/*/regions.html"))) == 9
     stored = json.loads((RUNS / latest() / "regions/Pacific/results.json").read_bytes())
     growth = stored["models"]["okun"]["coefficients"][1]

@@ -82,16 +82,16 @@ def test_the_second_article_compiles_with_its_own_table_and_figure(program):
 
 def test_each_spec_is_compared_with_its_own_last_results():
     build("a", "y", ["json"])
-    assert build("b", "z", ["json"]).previous is None
-    assert slope(build("a", "y", ["json"]).previous) == pytest.approx(0.8)
-    assert slope(build("b", "z", ["json"]).previous) == pytest.approx(4)
+    assert build("b", "z", ["json"]).earlier == []
+    assert slope(build("a", "y", ["json"]).earlier[0]) == pytest.approx(0.8)
+    assert slope(build("b", "z", ["json"]).earlier[0]) == pytest.approx(4)
 
 
 def test_a_spec_of_the_same_name_from_another_folder_is_not_a_revision():
     build("north/sales", "y", ["json"])
-    assert build("south/sales", "z", ["json"]).previous is None
+    assert build("south/sales", "z", ["json"]).earlier == []
     shutil.move("south", "moved")
-    assert slope(build("moved/sales", "z", ["json"]).previous) == pytest.approx(4)
+    assert slope(build("moved/sales", "z", ["json"]).earlier[0]) == pytest.approx(4)
 
 
 OWN_RESULTS = ['{"format": "csv", "rows": [1]}', '{"format": 1, "models": {"forest": 0.93}}']
@@ -146,7 +146,7 @@ def test_a_spec_may_be_typed_in_another_case_where_the_disk_ignores_case(monkeyp
     monkeypatch.setattr("builtins.open", case_blind(open))
     for name in ("sales", "SALES", "Sales"):
         built = build(name, "z")
-        assert built.previous
+        assert built.earlier
         assert not built.kept
         assert set(visible()) == {"sales.tex", "tables/table-1.tex", "results.json"}
 
@@ -160,8 +160,8 @@ def test_a_folder_from_the_first_release_is_rebuilt_cleanly(order):
         (OUT / name).write_bytes(text.encode())
     built = {name: build(name, {"a": "y", "b": "z"}[name], force=False) for name in order}
     assert not any(each.kept for each in built.values())
-    assert built["a"].previous is None
-    assert slope(built["b"].previous) == pytest.approx(4)
+    assert built["a"].earlier == []
+    assert slope(built["b"].earlier[0]) == pytest.approx(4)
     assert "0.800" in table_of("a")
     assert "4.000" in table_of("b")
     assert set(visible()) == {"a.tex", "b.tex", "tables/table-1.tex", "tables/a/table-1.tex", "results.json"}

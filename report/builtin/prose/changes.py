@@ -4,7 +4,7 @@ from typing import Annotated
 from pydantic import Field
 
 import report
-from report.kits.tables import Cell, Element, Shift, compare_results
+from report.kits.tables import Cell, Element, Shift, compare_results, drift_sentence, focus_moves, is_drift
 from report.kits.text import bullets, paragraph
 
 _SENTENCES = 20
@@ -15,15 +15,16 @@ _ROWS = 40
 def changes(
     results: report.Results,
     previous: report.Results | None,
+    earlier: Sequence[report.Results],
     words: report.Words,
     *,
     threshold: Annotated[float, Field(ge=0)] = 1.0,
 ) -> list[Element]:
-    """What moved since the previous build: the data, the estimates, their signs and the tests' verdicts.
+    """What moved since the previous build: the data, the estimates in `focus` and the tests' verdicts.
 
     The previous build is the results.json in the output folder, or a scheduled job's last run.
     An estimate gets a sentence if it moved by `threshold` standard errors or more.
-    The table has the smaller moves too.
+    The table has the smaller moves too. In a schedule it also tells of slow drift.
 
     Example:
         outputs:
@@ -36,9 +37,11 @@ def changes(
     found = compare_results(previous, results, threshold)
     if not found:
         return [report.Prose(words.markdown("changes.nothing", since=since))]
-    findings = found.findings or [
-        report.Phrase("changes.steady", threshold=f"{threshold:g}", count=threshold)
-    ]
+    moves = list(focus_moves(earlier or [previous], results))
+    findings = [*found.findings, *(drift_sentence(*each) for each in moves if is_drift(each[1], previous))]
+    if not moves and any(abs(shift.in_standard_errors or 0) >= threshold for shift in found.shifts):
+        findings += [report.Phrase("changes.by_chance")] * (results.dataset.rows != previous.dataset.rows)
+    findings = findings or [report.Phrase("changes.steady", threshold=f"{threshold:g}", count=threshold)]
     sentences = [*found.inputs, *(findings[:_SENTENCES] if results.models or found.findings else ())]
     if len(findings) > _SENTENCES:
         sentences.append(report.Phrase("changes.more", count=len(findings) - _SENTENCES))

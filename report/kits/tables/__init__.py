@@ -32,14 +32,17 @@ from report.kits.tables.terms import (
     term_rows,
 )
 from report.modeling.remarks import model_remarks
-from report.records.changes import Shift, compare_results
+from report.records.alerts import drift_sentence, focus_moves, is_drift
+from report.records.changes import Shift, compare_results, focus_of
 from report.records.document import Cell, Element, Interval, NumberKind, Row
+from report.records.drift import EstimateInRun, estimate_series
 from report.records.formatting import STAR_LEVELS, star_count
 
 __all__ = [
     "STAR_LEVELS",
     "Cell",
     "Element",
+    "EstimateInRun",
     "Interval",
     "NumberKind",
     "Row",
@@ -50,13 +53,18 @@ __all__ = [
     "compare_results",
     "covariance_note",
     "distribution_text",
+    "drift_sentence",
     "equation_heading",
     "equation_label",
     "estimate_cells",
     "estimate_rows",
+    "estimate_series",
+    "focus_moves",
+    "focus_of",
     "in_models",
     "inference_cells",
     "interval_heading",
+    "is_drift",
     "matching_rows",
     "method_text",
     "model_headings",

@@ -43,28 +43,30 @@ def test_a_revision_tells_the_shift_the_sign_the_verdict_and_the_expectation(bui
     assert "the values of y differ" in text
     assert "x changed sign, from 0.8000 to −0.8000" in text
     assert "to −0.8000: it fell by 4.6 standard errors" in text  # 1.6 / 0.3464
-    assert text.count("the estimate for x") == 1
+    assert text.count("estimate for x") == 1
     assert "−4.62" in text
     assert "now rejects at the 5% level" in text  # t = −1.8 / 0.3464 on 3 degrees of freedom
     assert "m.coef.x > 0 no longer holds" in text
 
 
-def test_added_rows_can_make_an_estimate_significant(build):
-    text = build([*FIRST, 6, 7])
+def test_a_flip_counts_only_if_the_estimate_moved(build):
+    text = build([*FIRST, 6, 7])  # p falls from 0.104 to 0.003, and the slope moves by 0.4 standard errors.
     assert "gained 2 rows, from 5 to 7" in text
-    assert re.search(r"x is now significant at the 5% level \(p-value 0\.003, was 0\.104\)", text)
-    assert "rose by" not in text
+    assert "significant" not in text
+    assert re.search(
+        r"x is no longer significant at the 5% level \(p-value 1\.000, was 0\.003\)", build([1, 2] * 3 + [1])
+    )
 
 
 def test_readers_see_labels(build):
     text = build([-y for y in FIRST], SPEC.replace("d.csv", "{path: d.csv, labels: {x: Income}}"))
-    assert "the estimate for Income changed sign" in text
+    assert "The estimate for Income changed sign" in text
     assert "(Intercept)" not in text
 
 
 def test_a_small_move_is_only_in_the_table(build):
     text = build([1, 3, 2, 5, 4.1])
-    assert "no estimate moved by as much as one standard error" in text
+    assert "No estimate of interest moved by as much as one standard error" in text
     assert "0.8200" in text
 
 
@@ -74,7 +76,6 @@ def test_an_edit_to_the_spec_is_not_blamed_on_the_data(build):
         "The spec was edited",
         "least went from 0 to 1",
         "may not be comparable",
-        "terms of m: I(x^2)",
     ):
         assert said in text
     assert "revised" not in text
@@ -87,6 +88,7 @@ def test_it_speaks_chinese(build, language, said):
     assert said in build([-y for y in FIRST], f"{SPEC}language: {language}\n")
 
 
-def test_a_slope_is_told_before_the_intercept(build):
+def test_only_the_focus_is_told(build):
     text = build([3 * y + 10 for y in FIRST])
-    assert text.index("for x rose by 4.6") < text.index("for Intercept rose")  # 1.6 / 0.3464
+    assert "for x rose by 4.6" in text  # 1.6 / 0.3464
+    assert "Intercept" not in text
