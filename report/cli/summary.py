@@ -51,6 +51,8 @@ def summary(results: Results) -> str:
     parts = [[results.title]] if results.title else []
     for name, model in results.models.items():
         parts += _model(name, model)
+    parts += [_coefficients("Across models", results.estimates), _tests(results.tests)]
+    parts.append([f"Note: {note}" for note in results.joint_notes])
     if results.models:
         legend = ", ".join(f"{'*' * count} p < {level}" for count, level in enumerate(STAR_LEVELS, 1))
         parts.append([f"Significance: {legend}"])
