@@ -18,6 +18,7 @@ from report.modeling.remarks import refuse_if_empty
 from report.modeling.rounding import estimate_despite_rounding
 from report.modeling.sample import Sample
 from report.modeling.shared import SharedWork
+from report.pipeline.amending import with_errors
 from report.pipeline.generated import GeneratedColumns, in_model, with_remarks
 from report.pipeline.models import other_models
 from report.pipeline.returned import checked_covariance, checked_fit
@@ -226,4 +227,4 @@ def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model], wor
         )
         refuse_if_empty(model)
     with asked_for(covariance, variant.name, spec.formula.location):
-        return model.on(sample, fit)
+        return with_errors(model, sample, names_errors=spec.se.location is not None)
