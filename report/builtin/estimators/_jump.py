@@ -63,6 +63,7 @@ class BiasCorrected:
 
     coef: Array
     inference: Inference
+    note = report.Phrase("rd.note.test")
 
     def _corrected(self, quantity: Quantity) -> Quantity:
         estimate = quantity.estimate + quantity.gradient[0] * (self.coef[1] - self.coef[0])
