@@ -181,3 +181,29 @@ def test_each_design_lays_out_its_balance_and_overlap_once(document, model):
     assert [each.title for each in elements if isinstance(each, report.Table)].count(
         "Balance of the covariates"
     ) == 1
+
+
+def test_each_model_shows_its_own_balance(document):
+    spec = """
+        transforms: [match: treat ~ age]
+        models:
+          shared: {formula: re78 ~ treat, weights: match_weight}
+          own: {from: shared, transforms: [match: treat ~ educ]}
+          robust: {formula: re78 ~ treat + re74, estimator: aipw}
+    """
+    tables = [each for each in document(spec, TRAINING).elements if isinstance(each, report.Table)]
+    assert [each.rows[0][0] for each in tables if each.title.startswith("Balance")] == ["age", "educ", "re74"]
+
+
+def test_matching_then_did_is_one_spec(findings):
+    spec = """
+        dataset: {path: data.parquet, unit: firm, time: year}
+        transforms: [match: on ~ x]
+        models: {m: {formula: y ~ on, estimator: did, weights: match_weight, tests: []}}
+    """
+    found = findings(spec, panel())
+    wide = found.data.frame.collect().group_by("firm", "ever", "match_weight")
+    y, year = pl.col("y"), pl.col("year")
+    ever, w, change = wide.agg(y.filter(year > 2).mean() - y.filter(year == 2).mean()).to_numpy().T[1:]
+    expected = np.average(change, weights=w * ever) - np.average(change, weights=w * (1 - ever))
+    assert found.models[0].coef[0] == pytest.approx(expected)
