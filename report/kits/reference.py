@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-_KITS = ("stats", "series", "tables", "charts", "text", "columns", "adoption")
+_KITS = ("stats", "series", "tables", "charts", "text", "columns", "adoption", "designs")
 _INTRODUCTION = """\
 # Public names
 

@@ -146,6 +146,9 @@ class Inference:
             raise NotApplicable(Phrase("model.no_variance"))
         p_value, df = self.distribution.p_value(quantity, relation), () if self.df is None else (self.df,)
         result = TestResult(quantity.estimate / quantity.std_error, p_value, df, distribution=self.symbol)
+        # A distribution that is not from draws says what it is.
+        if note := getattr(self.distribution, "note", None):
+            return replace(result, note=note)
         return self._noted(result, "p_from_draws") if self.covariance.distribution else result
 
     def joint(self, gradients: Array, distances: Array) -> TestResult:

@@ -35,14 +35,19 @@ def unknown_model(name: str, names: Sequence[str]) -> ReportError:
     return ReportError(f"unknown model `{name}`", suggest(name, names, "models"))
 
 
-def model_options(bound: Bound, models: Sequence[Model]) -> Iterator[Mapping[str, Any]]:
-    """The model options of each call of a step. Its first single model may stand for several: a call each."""
+def model_options(
+    bound: Bound, models: Sequence[Model], *, are_subjects: bool = False
+) -> Iterator[Mapping[str, Any]]:
+    """The model options of each call of a step. Its first single model may stand for several: a call each.
+
+    If the models `are_subjects` of a section, they fill even an optional `model`.
+    """
     found: dict[str, list[Model]] = {}
     for option, value in options_in_role(bound, Role.MODEL).items():
         with located(bound.given.get(option) or bound.location):
             if value is not None:
                 found[option] = [model for name in texts_in(value) for model in named(name, models)]
-            elif _is_required(bound, option):
+            elif _is_required(bound, option) or (are_subjects and option == "model"):
                 if not models:
                     raise ReportError(
                         f"`{bound.name}` needs a model, and the spec has none", "Add one under `models`."

@@ -154,7 +154,8 @@ def _section(section: Section, findings: Findings) -> list[Element]:
     elements: list[Element] = []
     for step in section.steps:
         bound = bind_step("output", step, findings.spec, findings.registry)
-        for options in model_options(bound, section.models or findings.models):
+        models = section.models or findings.models
+        for options in model_options(bound, models, are_subjects=bool(section.models)):
             with suppress(NotApplicable):
                 elements += _elements(bound, dict(options), findings)
     for inner in section.sections:
