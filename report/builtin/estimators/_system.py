@@ -8,7 +8,9 @@ import polars as pl
 
 import report
 from report.kits import stats
+from report.kits.columns import Variable
 from report.kits.stats import Array, Block
+from report.kits.text import Text
 
 _MOST_ITERATIONS = 1000
 #: Iteration stops when no coefficient moves by more than this many standard errors.
@@ -86,6 +88,7 @@ def fit_system(
             raise report.NotApplicable(
                 f"it did not converge in {iteration:,} iterations", "Remove `iterate`."
             )
+    titles = {each.name: _title(each.name, each.outcome) for each in equations if each.outcome}
     # A basis is square, so the directions that the restrictions forbid are kept as zeros.
     padding = np.eye(len(theta), len(owner))
     fit = report.Fit(
@@ -99,13 +102,20 @@ def fit_system(
         basis=basis @ padding,
         stats={"iterations": iteration} if iterate else {},
         predict=lambda coef, rows: rows[:, columns] @ (member * coef[:, None]),
-        predicts=[e.outcome.label if e.name == e.outcome.name else e.name for e in equations if e.outcome],
+        predicts=list(titles.values()),
         tables=_tables(sample, equations, outcomes, residuals, covariance),
-        labels={key: report.Phrase(f"instruments.system.{key}") for key in _LABELLED.split()},
+        labels={key: report.Phrase(f"instruments.system.{key}") for key in _LABELLED.split()} | titles,
         notes=[report.Phrase("instruments.system.restricted", restrictions=restrict)] if restrict else [],
         outputs={"estimates": ["coefficients", "system_fit"], "reading": ["interpretation"]},
     )
     return System(fit, residuals, precision)
+
+
+def _title(name: str, outcome: Variable) -> Text:
+    """The outcome's label, with the equation's number if an earlier one has the same outcome."""
+    if name == outcome.name:
+        return outcome.label
+    return report.Phrase("instruments.system.numbered", outcome=outcome.label, number=name.rpartition("_")[2])
 
 
 def _basis(equation: stats.Equation, X: Array, used: Array, y: Array) -> Array:

@@ -179,3 +179,12 @@ def test_the_summary_of_a_system_names_every_outcome(document):
     model = "{formula: [consumption ~ gnp, invest ~ capital], estimator: sur}"
     elements = document(f"dataset: {KLEIN}\nmodels: {{m: {model}}}\noutputs: [summary]").elements
     assert any("equations for consumption and invest" in getattr(each, "markdown", "") for each in elements)
+
+
+@pytest.mark.parametrize("estimator", ["sur", {"three_stage": ["a", "b", "c"]}])
+def test_a_weight_of_two_gives_the_estimates_of_a_repeated_row(one_model, estimator):
+    columns = dict(zip("yxabc", np.random.default_rng(2).normal(size=(5, 40)), strict=True))
+    counts, formulas = np.tile([1, 2], 20), ["y ~ x + a", "x ~ b"]
+    weighted = one_model({**columns, "w": counts}, formulas, estimator=estimator, weights="w").coef
+    repeated = {name: np.repeat(values, counts) for name, values in columns.items()}
+    assert weighted == pytest.approx(one_model(repeated, formulas, estimator=estimator).coef)
