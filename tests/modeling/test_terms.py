@@ -247,3 +247,14 @@ def test_slopes_work_with_instruments_and_resampling(panel):
     assert absorbed.coef[0] == approx(
         panel("y ~ factor(firm) * I(year - 2004) | x ~ mixed").row("x").estimate
     )
+
+
+def test_a_nested_test_counts_absorbed_slopes(findings):
+    spec = """
+        models:
+          small: y ~ x | firm
+          absorbed: {formula: "y ~ x + z | firm[year]", tests: [nested: small]}
+          columns: {formula: "y ~ x + z + factor(firm):I(year - 2004) | firm", tests: [nested: small]}
+    """
+    absorbed, columns = (model.tests[0] for model in findings(spec, DATA).models[1:])
+    assert (absorbed.statistic, *absorbed.df) == approx((columns.statistic, *columns.df))

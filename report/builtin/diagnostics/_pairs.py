@@ -21,8 +21,9 @@ def require_same_data(model: report.Model, smaller: report.Model) -> None:
 
 
 def has_effects_of(model: report.Model, other: report.Model) -> bool:
-    """Whether the model absorbs every grouping that the other does, or a finer one."""
-    return all(
+    """Whether the model absorbs every grouping that the other does, or a finer one, and every slope."""
+    slopes = {slope.name for slope in model.sample.slopes}
+    return all(slope.name in slopes for slope in other.sample.slopes) and all(
         any(own.is_nested_in(groups) for own in model.sample.effects)
         or (groups.count == 1 and model.sample.intercept)
         for groups in other.sample.effects
