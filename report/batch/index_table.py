@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from urllib.parse import quote
@@ -53,6 +54,10 @@ class ReportsTable:
     heading: str
     name: Callable[[Entry], str]
 
+    @cached_property
+    def _has_flags(self) -> bool:
+        return any(entry.flags for entry in self.batch.entries)
+
     def html(self) -> str:
         words, entries = self.words, self.batch.entries
         columns = shared_estimates(entries)
@@ -60,7 +65,8 @@ class ReportsTable:
         if not all(find(entry, key) for entry in entries if entry.estimates for key in list(columns)[:1]):
             columns = {}
         middle = [*columns.values()] or [words("batch.column.estimates")]
-        header = [self.heading, *middle, words("batch.column.flags"), words("batch.column.files")]
+        flags = [words("batch.column.flags")] * self._has_flags
+        header = [self.heading, *middle, *flags, words("batch.column.files")]
         rows = sorted(entries, key=lambda entry: (not entry.trouble, not entry.changes))
         notes = [words("batch.table_note")]
         notes += [words("batch.trend_note")] * any(each.past for entry in entries for each in entry.estimates)
@@ -93,7 +99,7 @@ class ReportsTable:
             cells = [f"<td>{''.join(named)}</td>"]
         flags = escape(words("batch.between_flags").join(map(words.text, entry.flags)))
         links = " ".join(self._link(path.suffix[1:], path) for path in entry.files)
-        cells += (f'<td class="aside">{each}</td>' for each in (flags, links))
+        cells += (f'<td class="aside">{each}</td>' for each in [flags] * self._has_flags + [links])
         return f"<tr><th>{name}{badge}</th>{''.join(cells)}</tr>"
 
     def _link(self, text: str, path: Path) -> str:

@@ -118,7 +118,8 @@ def _entry(plugin: Plugin, registry: Registry) -> str:
 
     origin = "built in" if plugin.file.built_in else f"from {_origin(plugin, registry)}"
     parts = [f"{plugin.name} ({plugin.kind}, {origin})", plugin.summary, plugin.details]
-    if rows := option_rows(accepted_options(plugin.kind, registry.signature(plugin).options)):
+    signature = registry.signature(plugin)
+    if rows := option_rows(accepted_options(plugin.kind, signature.options, signature.needs)):
         table = aligned([("option", "takes", "default"), *rows], "<<<")
         parts.append("Options:\n" + textwrap.indent("\n".join(table), "  "))
     if plugin.example:

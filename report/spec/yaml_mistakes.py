@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import TypeAlias
 
+from report.text.secrets import without_secrets
+
 Slip: TypeAlias = tuple[str, str]
 
 #: What stands in a path of keys for an item of a list, and for a key itself.
@@ -45,7 +47,7 @@ WIDE_SPACE: Slip = (
 def fit_to_show(text: str) -> str:
     """Text for a message: short, printable, and without the parts of an address that may be secret."""
     shown = _ADDRESS.sub(
-        lambda found: found[1] + ("" if found[0] == found[1] else "/..."), text[: 10 * WIDTH]
+        lambda found: found[1] + ("" if found[0] == found[1] else "/..."), without_secrets(text[: 10 * WIDTH])
     )
     shown = UNPRINTABLE.sub("?", _PASSWORD.sub(r"\1=...", shown))
     return shown if len(shown) <= WIDTH else f"{shown[:WIDTH]}..."
