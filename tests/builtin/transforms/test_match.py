@@ -72,10 +72,10 @@ def test_errors_are_robust_unless_the_spec_names_others_and_say_what_they_leave_
 
 
 def test_poor_overlap_and_lost_treated_are_cautions(matched):
-    assert "have no match" in cautions_of(matched({"caliper": 0.005}))
+    assert "no match for" in cautions_of(matched({"caliper": 0.005}))
     apart = TRAINING.with_columns(pl.col("age") + 25 * pl.col("treat"))
     assert "Overlap is poor" in cautions_of(matched({}, apart))
-    assert "have no match" in cautions_of(matched({"common_support": True}, apart))
+    assert "no match for" in cautions_of(matched({"common_support": True}, apart))
 
 
 def test_a_param_stands_for_covariates(results):
