@@ -38,3 +38,18 @@ def test_the_difference_in_differences_is_the_same_in_the_means_and_the_regressi
     estimate, error = regression.rows[-1].cells[1:3]
     assert (estimate.value, error.value) == pytest.approx((-13.73810784, 2.887063501))
     assert means.rows[-2].cells[-1].value == pytest.approx(estimate.value)
+
+
+def test_the_senate_paper_finds_rdrobusts_jump(results):
+    found = results((SPECS / "senate.yaml").read_text("utf-8").replace("path: data/", "path: DATA/"))
+    assert found.expectations_hold
+
+
+def test_matching_turns_the_sign_of_the_training_effect_and_covers_the_experiment(results):
+    # lm(re78 ~ treat) gives 1794.343 on the experiment, which is `lalonde` in R's Matching.
+    spec = (SPECS / "training.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")
+    rows = {name: model.coefficients[1] for name, model in results(spec).models.items()}
+    assert rows["raw"].estimate == pytest.approx(-635.03, abs=0.01)
+    for name in ("nearest", "kernel", "entropy"):
+        assert rows[name].estimate > 0
+        assert rows[name].conf_low < 1794 < rows[name].conf_high

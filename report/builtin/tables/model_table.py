@@ -44,6 +44,9 @@ def _label(name: str, model: report.Model, words: report.Words) -> str:
 
 def _table(name: str, model: report.Model, words: report.Words) -> report.Table:
     frame: pl.DataFrame = model.tables[name]
+    if frame.schema.get("term") == pl.String:
+        labels = {term.name: words.text(term.label) for term in model.sample.terms}
+        frame = frame.with_columns(pl.col("term").replace(labels))
     pairs = {low: high for low, high in _INTERVALS.items() if low in frame and high in frame}
     columns = [column for column in frame.columns if column not in pairs.values()]
     rows = [
