@@ -1,6 +1,7 @@
-"""What a spec asks of a model once it is fitted: estimates, predictions and tests."""
+"""What a spec asks of a model once it is fitted: estimates, predictions, forecasts and tests."""
 
 from report.errors import NotApplicable, ReportError, located
+from report.modeling.forecasting import forecast_tables
 from report.modeling.model import Model
 from report.modeling.points import predict_at
 from report.pipeline.diagnostics import Tester
@@ -22,6 +23,16 @@ def examined(model: Model, spec: ModelSpec, tester: Tester, words: Words) -> Mod
                 predictions += predict_at(model, at.values, words.text)
             except NotApplicable as refusal:
                 raise ReportError(f"`{model.name}` cannot predict: {refusal}", "Remove `predict`.") from None
+    if wanted := spec.forecast:
+        with located(wanted.location):
+            try:
+                model = model.updated(
+                    forecasts=forecast_tables(model, wanted.steps, wanted.at, wanted.backtest)
+                )
+            except NotApplicable as refusal:
+                raise ReportError(
+                    f"`{model.name}` cannot forecast: {refusal}", refusal.remedy or "Remove `forecast`."
+                ) from None
     return tester.tested(model, spec.tests).updated(
         estimates=tuple(estimates), predictions=tuple(predictions)
     )

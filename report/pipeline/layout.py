@@ -100,7 +100,8 @@ def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step
     ]
     if models:
         sample = models[0].sample
-        chief = (name for variable in (sample.outcome, *sample.predictors) for name in variable.columns)
+        outcomes = [each.outcome for each in sample.equations if each.outcome]
+        chief = (name for variable in (*outcomes, *sample.predictors) for name in variable.columns)
         numbers = [name for name in dict.fromkeys(chief) if name in numbers]
     elif len(numbers) > 1:
         steps.append(Step("correlations"))
@@ -116,6 +117,12 @@ def _data(data: Dataset, models: Sequence[Model], results: Results) -> list[Step
 
 def _steps(model: Model, **wanted: object) -> list[Step]:
     return [Step(name, model.name) for name, is_wanted in wanted.items() if is_wanted]
+
+
+def _predictions(model: Model) -> list[Step]:
+    return _steps(
+        model, predictions=model.predictions, forecast_plot=model.forecasts, forecasts=model.forecasts
+    )
 
 
 def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -> list[Section]:
@@ -141,7 +148,7 @@ def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -
             partial_plot=len(inputs) > 1 and has_panels,
             coef_plot=len(inputs) > 1 and not has_panels,
         ),
-        "predictions": _steps(model, predictions=model.predictions),
+        "predictions": _predictions(model),
         "checks": _steps(
             model,
             assumptions=model.fit.assumes and (model.tests or (not is_linear and not is_large)),
@@ -195,6 +202,8 @@ def _in_brief(model: Model, *, is_read: bool) -> list[Step]:
         marginal_effects=is_read and _is_curved(model) and model.sample.n <= _LARGE,
         first_stage=model.sample.instruments,
         predictions=model.predictions,
+        forecast_plot=model.forecasts,
+        forecasts=model.forecasts,
         tests=model.tests,
     )
     own = _own_outputs(model) if is_read else []
@@ -234,5 +243,5 @@ def _of_family(models: Sequence[Model]) -> list[Step]:
     if is_few and len({name for variable in models[0].sample.predictors for name in variable.inputs}) == 1:
         steps.append(Step("fit_plot", family))
     for model in models:
-        steps += _steps(model, predictions=model.predictions)
+        steps += _predictions(model)
     return steps

@@ -50,6 +50,7 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
 
     model = _shape(
         ModelShape,
+        definitions,
         estimator=_named("estimator"),
         se=_named("covariance"),
         transforms=_steps("transform"),
@@ -57,9 +58,10 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
     )
     definitions["model"] = {"anyOf": [_TEXT, model, _NULL]}
     definitions["defaults"] = {"anyOf": [model, _NULL]}
-    definitions["dataset"] = {"anyOf": [_TEXT, _shape(DatasetShape)]}
+    definitions["dataset"] = {"anyOf": [_TEXT, _shape(DatasetShape, definitions)]}
     spec = _shape(
         SpecShape,
+        definitions,
         dataset=_named("dataset"),
         transforms=_steps("transform"),
         defaults=_named("defaults"),
@@ -87,9 +89,10 @@ def _object(properties: Mapping[str, JsonSchemaValue], required: list[str]) -> J
     return {"type": "object", "properties": properties, "required": required, "additionalProperties": False}
 
 
-def _shape(shape: type, **parts: JsonSchemaValue) -> JsonSchemaValue:
+def _shape(shape: type, definitions: dict[str, JsonSchemaValue], **parts: JsonSchemaValue) -> JsonSchemaValue:
     schema = adapter(shape).json_schema(schema_generator=_AsTheLoaderReads)
     del schema["title"]
+    definitions |= schema.pop("$defs", {})
     for key, part in parts.items():
         schema["properties"][key] |= part
     return schema

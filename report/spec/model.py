@@ -1,7 +1,7 @@
 """A spec once it is read: frozen records that remember their lines."""
 
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
 from pathlib import Path
@@ -120,6 +120,16 @@ class PredictAt:
 
 
 @dataclass(frozen=True)
+class ForecastSpec:
+    """`at` has a value for each step under a column's name. `backtest` counts periods of the sample."""
+
+    steps: int
+    at: Mapping[str, Sequence[Scalar]]
+    backtest: int = 0
+    location: Location | None = None
+
+
+@dataclass(frozen=True)
 class ModelSpec:
     """One model of a spec. `tests` is None when the spec leaves the choice to the estimator.
 
@@ -143,6 +153,7 @@ class ModelSpec:
     family: str = ""
     variant: str = ""
     focus: tuple[Written, ...] = ()
+    forecast: ForecastSpec | None = None
 
 
 @dataclass(frozen=True)

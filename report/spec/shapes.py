@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from report.spec.forecast import ForecastValue
 from report.spec.model import ColumnType, Format, Frequency, format_named
 from report.spec.validation import OneOrMore, Shape
 from report.spec.yaml_mistakes import fit_to_show
@@ -170,6 +171,7 @@ class ModelShape(Shape):
     tests: Any = Field(None, description="Left out, tests that suit the model run. `[]` runs none.")
     estimates: dict[str, str] = Field({}, description="Named functions of the coefficients.")
     predict: OneOrMore[dict[str, PointValue]] = Field([], description="Values of the data's columns.")
+    forecast: ForecastValue = Field(None, description="How many periods to forecast after the sample.")
 
 
 class ExpectShape(Shape):

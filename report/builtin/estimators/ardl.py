@@ -21,6 +21,8 @@ def ardl(sample: report.Sample, *, lags: series.Criterion = "bic") -> report.Fit
     Example:
         estimator: {ardl: {lags: aic}}
     """
+    if _is_settled(sample):
+        return stats.least_squares(sample)
     runs = _runs(sample)
     if not runs:
         raise report.NotApplicable(
@@ -64,6 +66,13 @@ def ardl(sample: report.Sample, *, lags: series.Criterion = "bic") -> report.Fit
         tests=["breusch_pagan", {"breusch_godfrey": {"order": max(1, min(4, n // 10))}}],
         outputs=["lag_choice"],
     )
+
+
+def _is_settled(sample: report.Sample) -> bool:
+    """Whether this is a refit of the chosen model, perhaps with terms that a test adds."""
+    used = {part.variable for term in sample.terms for part in term.parts}
+    has_added = any(not term.parts and term.name != stats.INTERCEPT for term in sample.terms)
+    return has_added or not used >= set(sample.predictors)
 
 
 def _runs(sample: report.Sample) -> dict[object, list[int]]:

@@ -91,7 +91,10 @@ def vecm(
         if found.tests()["p_value"][rank - 1] < 0.05
         else [report.Phrase("series.vecm.doubt", rank=rank)],
         tests=[*([] if sample.predictors else [test]), *fit.tests],
-        outputs={**fit.outputs, "estimates": [{"model_table": {"name": "cointegration"}}, "coefficients"]},
+        outputs={
+            **fit.outputs,
+            "estimates": ["cointegration_rank", {"model_table": {"name": "cointegration"}}, "coefficients"],
+        },
     )
 
 

@@ -5,6 +5,7 @@ import polars as pl
 import report
 from report.builtin.prose._audit import FEW, audit
 from report.builtin.prose._focus import are_quantiles, estimate_reading, over_family, rows_of
+from report.builtin.prose._forecasts import forecast_findings
 from report.builtin.prose._readings import Reading, coefficient_places, leads, readings
 from report.builtin.prose._trends import trend_warning
 from report.kits.stats import INTERCEPT, Tester
@@ -60,6 +61,8 @@ def summary(
     places = (
         slopes[:_FINDINGS] or [0] if first.has_default_focus else [keys[k] for k in first.focus if k in keys]
     )
+    if is_own := bool(first.fit.findings) and first.has_default_focus:
+        slopes = places = []
     findings = named + [
         Reading(
             each.label,
@@ -72,7 +75,7 @@ def summary(
         )
         for each in readings(first, places, words)
     ]
-    opening += _of_fit(first)
+    opening += [*_of_fit(first), *(first.fit.findings if is_own else ()), *forecast_findings(first)]
     meaning = first.fit.meaning_of()
     if meaning and meaning.is_effect:
         opening += leads(first)
@@ -104,7 +107,7 @@ def _listed(opening: Sequence[Text], findings: Sequence[Reading], words: report.
     items = (
         words.markdown("interpretation.item", label=f.label) + paragraph(f.finding, words) for f in findings
     )
-    return [report.Prose(paragraph(opening, words)), bullets(items)]
+    return [report.Prose(paragraph(opening, words)), *([bullets(items)] if findings else [])]
 
 
 def _of_data(data: report.Dataset, results: report.Results) -> Iterator[report.Phrase]:

@@ -60,6 +60,7 @@ STATISTICS = {
     "null_deviance": Statistic(_TWO_PLACES, is_likelihood=True),
     "log_likelihood": Statistic(_TWO_PLACES, is_likelihood=True),
     "aic": Statistic(_TWO_PLACES, is_likelihood=True),
+    "aicc": Statistic(_TWO_PLACES, shown=True, is_likelihood=True),
     "bic": Statistic(_TWO_PLACES, is_likelihood=True),
     "f": Statistic(_TWO_PLACES),
     "f_p_value": Statistic(_P_VALUE),

@@ -27,7 +27,7 @@ def variance_shares(
         for step in steps:
             shares = frame.filter(pl.col("response") == name, pl.col("step") == step)["share"]
             cells: list[Cell] = [label if step == steps[0] else "", report.Number(step, "count")]
-            cells += [report.Number(100 * share, decimals=1) for share in shares]
+            cells += [report.Number(round(100 * share, 1), decimals=1) for share in shares]
             rows.append(Row(cells, rule_above=step == steps[0]))
     return report.Table(
         ["", words("tables.model_table.step"), *labels.values()],

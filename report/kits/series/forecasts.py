@@ -5,7 +5,6 @@ from collections.abc import Mapping
 import polars as pl
 
 import report
-from report.kits.tables import sample_note
 
 
 def forecasts_of(model: report.Model) -> Mapping[str, pl.DataFrame]:
@@ -21,4 +20,4 @@ def forecast_notes(model: report.Model, table: pl.DataFrame, words: report.Words
     own = model.sample.outcome.lineage.base
     keys += ["given"] if any(each.lineage.base != own for each in model.sample.predictors) else []
     keys += ["median"] if "log_std_error" in table else []
-    return [*(words(f"series.forecast.{key}") for key in keys), sample_note(model, words)]
+    return [words(f"series.forecast.{key}") for key in keys]
