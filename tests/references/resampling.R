@@ -74,6 +74,11 @@ placebos <- list(
     "y ~ policy + x | firm + year", "policy", function(f, d) feols(f, d, weights = ~capital), weights = "capital"
   ),
   interaction_follows = placebo_case("y ~ policy * z | firm", "policy", feols),
+  # With no covariates in a balanced panel, Sun and Abraham's average is Callaway and Sant'Anna's.
+  did = placebo_case("y ~ policy", "ATT", function(f, d) {
+    d$cohort <- ave(ifelse(d$policy == 1, d$year, 9999), d$firm, FUN = min)
+    summary(feols(y ~ sunab(cohort, year) | firm + year, d), agg = "ATT")
+  }, estimator = "did"),
   poisson = placebo_case(
     "round(invest) ~ policy + x", "policy", function(f, d) glm(f, poisson, d), estimator = "poisson"
   )

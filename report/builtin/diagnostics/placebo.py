@@ -14,6 +14,8 @@ from report.kits.text import Text
 _TIE = 1e-8
 #: An assignment that leaves less than this share of its columns unexplained is left to the estimator.
 _NEARLY_COLLINEAR = 1e-6
+#: A list of every assignment has a number for each unit in each. Past this many, they are drawn at random.
+_MOST_LISTED = 50_000_000
 
 
 @report.test(outputs=["placebo_plot"])
@@ -54,8 +56,8 @@ def placebo(
             "It must differ between units that are seen in the same periods.",
         )
     estimate, real = _estimator(model, moved, ways, place), float(model.coef[place])
-    is_every, task, rows = ways.log_count() < math.log(draws + 0.5), model.name, model.sample.n
-    if is_every:
+    task, rows = model.name, model.sample.n
+    if is_every := ways.log_count() < math.log(min(draws, _MOST_LISTED // len(ways.paths)) + 0.5):
         found = stats.for_each_draw(estimate, ways.every(), task=task, rows=rows)
     else:
         found = stats.repeat(lambda rng: estimate(ways.random(rng)), rng, draws, task=task, rows=rows)
