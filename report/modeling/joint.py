@@ -181,8 +181,13 @@ def _scaled_totals(model: Model, signed: Sequence[tuple[Integers, int]]) -> list
         )
     sandwich = model.sandwich
     influence = sandwich.influence()
-    if model.covariance.is_classical:
+    is_serial = "autocorrelation" in (model.covariance.robust_to or ()) and not model.covariance.clusters
+
+    def as_hc1() -> list[_Totals]:
         return [_totals(influence * np.sqrt(sandwich.n / (sandwich.n - sandwich.k)), *signed[0])]
+
+    if model.covariance.is_classical:
+        return as_hc1()
     own = np.diag(model.covariance.vcov)
     # hc2 and hc3 divide each row by a power of 1 − its leverage.
     for power in (
@@ -193,7 +198,9 @@ def _scaled_totals(model: Model, signed: Sequence[tuple[Integers, int]]) -> list
         raw = np.diag(_product(totals, totals))
         usable = (own > 0) & (raw > 0)
         ratios = own[usable] / raw[usable]
-        is_serial = "autocorrelation" in (model.covariance.robust_to or ()) and not model.covariance.clusters
         if len(ratios) and not is_serial and np.allclose(ratios, ratios[0], rtol=1e-6, atol=0):
             return [_Totals(each.units, each.values * np.sqrt(ratios[0]), each.sign) for each in totals]
+    # An estimator's own formula for independent rows, such as a quantile's, counts as classical errors do.
+    if model.covariance is model.fit.covariance and not (is_serial or model.covariance.clusters):
+        return as_hc1()
     raise NotApplicable(Phrase("several.cannot_join", name=model.name, label=model.covariance.label), remedy)

@@ -38,12 +38,15 @@ bread <- summary(m, se = "nid", covariance = TRUE)$Hinv
 totals <- rowsum(m$x * (m$dual - 0.5), firms$firm)
 clustered <- sqrt(diag(bread %*% crossprod(totals) %*% bread) * 11 / 10 * 219 / 217)
 
+# Equal slopes at two quantiles, as F with one restriction.
+equal <- suppressWarnings(anova(rq(log(wage) ~ age, c(0.2, 0.8), wages)))$table$Tn
+
 set.seed(1)
 pairs <- summary(rq(as.formula(mincer), 0.5, wages), se = "boot", bsmethod = "xy", R = 10000)
 kernel <- summary(rq(invest ~ value + I(invest == 317.6), 0.4, firms), se = "ker")
 jsonlite::write_json(
   list(
-    cases = cases, clustered = clustered, bootstrap = unname(pairs$coefficients[, 2]),
+    cases = cases, clustered = clustered, equal = drop(equal), bootstrap = unname(pairs$coefficients[, 2]),
     kernel = unname(kernel$coefficients[, 2])
   ),
   "quantile.json", digits = 12, auto_unbox = TRUE, null = "null", pretty = TRUE

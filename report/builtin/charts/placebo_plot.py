@@ -27,14 +27,18 @@ def _figure(test: TestOutcome, estimates: Array, words: report.Words) -> report.
     x = charts.Axis(words("resampling.plot.estimate"))
     y = charts.Axis(words("resampling.plot.count"), kind="count", zero=True)
     rows = charts.data(x=edges[:-1], x2=edges[1:], y=counts, y2=0 * counts)
-    bars = alt.Chart(rows).mark_rect(opacity=0.45, xOffset=0.25, x2Offset=-0.25).encode(x.x(), y.y(), x2="x2", y2="y2")
+    bars = (
+        alt.Chart(rows)
+        .mark_rect(opacity=0.45, xOffset=0.25, x2Offset=-0.25)
+        .encode(x.x(), y.y(), x2="x2", y2="y2")
+    )
     real = (
         alt.Chart(charts.data(x=[test.statistic])).mark_rule(color=charts.ACCENT, strokeWidth=2).encode(x.x())
     )
     reading = words(
         "resampling.plot.reading",
         estimate=report.format_number(test.statistic),
-        p=report.format_number(report.Number(test.p_value, "p")),
+        p=report.format_number(report.Number(test.p_value, "p_value")),
     )
     panel = charts.panel([bars, charts.rule(x=-test.statistic), real])
     return charts.figure(

@@ -5,6 +5,7 @@ from a rough fit are merged, an interior-point method solves what is left, and t
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 import report
 from report.builtin.estimators._simplex import Vertex, simplex
@@ -57,10 +58,10 @@ def spread_of(y: Array) -> float:
     return float(np.median(gaps[gaps > 0]) if gaps.any() else np.abs(y).max())
 
 
-def _with_far_rows_merged(Q: Array, y: Array, tau: float, near: Array) -> Vertex | None:
+def _with_far_rows_merged(Q: Array, y: Array, tau: float, near: NDArray[np.bool_]) -> Vertex | None:
     """The solution if every row that is not `near` keeps its sign. None if that cannot be."""
     kept, k = np.flatnonzero(near), Q.shape[1]
-    sides = np.array([~near & (y < 0), ~near & (y >= 0)], dtype=float)
+    sides = np.array([~near & (y < 0), ~near & (y >= 0)], dtype=np.float64)
     # Merged rows that lie very far off would only spoil the scaling.
     limit = sides.sum(axis=1) * 100 * np.abs(y[kept]).mean()
     X = np.asfortranarray(np.concatenate([Q[kept], sides @ Q]))
@@ -69,7 +70,7 @@ def _with_far_rows_merged(Q: Array, y: Array, tau: float, near: Array) -> Vertex
     vertex = simplex(X, outcome, tau, np.eye(k), 1000 + 500 * k)
     if vertex is None or vertex.rows.max() >= len(kept):
         return None
-    slopes = tau - (y < 0)
+    slopes = np.where(y < 0, tau - 1, tau)
     slopes[kept] = vertex.slopes[:-2]
     is_crossed = sides.any(axis=1) & (vertex.slopes[-2:] != [tau - 1, tau])
     return None if is_crossed.any() else Vertex(kept[vertex.rows], slopes)

@@ -39,7 +39,7 @@ def simplex(X: Array, y: Array, tau: float, axes: Array, most_steps: int) -> Ver
     """
     k = X.shape[1]
     rows, edges, residuals = np.full(k, -1), np.linalg.inv(axes), y.copy()
-    signs, slopes = np.where(y < 0, -1.0, 1.0), tau - (y < 0)
+    signs, slopes = np.where(y < 0, -1.0, 1.0), np.where(y < 0, tau - 1, tau)
     for step in range(most_steps):
         pulls = slopes @ X @ edges
         if step < k:

@@ -93,7 +93,7 @@ def _bandwidth(tau: float, n: int) -> float:
     """Hall and Sheather's (1988), for a 95% interval, halved until τ ± h is between 0 and 1."""
     z = special.ndtri(tau)
     density = np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    width = float(special.ndtri(0.975) ** 2 / n * 1.5 * density**2 / (2 * z**2 + 1)) ** (1 / 3)
+    width = float(np.cbrt(special.ndtri(0.975) ** 2 / n * 1.5 * density**2 / (2 * z**2 + 1)))
     while width >= min(tau, 1 - tau):
         width /= 2
     return width

@@ -59,6 +59,17 @@ def test_bootstrap_errors_are_near_those_of_quantreg(one_model):
     assert errors(model) == pytest.approx(R["bootstrap"], rel=0.12)
 
 
+def test_the_test_of_equal_slopes_is_near_that_of_quantreg(results):
+    # Ours takes the scores' variance from the sample, and quantreg's from its expectation.
+    spec = f"""
+        dataset: {WAGES}
+        models: {{m: {{formula: log(wage) ~ age, estimator: {{quantile: [0.2, 0.8]}}}}}}
+        tests:
+          - hypothesis: m[0.8].coef.age = m[0.2].coef.age
+    """
+    assert results(spec).tests[0].statistic == pytest.approx(R["equal"] ** 0.5, rel=0.1)
+
+
 def test_a_level_seen_once_gets_quantregs_kernel_errors_and_a_note(one_model):
     model = one_model(FIRMS, "invest ~ value + I(invest == 317.6)", estimator={"quantile": 0.4})
     assert errors(model) == pytest.approx(R["kernel"], rel=1e-6)
