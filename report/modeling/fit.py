@@ -87,6 +87,7 @@ class Fit:
         or a function that starts a pass over it, a run of rows at a time. `bread` is (−Hessian)⁻¹.
       leverages: the hat values, in the same form as `scores`, for hc2 and hc3.
       score_groups: the scores mean something only when summed over each of these, so no `se` may split one.
+      observation: a column whose groups are single observations, such as choices. They are drawn whole.
       covariance: the errors to use when the spec names none, if they are not `vcov`.
       under: for a method whose estimates depend on its errors, as a bandwidth depends on the clusters. It is
         given what the `se` step returned, and gives the fit to report, with its own `covariance`.
@@ -155,6 +156,7 @@ class Fit:
     dynamics: Dynamics | None = None
     findings: Sequence[Text] = ()
     score_groups: Groups | None = None
+    observation: str = ""
     find_cautions: Callable[[Covariance], Sequence[Text]] | None = None
     nesting: Nesting = Nesting()
     probabilities: Sequence[int] = ()

@@ -201,6 +201,7 @@ def _scaled_totals(model: Model, signed: Sequence[tuple[Integers, int]]) -> list
         if len(ratios) and not is_serial and np.allclose(ratios, ratios[0], rtol=1e-6, atol=0):
             return [_Totals(each.units, each.values * np.sqrt(ratios[0]), each.sign) for each in totals]
     # An estimator's own formula for independent rows, such as a quantile's, counts as classical errors do.
-    if model.covariance is model.fit.covariance and not (is_serial or model.covariance.clusters):
+    is_own = np.array_equal(model.covariance.matrix, model.fit.vcov)
+    if is_own and not (is_serial or model.covariance.clusters):
         return as_hc1()
     raise NotApplicable(Phrase("several.cannot_join", name=model.name, label=model.covariance.label), remedy)

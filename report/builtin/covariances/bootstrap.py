@@ -34,6 +34,7 @@ def bootstrap(
         se: {bootstrap: {draws: 1999}}
     """
     bare = model.for_draws()
+    cluster = cluster or (None if model.sample.data.unit else model.fit.observation)
     resampler = stats.Resampler.of(bare.sample, cluster)
     # Only the clusters that the fit used count towards its degrees of freedom.
     groups = resampler.clusters and model.sample.groups(resampler.clusters.name)

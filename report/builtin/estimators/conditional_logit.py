@@ -47,6 +47,7 @@ def conditional_logit(sample: report.Sample, *, group: report.ColumnName) -> rep
         counts={"n_choices": sets.count},
         reading=["model_table"],
         sample=sample,
+        observation=group,
         fitted=choices.probabilities(X @ fit.coef),
         method=phrase("method.conditional_logit"),
         meaning=stats.Meaning(

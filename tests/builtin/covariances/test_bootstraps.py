@@ -70,6 +70,20 @@ def test_a_unit_that_is_drawn_twice_counts_as_two(one_model, tmp_path, estimator
     assert drawn.coef == pytest.approx(written.coef, rel=1e-6)
 
 
+def test_choices_are_drawn_whole(one_model):
+    # The model is true, so the errors from its likelihood are right too.
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=(300, 3))
+    utility = x + rng.gumbel(size=x.shape)
+    chosen = (utility == utility.max(axis=1, keepdims=True)).ravel() * 1
+    data = {"y": chosen, "x": x.ravel(), "trip": np.arange(900) // 3}
+    drawn, exact = (
+        errors(one_model(data, "y ~ x", estimator={"conditional_logit": "trip"}, se=se))
+        for se in ({"bootstrap": {"draws": 99}}, "classical")
+    )
+    assert drawn == pytest.approx(exact, rel=0.25)
+
+
 def test_the_seed_decides_the_draws_and_the_cores_do_not(one_model, monkeypatch):
     def drawn(**options):
         return errors(one_model("DATA/wages.csv", "wage ~ age", se={"bootstrap": {"draws": 50, **options}}))
