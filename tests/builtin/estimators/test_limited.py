@@ -220,3 +220,22 @@ def test_a_model_with_no_estimate_is_an_error(refusal, formula, estimator, messa
     data = {"x": rng.normal(size=120), "z": rng.normal(size=120), "group": np.arange(120) // 4}
     data |= {"count": rng.negative_binomial(1, 0.3, 120), "even": rng.integers(4, 7, 120)}
     assert message in refusal(f"models:\n  m:\n    formula: {formula}\n    estimator: {estimator}", data)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_flagged"),
+    [("poisson", "hurdle", False), ("tobit", "ols", True), ("cox", "ols", True)],
+)
+def test_a_table_flags_likelihoods_of_different_kinds(document, first, second, is_flagged):
+    models = f"a: {{formula: trips ~ ski, estimator: {first}}}, b: {{from: a, estimator: {second}}}"
+    built = document(f"models: {{{models}}}\noutputs: [compare: {{statistics: [aic]}}]", BOATS)
+    assert any("†" in note for note in built.elements[-1].notes) == is_flagged
+
+
+def test_the_summary_gives_no_coefficient_the_effect_of_both_equations(document):
+    def summary(estimator):
+        spec = f"models: {{m: {{formula: trips ~ quality, estimator: {estimator}}}}}\noutputs: [summary]"
+        return " ".join(getattr(each, "markdown", "") for each in document(spec, BOATS).elements)
+
+    assert "Averaged over the sample" in summary("tobit")
+    assert "Averaged over the sample" not in summary("hurdle")
