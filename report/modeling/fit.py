@@ -64,11 +64,13 @@ class Nesting:
 
     inside, on_boundary: their methods. On the boundary, one parameter is at the edge of its range.
     given: whatever else both must share, such as a limit of censoring.
+    by_name: any fit of the same estimator is one, if this has all of its parameters, as with orders of lags.
     """
 
     inside: Sequence[Text] = ()
     on_boundary: Sequence[Text] = ()
     given: object = None
+    by_name: bool = False
 
 
 @dataclass(frozen=True)

@@ -151,6 +151,7 @@ class _Likelihood:
                 [X * (rows.weights * s)[:, None] for X, s in zip(rows.designs, slopes, strict=True)]
             )
 
+    @np.errstate(over="ignore", invalid="ignore")  # a wild trial step is simply rejected
     def at(self, theta: Array, step: Array) -> Point:
         count, places = len(self.arguments), split(np.arange(len(theta)), self.arguments)
         total, gradient, information = 0.0, np.zeros(len(theta)), np.zeros((len(theta), len(theta)))

@@ -162,6 +162,9 @@ tests$hausman_mcfadden <- htest(hmftest(mlogit(choice ~ gcost + wait, choices, r
   mlogit(choice ~ gcost + wait, choices, reflevel = "bus", alt.subset = c("bus", "car", "train"), tol = 1e-14)))
 curve <- survfit(Surv(age, birth) ~ 1, births, conf.type = "log-log")
 curve <- lapply(unclass(curve)[c("time", "surv", "lower", "upper")], `[`, curve$n.event > 0)
+unemployment <- read.csv("specs/data/us_macro.csv")$unemp
+gain <- 2 * diff(sapply(c(0, 2), function(q) arima(unemployment, c(1, 1, q), method = "ML")$loglik))
+tests$arima <- c(gain, pchisq(gain, 2, lower.tail = FALSE))
 tests$linear <- htest(dispersiontest(poisson))
 tests$quadratic <- htest(dispersiontest(poisson, trafo = 2))
 m <- lm(wage ~ education + experience, wages)

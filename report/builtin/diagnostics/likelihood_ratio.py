@@ -62,7 +62,8 @@ def _nested(model: report.Model, smaller: report.Model) -> tuple[float, int]:
     nesting, df = model.fit.nesting, smaller.df_residual - model.df_residual
     remedy = f"Put the test under `{smaller.name}`, the larger model." if df < 0 else "Compare them by AIC."
     methods = (model.fit.method, *nesting.inside, *nesting.on_boundary)
-    if smaller.fit.method not in methods or smaller.fit.nesting.given != nesting.given:
+    is_alike = nesting.by_name and model.estimator.name == smaller.estimator.name
+    if not (is_alike or smaller.fit.method in methods) or smaller.fit.nesting.given != nesting.given:
         raise report.NotApplicable(_phrase("other_method", smaller=smaller.name), remedy)
     if df < 0 or other - own > _ROUNDING * (1 + abs(own)) or not _has_terms_of(model, smaller):
         raise report.NotApplicable(

@@ -170,6 +170,7 @@ def _fit(
             **{key: report.Phrase(f"series.label.{key}") for key in ("order_selection", "model", "constant")},
         },
         method=report.Phrase(f"series.arima.{'regression' if has_slopes else 'method'}", order=str(form)),
+        nesting=stats.Nesting(given=form.lost, by_name=True),
         findings=[] if has_slopes else [*notes[: len(tables)], said],
         notes=[*notes, *([] if sample.data.time else [report.Phrase("diagnostics.order.file")])],
         cautions=[

@@ -15,6 +15,7 @@ TRIPS, WAGE = "trips ~ quality + ski + costS", "wage ~ education + experience"
 POISSON, RIVAL = f"{TRIPS}, estimator: poisson", "wage ~ education + gender + union"
 AGE, RATIO = "age ~ education + immigrant, estimator:", "{likelihood_ratio: other}"
 CHOICE = "'choice ~ i(mode, ref = \"bus\") + gcost + wait', estimator: {conditional_logit: individual}"
+ARIMA = "unemp ~ 1, estimator: {arima:"
 CASES = {
     "poisson": ("boating", POISSON, RATIO, "trips ~ quality + costS, estimator: poisson"),
     "boundary": ("boating", f"{TRIPS}, estimator: negative_binomial", RATIO, POISSON),
@@ -33,6 +34,7 @@ CASES = {
     "cox": ("first_births", f"{AGE} {{cox: {{event: birth}}}}", "likelihood_ratio"),
     "proportional_hazards": ("first_births", f"{AGE} {{cox: {{event: birth}}}}", "proportional_hazards"),
     "hausman_mcfadden": ("travel", CHOICE, "{hausman_mcfadden: other}", f'{CHOICE}, subset: mode != "air"'),
+    "arima": ("us_macro", f"{ARIMA} [1, 1, 2]}}", RATIO, f"{ARIMA} [1, 1, 0]}}"),
     "effects": ("wages", f"{WAGE} | occupation", RATIO, "wage ~ education | occupation"),
     "linear": ("boating", POISSON, "overdispersion"),
     "quadratic": ("boating", POISSON, "{overdispersion: {variance: quadratic}}"),
