@@ -1,11 +1,10 @@
-"""`report batch`, `report schedule` and `report history`; and `report build` with `for_each` or `--watch`."""
+"""`report batch`, `report schedule` and `report history`; and `report build` with `for_each`."""
 
 from __future__ import annotations
 
 import argparse
 import math
 import sys
-from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +15,7 @@ from report.errors import Location, ReportError, suggest
 
 if TYPE_CHECKING:
     from report.batch.jobs import Schedule
-    from report.building.request import Built, Request
+    from report.building.request import Request
 
 
 def add_commands(commands: Commands) -> None:
@@ -78,27 +77,6 @@ def run_for_each(request: Request, *, quiet: bool) -> int:
         batch = runner.run_for_each(request, workers, progress)
     print_batch(batch, quiet=quiet)
     return batch.status
-
-
-def run_watch(request: Request, show: Callable[[Built], None], *, quiet: bool) -> int:
-    from report.batch.entry import Batch
-    from report.batch.watch import watch
-    from report.cli.batch_display import ProgressLines, print_batch
-    from report.cli.summary import tell
-
-    try:
-        for outcome in watch(request, ProgressLines(quiet)):
-            if isinstance(outcome, ReportError):
-                tell(outcome, is_bad=True)
-            elif isinstance(outcome, Batch):
-                print_batch(outcome, quiet=quiet)
-            else:
-                show(outcome)
-            if not quiet:
-                tell("Watching for changes. Press Ctrl-C to stop.")
-    except KeyboardInterrupt:
-        pass
-    return 0
 
 
 def _schedule(arguments: argparse.Namespace) -> int:

@@ -4,16 +4,20 @@ from __future__ import annotations
 
 import argparse
 import sys
+import threading
 from collections.abc import Iterable
+from contextlib import nullcontext, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from report.cli import batches
 from report.cli.options import add_build_options, add_plugin_options, add_set_option, as_spec, request_from
 from report.cli.parser import SPEC_SUFFIXES, Commands, shell_word
+from report.errors import ReportError
 
 if TYPE_CHECKING:
-    from report.building.request import Built
+    from report.building.request import Built, Request
 
 
 def add_commands(commands: Commands) -> None:
@@ -22,7 +26,7 @@ def add_commands(commands: Commands) -> None:
     build.add_argument("spec", metavar="SPEC", type=Path, help="a YAML file")
     add_build_options(build)
     build.add_argument("--watch", action="store_true", help="build again whenever an input is saved")
-    build.add_argument("--open", action="store_true", help="show the report when it is built")
+    build.add_argument("--open", action="store_true", help="show the report; --watch refreshes it")
     build.set_defaults(run=_build)
 
     about = "Check a spec against its data's columns and list every problem. Nothing is fitted or written."
@@ -43,26 +47,52 @@ def _build(arguments: argparse.Namespace) -> int:
     from report.cli.progress_bar import progress_bar
 
     request = request_from(arguments, arguments.spec)
-    should_open = arguments.open
-
-    def show(built: Built) -> None:
-        nonlocal should_open
-        _print_built(built, quiet=arguments.quiet)
-        if should_open:
-            _open_first(built.files)
-            should_open = False
-
     if arguments.watch:
-        return batches.run_watch(request, show, quiet=arguments.quiet)
+        return _watch(request, live=arguments.open, quiet=arguments.quiet)
     with progress_bar(shown=sys.stderr.isatty() and not arguments.quiet):
         built = build_one(request)
     if built:
-        show(built)
-        return built.status
-    status = batches.run_for_each(request, quiet=arguments.quiet)
-    if should_open:
-        _open_first([request.folder / "index.html"])
+        _print_built(built, quiet=arguments.quiet)
+    status = built.status if built else batches.run_for_each(request, quiet=arguments.quiet)
+    if arguments.open:
+        _open_first(built.files if built else [request.folder / "index.html"])
     return status
+
+
+def _watch(request: Request, *, live: bool, quiet: bool) -> int:
+    import webbrowser
+
+    from report.batch.entry import Batch
+    from report.batch.index import ESTIMATES, INDEX
+    from report.batch.watch import watch
+    from report.cli.batch_display import ProgressLines, print_batch
+    from report.cli.preview import Preview
+    from report.cli.summary import tell
+
+    with Preview() if live else nullcontext() as preview, suppress(KeyboardInterrupt):
+        if preview:
+            request = replace(request, extra_formats=("html",))
+            tell(f"The report is shown at {preview.address}")
+            # A browser that runs in the terminal would not return until it is closed.
+            threading.Thread(target=webbrowser.open, args=(preview.address,), daemon=True).start()
+        for outcome in watch(request, ProgressLines(quiet)):
+            if isinstance(outcome, ReportError):
+                tell(outcome, is_bad=True)
+                files = []
+            elif isinstance(outcome, Batch):
+                print_batch(outcome, quiet=quiet)
+                files = [outcome.folder / INDEX, outcome.folder / ESTIMATES]
+                files += (path for entry in outcome.entries for path in entry.files)
+            else:
+                _print_built(outcome, quiet=quiet)
+                files = [path for path in outcome.files if path.suffix == ".html"]
+            if preview and files:
+                preview.show(request.folder, files)
+            elif preview:
+                preview.show_error(outcome)
+            if not quiet:
+                tell("Watching for changes. Press Ctrl-C to stop.")
+    return 0
 
 
 def _print_built(built: Built, *, quiet: bool) -> None:
