@@ -25,7 +25,7 @@ def _continued(times: pl.Series, periods: pl.Series, frequency: str) -> pl.Expr:
         return pl.lit(None)
     if times.dtype.is_numeric():
         value = last + ahead * ((times[-1] - times[0]) / span)
-        return value.round() if times.dtype.is_integer() else value.round(6)
+        return pl.Expr.round(value, 0 if times.dtype.is_integer() else 6)
     if frequency in _MONTHS:
         months = (times[-1].year - times[0].year) * 12 + times[-1].month - times[0].month
         value = last.dt.offset_by(pl.format("{}mo", ahead * round(months / span)))

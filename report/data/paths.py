@@ -1,6 +1,6 @@
 """One series carried past a period: expressions are evaluated there, and forecasts are fed back into them."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +21,10 @@ from report.language.values import Value, all_whole, value_of
 from report.records.results import Scalar
 
 Numbers = NDArray[np.float64]
-_EXPONENTIALS = {"log": np.exp, "log10": lambda power: 10**power}
+_Solver = Callable[[Numbers, Numbers], Numbers]
+_EXPONENTIALS: dict[str, Callable[[Numbers], Numbers]] = {"log": np.exp, "log10": lambda power: 10**power}
 #: From a result and one operand: the left operand, and the right.
-_OPERANDS = {
+_OPERANDS: dict[str, tuple[_Solver, _Solver]] = {
     "+": (np.subtract, np.subtract),
     "-": (np.add, lambda result, left: left - result),
     "*": (np.divide, np.divide),

@@ -226,7 +226,7 @@ def _models(name: str, entry: _Entry, reader: StepReader) -> list[ModelSpec]:
         focus=tuple(written(text, "focus", i) for i, text in enumerate(shape.focus)),
         estimates={term: written(text, "estimates", term) for term, text in shape.estimates.items()},
         predict=tuple(PredictAt(values, node.at("predict", i)) for i, values in enumerate(shape.predict)),
-        forecast=shape.forecast and shape.forecast.spec(node.at("forecast")),
+        forecast=shape.forecast.spec(node.at("forecast")) if shape.forecast else None,
         **_steps(node, reader),
     )
     if (formulas := _variants(entry.formulas)) is None:

@@ -2,6 +2,7 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import Field
 from scipy import special
 from scipy.linalg import eigh_tridiagonal
@@ -86,11 +87,11 @@ def qlr(
     )
 
 
-def _classical(X: Array, residuals: Array, freed: list[int], ends: Array, df: int) -> Array:
+def _classical(X: Array, residuals: Array, freed: list[int], ends: NDArray[np.intp], df: int) -> Array:
     """What the freed terms' early parts add to the sum of squares follows from running sums."""
     q = len(freed)
     Q = np.linalg.qr(X[:, [*freed, *sorted(set(range(X.shape[1])) - set(freed))]])[0]
-    places = ends.astype(int) - 1
+    places = ends - 1
     products = np.cumsum(Q[:, :q, None] * Q[:, None, :], axis=0)[places]
     sizes, vectors = np.linalg.eigh(products[:, :, :q] - products @ products.transpose(0, 2, 1))
     sums = np.einsum("tij,ti->tj", vectors, np.cumsum(Q[:, :q] * residuals[:, None], axis=0)[places])
@@ -98,7 +99,7 @@ def _classical(X: Array, residuals: Array, freed: list[int], ends: Array, df: in
     return np.asarray(gain / q / (np.maximum(residuals @ residuals - gain, 1e-16 * gain) / df))
 
 
-def _refitted(model: report.Model, X: Array, freed: list[int], ends: Array) -> Array:
+def _refitted(model: report.Model, X: Array, freed: list[int], ends: NDArray[np.intp]) -> Array:
     if len(ends) > _MOST_REFITS or model.covariance.distribution:
         raise report.NotApplicable(report.Phrase("series.too_large"), "Use `se: classical`, or `chow`.")
     names, rows = [added_name(place) for place in freed], np.arange(len(X))[:, None]
@@ -122,7 +123,7 @@ def sup_p_value(statistic: float, q: int, shares: Array, n: int) -> float:
     bound = np.sqrt(statistic) + _OVERSHOOT * np.average(steps, weights=steps**2)
     tail = float(special.chdtrc(q, bound**2))
     if tail < _FAR_TAIL:
-        return tail * (1 + duration * (bound**2 - q) / 2)
+        return float(tail * (1 + duration * (bound**2 - q) / 2))
     edges = np.linspace(np.sqrt(special.chdtri(q, 1 - 1e-12)), bound, _CELLS + 1)
     if edges[0] >= bound:
         return 1.0

@@ -9,7 +9,7 @@ from scipy import optimize
 
 import report
 from report.builtin.estimators._arma import Arima, is_full
-from report.kits.series import Forecast
+from report.kits.series import Forecast, triangle_of
 from report.kits.stats import Array
 
 _MOST_CELLS = 2 * 10**7
@@ -47,7 +47,7 @@ class ArimaProblem:
     def triangle(self, parameters: Array) -> tuple[Array, float]:
         """R of the whitened [X y] after the dummies, and the log-determinant that the likelihood needs."""
         white, log_det = self.form.whitened(parameters, self.columns)
-        R, m = np.linalg.qr(white, mode="r"), self.missing
+        R, m = triangle_of(white), self.missing
         return R[m:, m:], log_det + 2 * float(np.log(np.abs(np.diag(R)[:m])).sum())
 
     def log_likelihood(self, ss_residual: float, log_det: float) -> float:
@@ -66,7 +66,7 @@ class ArimaProblem:
         scale, tolerance = abs(self.triangle(zero)[0][-1, -1]), 1e-7 if is_rough else 1e-12
 
         def conditional(free: Array) -> Array:
-            return _residuals(self.form.conditional(self._bounded(free), self.columns)) / scale
+            return _residuals(self.form.conditional(self._bounded(free), self.columns)) / float(scale)
 
         def exact(free: Array) -> Array:
             parameters = self._bounded(free)
@@ -141,7 +141,7 @@ class ArimaProblem:
         steps = len(X)
         errors = np.concatenate([self.y - self.X @ slopes, np.full(steps, np.nan)])
         longer = ArimaProblem(self.form, np.empty((len(errors), 0)), errors)
-        R = np.linalg.qr(self.form.whitened(parameters, longer.columns)[0], mode="r")[-steps - 1 : -1]
+        R = triangle_of(self.form.whitened(parameters, longer.columns)[0])[-steps - 1 : -1]
         root = np.linalg.inv(R[:, -steps - 1 : -1])
         return Forecast(X @ slopes - root @ R[:, -1], variance * root @ root.T)
 

@@ -92,6 +92,6 @@ def _aicc(problem: ArimaProblem) -> float:
             > _NEAR_UNIT_ROOT
         ):
             return math.inf
-        return -2 * problem.profile(parameters) + 2 * k * n / (n - k - 1)
+        return float(-2 * problem.profile(parameters) + 2 * k * n / (n - k - 1))
     except np.linalg.LinAlgError:
         return math.inf

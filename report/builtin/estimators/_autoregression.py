@@ -7,6 +7,7 @@ from typing import Annotated
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from pydantic import Field
 
 import report
@@ -29,7 +30,7 @@ class VectorSystem:
     """
 
     own: series.Series
-    rows: np.ndarray[tuple[int, ...], np.dtype[np.bool_]]
+    rows: NDArray[np.bool_]
     X: Array
     Y: Array
     terms: Sequence[report.Term]
@@ -130,7 +131,7 @@ def _response_errors(
     system: VectorSystem, coef: Array, sigma: Array, steps: int, inference: stats.Inference
 ) -> Array:
     """By the delta method, in the coefficients and in the shocks' covariance (Lütkepohl, 1990)."""
-    impact, width = np.linalg.cholesky(sigma), len(sigma)
+    impact, width = np.linalg.cholesky(sigma).astype(np.float64), len(sigma)
     # A step along the imaginary axis gives a polynomial's derivative with no cancellation.
     moved = coef + 1j * _STEP * np.eye(coef.size).reshape(-1, *coef.shape)
     gradients = _responses(system.in_levels(moved), impact, steps).imag.reshape(coef.size, -1).T / _STEP

@@ -40,7 +40,7 @@ def ardl(sample: report.Sample, *, lags: series.Criterion = "bic") -> report.Fit
         )
         for choice in choices
     ]
-    fit = np.log([np.linalg.qr(triangle[:, [*each, -1]], mode="r")[-1, -1] ** 2 / n for each in columns])
+    fit = np.log([series.triangle_of(triangle[:, [*each, -1]])[-1, -1] ** 2 / n for each in columns])
     sizes = np.array([*map(len, columns)])
     criteria = {name: fit + penalty * sizes / n for name, penalty in series.penalties(n).items()}
     best = int(np.argmin(np.where(sizes > 0, criteria[lags], np.inf)))

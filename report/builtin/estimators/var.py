@@ -42,7 +42,7 @@ def var(
     if not lags:
         raise report.ReportError("`lags` is 0", "Give 1 or more, or `aic`.")
     earlier = series.lag_matrix(own.values, own.order, lags)
-    rows, count = ~np.isnan(earlier).any(axis=1), earlier.shape[1]
+    rows, count = np.asarray(~np.isnan(earlier).any(axis=1)), earlier.shape[1]
     lagged = [
         sample.data.variable(f"lag({each.name}, {lag + 1})") for lag in range(lags) for each in own.variables
     ]

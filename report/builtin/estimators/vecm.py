@@ -55,7 +55,7 @@ def vecm(
     def in_levels(coef: Array) -> Array:
         short, none = coef[..., rank:count], np.zeros((*coef.shape[:-1], width))
         first = np.eye(width) + coef[..., :rank] @ beta[:width].T
-        return np.concatenate([first, -short], axis=-1) + np.concatenate([short, none], axis=-1)
+        return np.asarray(np.concatenate([first, -short], axis=-1) + np.concatenate([short, none], axis=-1))
 
     def constants(coef: Array, future: series.Future) -> Array:
         ahead = own.order.positions[found.rows][-1] + 1.0 + np.arange(future.steps)
@@ -103,7 +103,7 @@ def _relations(
 ) -> pl.DataFrame:
     """The free coefficients' errors are from their mixed normal limit (Johansen, 1995)."""
     rank, k = beta.shape[1], found.others.shape[1]
-    triangle = np.linalg.qr(np.hstack([found.others, found.levels[:, rank:]]), mode="r")[k:, k:]
+    triangle = series.triangle_of(np.hstack([found.others, found.levels[:, rank:]]))[k:, k:]
     precision = loadings.T @ np.linalg.solve(shocks.T @ shocks / len(shocks), loadings)
     variances = np.outer(np.square(np.linalg.inv(triangle)).sum(axis=1), np.diag(np.linalg.inv(precision)))
     errors = np.vstack([np.full((rank, rank), np.nan), np.sqrt(variances)])

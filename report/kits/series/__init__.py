@@ -12,6 +12,7 @@ from report.kits.series.moments import (
 )
 from report.kits.series.reading import Series, model_series, require_unbroken, sample_series, series_of
 from report.modeling.forecast import Dynamics, Forecast, Future
+from report.modeling.regression import triangle_of
 
 __all__ = [
     "Criterion",
@@ -38,4 +39,5 @@ __all__ = [
     "require_unbroken",
     "sample_series",
     "series_of",
+    "triangle_of",
 ]

@@ -60,10 +60,10 @@ def reduced_rank(
         )
     earlier, ones = lag_matrix(values, order, 1), np.ones((len(values), 1))
     changes, is_free = values - earlier, deterministic != "restricted_constant"
-    restricted = {
+    restricted: dict[str, list[Array]] = {
         "constant": [],
         "restricted_constant": [ones],
-        "restricted_trend": [order.positions[:, None]],
+        "restricted_trend": [order.positions[:, None].astype(float)],
     }
     levels = np.hstack([earlier, *restricted[deterministic]])
     fixed = [*([ones] if is_free else []), *([] if exogenous is None else [exogenous])]

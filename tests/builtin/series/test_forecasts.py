@@ -94,3 +94,15 @@ def test_the_automatic_report_draws_the_forecast_and_states_it(document):
     )
     assert len(chart.chart.to_dict()["layer"]) == 5
     assert any("forecast of gdp for 2001Q4" in getattr(each, "markdown", "") for each in elements)
+
+
+def test_intervals_cover_the_later_outcomes_as_often_as_they_say(findings):
+    """60 independent AR(1) series, each with four periods held out."""
+    shocks = np.random.default_rng(3).normal(size=(60, 64))
+    for period in range(1, 64):
+        shocks[:, period] += 0.7 * shocks[:, period - 1]
+    data = {"unit": np.arange(60).repeat(64), "t": np.tile(np.arange(64), 60), "y": shocks.ravel()}
+    spec = "dataset: {path: data.parquet, time: t, unit: unit}\n"
+    spec += "models: {m: {formula: y ~ lag(y), by: unit, subset: t < 60, forecast: 4, tests: []}}"
+    coverage = [model.tables["forecast_accuracy"]["coverage"][0] for model in findings(spec, data).models]
+    assert np.mean(coverage) == approx(0.95, abs=0.035)
