@@ -49,7 +49,8 @@ def test_matching_turns_the_sign_of_the_training_effect_and_covers_the_experimen
     # lm(re78 ~ treat) gives 1794.343 on the experiment, which is `lalonde` in R's Matching.
     spec = (SPECS / "training.yaml").read_text("utf-8").replace("path: data/", "path: DATA/")
     rows = {name: model.coefficients[1] for name, model in results(spec).models.items()}
-    assert rows["raw"].estimate == pytest.approx(-635.03, abs=0.01)
-    for name in ("nearest", "kernel", "entropy"):
+    assert rows["raw"].estimate == pytest.approx(-8498, abs=0.5)  # Dehejia and Wahba (1999)
+    assert rows["moments"].estimate == pytest.approx(1571, abs=0.5)  # Hainmueller (2012)
+    for name in ("nearest", "means", "moments"):
         assert rows[name].estimate > 0
         assert rows[name].conf_low < 1794 < rows[name].conf_high
