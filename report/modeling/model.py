@@ -73,6 +73,7 @@ class Model:
     `focus` has the keys of the terms and the names of the estimates that the report is about.
     `infer` runs the `se` step, and is None in the model that this step is given.
     `chain` is set if it uses other models' residuals or fitted values.
+    `own_label` is the spec's `label`, if any. `settings` has its value of each option that lists several.
     `given` is the sample that the estimator was given, if it left some of those rows out.
     """
 
@@ -99,6 +100,8 @@ class Model:
     forecasts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     chain: Stages | None = None
     given: Sample | None = None
+    own_label: str = ""
+    settings: Mapping[str, object] = field(default_factory=dict)
 
     @property
     def coef(self) -> Array:

@@ -9,7 +9,7 @@ import polars as pl
 
 from report.data.columns import Recipe
 from report.data.dataset import Dataset
-from report.data.variables import Variable, variable_of
+from report.data.variables import Level, Variable, variable_of
 from report.errors import ReportError, located
 from report.language.calculus import Function, Smooth, smooth
 from report.language.formula import MAX_TERMS, ModelFormula, Product, parse_formula, sides_of, too_many_terms
@@ -95,6 +95,9 @@ class Plan:
     subset_text: str = ""
     #: The rows that meet `subset`, where they have been set apart already.
     subset_rows: pl.LazyFrame | None = None
+    #: The level of each `by` column, and the subset that the groups divide.
+    group: tuple[tuple[Variable, Level], ...] = ()
+    grouped_subset: str = ""
     others: tuple[OtherEquation, ...] = ()
     optional: frozenset[Variable] = frozenset()
     has_categories: bool = False

@@ -11,6 +11,7 @@ from report.modeling.points import new_row
 from report.modeling.restrictions import parse_null
 from report.modeling.shared import SharedWork
 from report.pipeline.across import bind_test
+from report.pipeline.defaults import check_defaults
 from report.pipeline.diagnostics import TEST_NEEDS
 from report.pipeline.fitting import PreparedModel, prepare_model
 from report.pipeline.generated import in_step
@@ -87,6 +88,7 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
     shown = [
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
     ]
+    check_defaults(spec, registry, faults)
     for expected in spec.expect if data else ():
         with faults.noted(expected.location):
             _live(expected.text, spec, data)

@@ -223,6 +223,8 @@ def _fit(prepared: PreparedModel, variant: Variant, fitted: Sequence[Model], wor
             infer,
             specification=spec.name,
             group=variant.group,
+            own_label=spec.label.removesuffix(f" [{spec.variant}]"),
+            settings=variant.options,
             chain=Chain(prepared.generated, sample_with) if prepared.generated else None,
         )
         refuse_if_empty(model)

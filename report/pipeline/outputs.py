@@ -9,10 +9,12 @@ from report.data.dataset import Dataset
 from report.errors import NotApplicable, ReportError, located
 from report.modeling.model import Model
 from report.modeling.remarks import model_remarks
+from report.pipeline.defaults import with_defaults
 from report.pipeline.diagnostics import Tester
 from report.pipeline.elements import checked_elements
 from report.pipeline.layout import Section, automatic_layout, sample_needs_telling
 from report.pipeline.live import LiveValues
+from report.pipeline.looks import model_warnings, with_looks
 from report.pipeline.models import model_options, specs_named
 from report.pipeline.steps import asked_for, bind_step, column_options, declared_steps, supplies
 from report.plugin.bound import Bound
@@ -166,7 +168,7 @@ def _section(section: Section, findings: Findings) -> list[Element]:
 def _elements(
     bound: Bound, options: dict[str, object], findings: Findings, *, several: bool = False
 ) -> list[Element]:
-    subject = _subject(options)
+    subject, bound = _subject(options), with_defaults(bound, findings.spec)
     options |= column_options(bound, subject.sample.data if subject else findings.data)
     elements = checked_elements(
         bound.call(
@@ -174,6 +176,7 @@ def _elements(
         ),
         bound,
     )
+    elements = with_looks(elements, bound, findings.spec, lambda: _warnings(findings), findings.live.in_text)
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     if len(findings.models) > 1 and (only := _only_model(options)):
         elements = [_captioned_with(only, each, findings.words) for each in elements]
@@ -190,6 +193,10 @@ def _elements(
         ]
     heading = [Heading(title, 2)] if title else []
     return [*heading, *elements, *([Prose(escape_markdown(caption))] if caption else [])]
+
+
+def _warnings(findings: Findings) -> set[str]:
+    return {findings.words.text(each) for model in findings.models for each in model_warnings(model)}
 
 
 def _subject(options: Mapping[str, object]) -> Model | None:

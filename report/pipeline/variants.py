@@ -110,6 +110,8 @@ def _groups(plan: Plan, spec: ModelSpec) -> Iterator[tuple[str, Plan]]:
                 subset_text=" & ".join(
                     filter(None, (plan.subset_text and f"({plan.subset_text})", *conditions))
                 ),
+                group=tuple(levels),
+                grouped_subset=plan.subset_text,
                 subset_rows=parts[values].lazy() if parts else None,
             ),
         )

@@ -4,7 +4,7 @@ import copy
 import hashlib
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +13,14 @@ import numpy as np
 from report.errors import Location, NotApplicable, ReportError, suggest
 from report.plugin.marks import CAPABILITIES, Kind
 from report.plugin.option_types import Role
-from report.plugin.options import CAPTIONING, RANDOM, accepted_options, given_options, validate_options
+from report.plugin.options import (
+    CAPTIONING,
+    RANDOM,
+    accepted_options,
+    given_options,
+    look_options,
+    validate_options,
+)
 from report.plugin.plugin import Plugin
 from report.plugin.signature import readable_options, signature_of
 from report.records.capabilities import Capabilities
@@ -25,6 +32,7 @@ class Bound:
     """`options` has every option of the function. A model that the step leaves out is None there.
 
     `location` is the step's, and `given` locates each option that the step gave.
+    `looks` are the step's options that the build applies to its tables and charts.
     """
 
     plugin: Plugin
@@ -40,6 +48,7 @@ class Bound:
     caption: str = ""
     seed: int | str = 0
     is_optional: bool = False
+    looks: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def name(self) -> str:
@@ -106,8 +115,10 @@ def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Pa
     signature = signature_of(plugin, function)
     own = signature.options
     given = given_options(step, own)
+    looks = look_options(plugin.kind, signature)
+    accepted = accepted_options(plugin.kind, own, signature.needs) | looks
     with readable_options(plugin):
-        values = validate_options(step, given, accepted_options(plugin.kind, own, signature.needs), folder)
+        values = validate_options(step, given, accepted, folder)
     defaults = {name: option.default if option.has_default else None for name, option in own.items()}
     is_captioned = plugin.kind in ("test", "output")
     return Bound(
@@ -119,6 +130,7 @@ def bind(plugin: Plugin, function: Callable[..., object], step: Step, folder: Pa
         given={name: given[name].location for name in values},
         roles={name: role for name, option in own.items() if (role := option.role)},
         takes_list=frozenset(name for name, option in own.items() if option.takes_list),
+        looks={name: values[name] for name in looks if name in values},
         seed=values.get("seed", defaults.get("seed")) or 0,
         is_optional="optional" not in own and bool(values.get("optional")),
         **{name: str(values[name]) for name in CAPTIONING if is_captioned and name in values},

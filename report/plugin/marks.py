@@ -55,4 +55,4 @@ estimator = _Decorator(
 )
 covariance = _Decorator("covariance")
 test = _Decorator("test", "outputs")
-output = _Decorator("output", "describes_sample")
+output = _Decorator("output", "describes_sample", "no_defaults")

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from report.errors import Problems, ReportError, suggest
+from report.plugin.looks import CHART_LOOKS, LOOKS, TABLE_LOOKS
 from report.plugin.marks import Kind
-from report.plugin.signature import Option
+from report.plugin.signature import Option, Signature
 from report.spec.dataset import read_dataset
 from report.spec.model import Step
 from report.spec.tree import Node
@@ -24,6 +25,12 @@ def accepted_options(kind: Kind, own: Mapping[str, Option], needs: Collection[st
     shared = (CAPTIONING if kind in ("test", "output") else {}) | (_SEEDING if RANDOM in needs else {})
     shared |= _OPTIONAL if kind == "test" else {}
     return {**own, **{name: option for name, option in shared.items() if name not in own}}
+
+
+def look_options(kind: Kind, signature: Signature) -> dict[str, Option]:
+    """Those that the build applies to an output's tables and charts, unless its function takes them."""
+    names = {"tables": TABLE_LOOKS, "charts": CHART_LOOKS}.get(signature.makes or "", LOOKS)
+    return {name: LOOKS[name] for name in names if kind == "output" and name not in signature.options}
 
 
 def given_options(step: Step, own: Mapping[str, Option]) -> dict[str, Node]:

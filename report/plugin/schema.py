@@ -8,7 +8,7 @@ from pydantic_core import core_schema
 
 from report.errors import ReportError
 from report.plugin.files import KINDS
-from report.plugin.options import accepted_options
+from report.plugin.options import accepted_options, look_options
 from report.plugin.plugin import Plugin
 from report.plugin.registry import Registry
 from report.plugin.signature import Option, Signature, readable_options
@@ -103,7 +103,7 @@ def _forms(
 ) -> list[JsonSchemaValue]:
     """`name`, if no option is required, and `name:` with a value or with options."""
     own = signature.options
-    accepted = accepted_options(plugin.kind, own, signature.needs)
+    accepted = accepted_options(plugin.kind, own, signature.needs) | look_options(plugin.kind, signature)
     options = {name: _option(option, definitions) for name, option in accepted.items()}
     required = [name for name, option in own.items() if option.is_required]
     when = _WHEN if plugin.kind == "output" else {}

@@ -63,8 +63,11 @@ class Option:
 
 @dataclass(frozen=True)
 class Signature:
+    """`makes` is `tables` or `charts`, if the return annotation names only one of the two."""
+
     needs: tuple[str, ...]
     options: Mapping[str, Option]
+    makes: str | None = None
 
 
 def signature_of(plugin: Plugin, function: Callable[..., Any]) -> Signature:
@@ -99,7 +102,13 @@ def _signature(function: Callable[..., Any]) -> Signature:
     holder: Any = SimpleNamespace(__annotations__=written)
     hints = get_type_hints(holder, inspect.unwrap(function).__globals__, include_extras=True)
     options = [Option(each.name, _as_written(hints.get(each.name, Any)), each.default) for each in keywords]
-    return Signature(tuple(needs), {option.name: option for option in options})
+    return Signature(tuple(needs), {option.name: option for option in options}, _makes(function))
+
+
+def _makes(function: Callable[..., Any]) -> str | None:
+    returned = str(inspect.signature(function).return_annotation)
+    kinds = [kind for word, kind in (("Table", "tables"), ("Chart", "charts")) if word in returned]
+    return kinds[0] if len(kinds) == 1 else None
 
 
 def _as_written(annotation: Any) -> Any:

@@ -21,6 +21,7 @@ class Capabilities:
     incomplete: the parts of the main formula that may be missing in a row. They arrive as NaN.
     outputs: shown with a transform or a test when the spec has no `outputs`.
     describes_sample: the output accounts for every lost row, so the report need not add a table that does.
+    no_defaults: the output's options that `tables` and `charts` do not set, as they mean something else here.
     """
 
     outcome: OutcomeKind = "number"
@@ -33,3 +34,4 @@ class Capabilities:
     outputs: Sequence[WrittenStep] = ()
     describes_sample: bool = False
     zero_weights: bool = False
+    no_defaults: Sequence[str] = ()

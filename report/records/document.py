@@ -20,6 +20,18 @@ if TYPE_CHECKING:
 NumberKind: TypeAlias = Literal["real", "count", "p_value", "percent", "exact"]
 
 
+class Caveat(str):
+    """A note that changes what a reader should believe. It stays when the spec replaces the notes."""
+
+    __slots__ = ()
+
+
+class WhereFound(str):
+    """A name from the report-wide defaults. A table that lacks it passes it over."""
+
+    __slots__ = ()
+
+
 @dataclass(frozen=True)
 class Number:
     """A number that is formatted at the last step. None or NaN prints as a dash.
@@ -91,6 +103,21 @@ class Table:
 
 
 @dataclass(frozen=True)
+class ChartLook:
+    """What a spec may change in any chart. Sizes are in centimetres, and None leaves the chart's own."""
+
+    x_title: str | None = None
+    y_title: str | None = None
+    x_limits: Sequence[float | None] | None = None
+    y_limits: Sequence[float | None] | None = None
+    width: float | None = None
+    height: float | None = None
+    orientation: Literal["horizontal", "vertical"] | None = None
+    black_and_white: bool = False
+    bands: bool = True
+
+
+@dataclass(frozen=True)
 class Chart:
     """An altair chart. `description` is its alternative text."""
 
@@ -99,6 +126,7 @@ class Chart:
     description: str = ""
     notes: Sequence[str] = ()
     id: str = ""
+    look: ChartLook = ChartLook()
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from numbers import Integral
@@ -21,6 +22,7 @@ _LARGEST_POWER = 1e6
 
 # Outside this range, positional notation is a row of zeros to count.
 _SMALLEST_PLAIN, _LARGEST_PLAIN = 1e-4, 1e12
+_MOST_DECIMALS = 10
 RAISED, _LEVEL = "⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "-0123456789"
 LOWERED = str.maketrans(RAISED, _LEVEL)
 RAISED_RUN = re.compile(f"([{RAISED}]+)")
@@ -37,9 +39,17 @@ TEX_ESCAPES = {character: rf"\{character}" for character in "{}$&#%_"} | {
 }
 
 
-def star_count(p_value: float | None) -> int:
-    """How many of `STAR_LEVELS` the p-value is below."""
-    return 0 if p_value is None else sum(bool(p_value < level) for level in STAR_LEVELS)
+def star_count(p_value: float | None, levels: Sequence[float] = STAR_LEVELS) -> int:
+    """How many of the levels the p-value is below."""
+    return 0 if p_value is None else sum(bool(p_value < level) for level in levels)
+
+
+def decimals_to_show(value: float | None, decimals: int) -> int:
+    """`decimals`, or as many as reach the first digit of a figure that would otherwise read as zero."""
+    if not value or not math.isfinite(value) or round(value, decimals):
+        return decimals
+    needed = -int(f"{value:.0e}".partition("e")[2])
+    return needed if needed <= _MOST_DECIMALS else decimals
 
 
 def as_number(number: Number | float | int | None) -> Number:

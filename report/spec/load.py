@@ -102,6 +102,11 @@ def _models_and_steps(root: Node, path: Path, substitution: Substitution, faults
         "models": read_models(root, reader),
         "tests": reader.steps(root, "tests") or (),
         "outputs": reader.steps(root, "outputs"),
+        "output_defaults": {
+            key: filled.given
+            for key in ("tables", "charts")
+            if key in root.given and (filled := faults.attempt(substitution.in_value, root.given[key]))
+        },
     }
 
 

@@ -161,6 +161,7 @@ class Spec:
     """`params` already holds the overrides and `run_date`. `outputs` is None for the automatic layout.
 
     `sha256` covers the `extended` files too. `estimates` and `tests` are those across models.
+    `output_defaults` has the options under `tables` and under `charts`.
     `tree` is what was written, with the extended files merged in.
     """
 
@@ -185,5 +186,6 @@ class Spec:
     outputs: tuple[Step, ...] | None = None
     estimates: Mapping[str, Written] = field(default_factory=dict)
     tests: tuple[Step, ...] = ()
+    output_defaults: Mapping[str, Mapping[str, Node]] = field(default_factory=dict)
     extended: tuple[Path, ...] = ()
     tree: Node = field(default=Node(None), compare=False)

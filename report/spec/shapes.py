@@ -225,4 +225,6 @@ class SpecShape(Shape):
     expect: OneOrMore[ExpectShape] = Field(
         [], description="Conditions on the results or the data. A failure gives status 1."
     )
+    tables: dict[str, Any] = Field({}, description="Options for every table that takes them.")
+    charts: dict[str, Any] = Field({}, description="Options for every chart that takes them.")
     outputs: Any = Field(None, description="The report's parts. Left out, a whole report is laid out.")

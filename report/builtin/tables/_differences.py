@@ -12,6 +12,7 @@ def difference_rows(
     terms: Sequence[TermRow],
     asked: bool | list[str] | str,
     rename: Mapping[str, str] | None,
+    names: Sequence[str],
     words: report.Words,
 ) -> tuple[list[Row], list[str]]:
     """The rows, and their notes. Each test stands under the last of the columns that it compares."""
@@ -47,7 +48,7 @@ def difference_rows(
                 precision(gap, None, 3).number(gap) if are_pairs else report.Number(statistic, decimals=2)
             )
             p_values[last] = report.Number(test.p_value, "p_value")
-            columns, covariance = [f"({place + 1})" for place in places], both.inference.covariance
+            columns, covariance = [names[place] for place in places], both.inference.covariance
             notes.append(
                 words("several.difference_note", first=columns[0], second=columns[1], label=covariance.label)
                 if are_pairs

@@ -5,12 +5,14 @@ estimator gives it, or else under its own name.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+
+import numpy as np
 
 import report
 from report.kits.stats import outcomes_differ, samples_differ
-from report.kits.tables import Cell
+from report.kits.tables import Caveat, Cell
 from report.kits.text import suggest
 
 FLAG = "†"
@@ -33,6 +35,8 @@ STATISTICS = {
     "quantile": Statistic(report.Number(None, "exact"), shown=True),
     "n": Statistic(_COUNT, shown=True),
     "n_groups": Statistic(_COUNT, shown=True),
+    "n_clusters": Statistic(_COUNT),
+    "outcome_mean": Statistic(_REAL),
     "n_dropped": Statistic(_COUNT),
     "df_residual": Statistic(_COUNT),
     "r_squared": Statistic(_SHARE, shown=True),
@@ -75,18 +79,31 @@ _KINDS = {
 }
 
 
-def statistics_of(model: report.Model) -> dict[str, float]:
+def statistics_of(model: report.Model, asked: Collection[str] = ()) -> dict[str, float]:
     """Those that are defined. An uncentred R² has its own key, so it never shares a centred one's row."""
     uncentred = _KINDS if "r_squared_centered" in model.stats else ()
     return {
         f"{key}_uncentered" if key in uncentred else key: value
-        for key, value in model.stats.items()
+        for key, value in (*model.stats.items(), *_derived(model, asked))
         if value is not None
     }
 
 
+def _derived(model: report.Model, asked: Collection[str]) -> Iterator[tuple[str, float]]:
+    """Two ways of clustering give the smaller count, which sets the degrees of freedom."""
+    if "n_clusters" in asked and model.covariance.clusters:
+        yield "n_clusters", min(groups.count for groups in model.covariance.clusters)
+    sample = model.sample
+    if "outcome_mean" in asked and not sample.has_categories and model.estimator.accepts.outcome != "several":
+        total = weight = 0.0
+        for block in sample.blocks():
+            weights = np.isfinite(block.y) * (1.0 if block.weights is None else block.weights)
+            total, weight = total + np.nan_to_num(block.y) @ weights, weight + weights.sum()
+        yield "outcome_mean", float(total / weight)
+
+
 def chosen_statistics(models: Sequence[report.Model], asked: Sequence[str] | None) -> list[str]:
-    found = dict.fromkeys(key for model in models for key in statistics_of(model))
+    found = dict.fromkeys(key for model in models for key in statistics_of(model, asked or ()))
     if asked is None:
         extra = _WITHOUT_R_SQUARED if any(model.stats.get("r_squared") is None for model in models) else ()
         known = [key for key, each in STATISTICS.items() if key in found and (each.shown or key in extra)]
@@ -135,8 +152,8 @@ def cautions(
     if differing:
         flagged = likelihoods | {key for key in statistics if "r_squared" in key or key.startswith("ss_")}
         flagged |= {"sigma"} & set(statistics)
-        key = "differ_flagged" if flagged else "differ"
-        notes.append(words(f"tables.compare.{key}", flag=FLAG, what=differing))
+        if flagged:
+            notes.append(words("tables.compare.differ_flagged", flag=FLAG, what=differing))
     elif likelihoods and len(kinds := _likelihood_kinds(models)) > 1:
         flagged, area = likelihoods, "tables.compare" if kinds == {"discrete", "continuous"} else "limited"
         notes.append(words(f"{area}.likelihoods", flag=FLAG))
@@ -147,6 +164,7 @@ def cautions(
     ):
         flagged |= shares
         notes.append(words("tables.compare.estimators", flag=FLAG))
+    notes = list(map(Caveat, notes))
     if "r_squared_uncentered" in statistics:
         notes.append(words("tables.note.uncentered"))
     if "pseudo_r_squared" in statistics and "r_squared" in statistics:

@@ -16,6 +16,7 @@ from report.kits.tables import (
     Cell,
     Interval,
     Row,
+    Stars,
     TermRow,
     chosen_rows,
     distribution_text,
@@ -45,7 +46,7 @@ def coefficients(
     drop: list[str] | None = None,
     rename: dict[str, str] | None = None,
     statistics: list[str] | None = None,
-    stars: bool = False,
+    stars: Stars = False,
     digits: Annotated[int, Field(ge=1, le=15)] | None = None,
     ratios: bool = True,
 ) -> report.Table:
@@ -91,7 +92,7 @@ def coefficients(
         notes.append(words("tables.note.hidden", count=hidden))
     notes += [words("tables.note.delta")] if functions else []
     notes += [words("tables.note.uncentered")] if "r_squared_centered" in model.stats else []
-    notes += [*map(words.text, model_remarks(model)), *([stars_note(words)] if stars else [])]
+    notes += [*map(words.text, model_remarks(model)), *([stars_note(words, stars)] if stars else [])]
     outcome = words("tables.outcome", outcome=labelled(model.sample.outcome, words))
     outcome = "" if model.estimator.accepts.outcome == "several" else outcome
     title = words("tables.coefficients.title")
@@ -99,7 +100,7 @@ def coefficients(
     return report.Table(header, rows, title, notes, [("", 1), (outcome, len(header) - 1)], foot=foot)
 
 
-def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool) -> list[Cell]:
+def _cells(row: TermRow, digits: int | None, *, starred: Stars, with_ratio: bool) -> list[Cell]:
     estimate = row.estimates[0]
     cells = [row.label, *inference_cells(estimate, digits, stars=starred)]
     if row.term.role == "auxiliary":  # A scale or a cut point is not tested against zero.
@@ -111,7 +112,8 @@ def _cells(row: TermRow, digits: int | None, *, starred: bool, with_ratio: bool)
 
 
 def _fit(model: report.Model, asked: Sequence[str] | None, words: report.Words) -> Iterator[tuple[str, Cell]]:
-    values, keys = statistics_of(model), chosen_statistics([model], asked)
+    keys = chosen_statistics([model], asked)
+    values = statistics_of(model, keys)
     if asked is None:
         keys += [key for key in ("f", "wald") if key in values]
     for key in keys:

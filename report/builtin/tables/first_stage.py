@@ -5,13 +5,16 @@ import numpy as np
 
 import report
 from report import Number
+from report.builtin.tables._stacked import Below, EstimateStyle, error_notes, stacked_rows
 from report.builtin.tables._stock_yogo import critical_values
 from report.kits.stats import FirstStage, Tester, exogenous, first_stages, named_effects
-from report.kits.tables import Cell, Row, distribution_text, sample_note, stacked, star_count, stars_note
+from report.kits.tables import Cell, Row, Stars, TermRow, distribution_text, sample_note, stars_note
 
 
 @report.output
-def first_stage(run_test: Tester, words: report.Words, *, model: report.Model) -> report.Table:
+def first_stage(
+    run_test: Tester, words: report.Words, *, model: report.Model, stars: Stars = True, below: Below = "se"
+) -> report.Table:
     """The first stage of a model with instruments: a column for each instrumented term.
 
     Beneath the coefficients are the instruments' F test, under the model's covariance, and their partial R².
@@ -24,16 +27,18 @@ def first_stage(run_test: Tester, words: report.Words, *, model: report.Model) -
     rows = [
         row
         for term in (*model.sample.instruments, *exogenous(model))
-        for row in _term_rows(term, stages, words, is_instrument=term in model.sample.instruments)
+        for row in _term_rows(
+            term, stages, EstimateStyle(below, stars), words, is_instrument=term in model.sample.instruments
+        )
     ]
     foot, notes = _benchmarks(model, stages, run_test, words)
     notes.insert(0, words("estimators.first_stage.note"))
     if effects := [groups.label for groups in named_effects(model.sample)]:
         notes.append(words("tables.note.effects", effects=effects))
     notes += [
-        words("tables.note.covariance_below", value=model.covariance.label),
+        *error_notes([model], [""], below, words),
         sample_note(model, words),
-        stars_note(words),
+        *([stars_note(words, stars)] if stars else []),
     ]
     return report.Table(
         ["", *(words.text(stage.term.label) for stage in stages)],
@@ -61,15 +66,18 @@ def _benchmarks(
 
 
 def _term_rows(
-    term: report.Term, stages: Sequence[FirstStage], words: report.Words, *, is_instrument: bool
+    term: report.Term,
+    stages: Sequence[FirstStage],
+    style: EstimateStyle,
+    words: report.Words,
+    *,
+    is_instrument: bool,
 ) -> Iterator[Row]:
     if term in stages[0].model.terms:
         found = [stage.model.coefficients[stage.model.terms.index(term)] for stage in stages]
         label = words("estimators.first_stage.instrument", term=term.label) if is_instrument else term.label
-        pairs = (stacked(row.estimate, row.std_error, stars=star_count(row.p_value)) for row in found)
-        estimates, errors = zip(*pairs, strict=True)
-        yield Row([words.text(label), *estimates])
-        yield Row(["", *errors], attached=True)
+        row = TermRow(term, words.text(label), frozenset(), dict(enumerate(found)))
+        yield from stacked_rows(row, [None] * len(found), style)
 
 
 def _strength_rows(stages: Sequence[FirstStage], words: report.Words) -> list[Row]:

@@ -4,17 +4,20 @@ from report.kits.tables.notes import (
     by_model,
     covariance_note,
     distribution_text,
+    errors_name,
     in_models,
     interval_heading,
     method_text,
     model_headings,
     model_notes,
     null_text,
+    reader_heading,
     sample_facts,
     sample_note,
+    sample_period,
     source_note,
-    stars_note,
 )
+from report.kits.tables.stars import Stars, star_levels, stars_note
 from report.kits.tables.terms import (
     TermRow,
     chosen_rows,
@@ -24,6 +27,7 @@ from report.kits.tables.terms import (
     estimate_rows,
     inference_cells,
     matching_rows,
+    merged_rows,
     precision,
     ratio_cells,
     reference_note,
@@ -34,12 +38,13 @@ from report.kits.tables.terms import (
 from report.modeling.remarks import model_remarks
 from report.records.alerts import drift_sentence, focus_moves, is_drift
 from report.records.changes import Shift, compare_results, focus_of
-from report.records.document import Cell, Element, Interval, NumberKind, Row
+from report.records.document import Caveat, Cell, Element, Interval, NumberKind, Row
 from report.records.drift import EstimateInRun, estimate_series
 from report.records.formatting import STAR_LEVELS, star_count
 
 __all__ = [
     "STAR_LEVELS",
+    "Caveat",
     "Cell",
     "Element",
     "EstimateInRun",
@@ -47,6 +52,7 @@ __all__ = [
     "NumberKind",
     "Row",
     "Shift",
+    "Stars",
     "TermRow",
     "by_model",
     "chosen_rows",
@@ -56,6 +62,7 @@ __all__ = [
     "drift_sentence",
     "equation_heading",
     "equation_label",
+    "errors_name",
     "estimate_cells",
     "estimate_rows",
     "estimate_series",
@@ -66,6 +73,7 @@ __all__ = [
     "interval_heading",
     "is_drift",
     "matching_rows",
+    "merged_rows",
     "method_text",
     "model_headings",
     "model_notes",
@@ -73,13 +81,16 @@ __all__ = [
     "null_text",
     "precision",
     "ratio_cells",
+    "reader_heading",
     "reference_note",
     "sample_facts",
     "sample_note",
+    "sample_period",
     "sections_of",
     "source_note",
     "stacked",
     "star_count",
+    "star_levels",
     "stars_note",
     "term_rows",
 ]

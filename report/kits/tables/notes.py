@@ -8,8 +8,7 @@ import polars as pl
 import report
 from report.data.index import TIME
 from report.kits.tables.terms import equation_label
-from report.kits.text import percent, period_ends
-from report.records.formatting import STAR_LEVELS
+from report.kits.text import Text, percent, period_ends
 from report.records.results import TestOutcome
 
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
@@ -19,9 +18,21 @@ def model_notes(model: report.Model, words: report.Words) -> list[str]:
     """The usual notes under a table of one model: method, errors and sample."""
     return [
         words("tables.note.method", value=method_text(model, words)),
-        words("tables.note.covariance", value=model.covariance.label),
+        words("tables.note.covariance", value=errors_name(model.covariance.label, words)),
         sample_note(model, words),
     ]
+
+
+def errors_name(label: Text, words: report.Words, *, with_counts: bool = True) -> str:
+    """A covariance's label as it reads after "Standard errors are". In Chinese it is a whole noun."""
+    key, values = (label.key, label.values) if isinstance(label, report.Phrase) else ("", {})
+    if key == "covariances.clustered" and isinstance(ways := values["ways"], list):
+        name = words("covariances.named.clustered", columns=[way.values["column"] for way in ways])
+        counts = [f"{way.values['count']:,}" for way in ways]
+        return words("covariances.named.counted", name=name, counts=counts) if with_counts else name
+    if key in ("model.classical", "covariances.robust", "covariances.newey_west"):
+        return words(f"covariances.named.{key.partition('.')[2]}", **values)
+    return words("covariances.named.other", label=label)
 
 
 def method_text(model: report.Model, words: report.Words) -> str:
@@ -42,12 +53,15 @@ def sample_note(model: report.Model, words: report.Words) -> str:
     return words("tables.note.sample", value=words("tables.comma").join(facts))
 
 
+def sample_period(sample: report.Sample, words: report.Words) -> list[str]:
+    """Such as 1977 to 1999, if the data have a time."""
+    ends = period_ends(sample.select(pl.col(TIME)), sample.data) if sample.data.time else []
+    return [words("tables.to").join(dict.fromkeys(ends))] if ends else []
+
+
 def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
-    data, facts = sample.data, []
-    if data.time:
-        ends = dict.fromkeys(period_ends(sample.select(pl.col(TIME)), data))
-        facts += [words("tables.to").join(ends)] if ends else []
+    data, facts = sample.data, sample_period(sample, words)
     if sample.subset:
         facts.append(words("tables.note.subset", condition=sample.subset))
     for lost in filter(None, (data.lost, sample.lost[bool(sample.selection.outside_subset) :])):
@@ -63,6 +77,23 @@ def model_headings(models: Sequence[report.Model]) -> list[str]:
     return [
         name if names.count(name) == 1 else f"{name} [{place}]" for place, name in enumerate(names, start=1)
     ]
+
+
+def reader_heading(model: report.Model, models: Sequence[report.Model], words: report.Words) -> str:
+    """A model's own label and its `by` group. It is empty if the model has only a name from the spec."""
+    parts = [f"{name} = {value}" for name, value in model.settings.items() if name not in model.stats]
+    parts += (
+        level.name
+        if by.type == "text" or level.value in by.value_labels
+        else words("model.group", label=by.label, group=words("tables.yes" if level.value else "tables.no"))
+        if by.type == "logical"
+        else f"{words.text(by.label)} = {level.name}"
+        for by, level in model.sample.selection.plan.group
+    )
+    group = words("tables.comma").join(parts)
+    is_shared = len(models) > 1 and all(other.family and other.family == model.family for other in models)
+    label = "" if is_shared else model.own_label
+    return words("model.group", label=label, group=group) if label and group else label or group
 
 
 def in_models(values: Sequence[str], names: Sequence[str], words: report.Words) -> list[str]:
@@ -87,21 +118,12 @@ def covariance_note(
     models: Sequence[report.Model], names: Sequence[str], words: report.Words, key: str = "covariance"
 ) -> list[str]:
     """The note that names the models' standard errors."""
-    return by_model(key, [words.text(model.covariance.label) for model in models], names, words)
+    return by_model(key, [errors_name(model.covariance.label, words) for model in models], names, words)
 
 
 def source_note(data: report.Dataset, words: report.Words) -> list[str]:
     """The note that credits the data, if the spec gives a `source`."""
     return [words("tables.source", source=data.spec.source.rstrip(".。"))] if data.spec.source else []
-
-
-def stars_note(words: report.Words) -> str:
-    """The note that explains the stars."""
-    levels = [
-        f"{'*' * count} p < {level:g}".replace(" ", "\N{NO-BREAK SPACE}")
-        for count, level in enumerate(STAR_LEVELS, start=1)
-    ]
-    return words("tables.note.stars", levels=words("tables.comma").join(levels))
 
 
 def interval_heading(confidence: float, words: report.Words) -> str:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
@@ -10,9 +10,10 @@ import report
 from report.errors import suggest
 from report.kits.columns import LARGEST_LOG
 from report.kits.stats import identity_of
+from report.kits.tables.stars import Stars, star_levels
 from report.kits.text import with_unit
 from report.modeling.design import INTERCEPT
-from report.records.document import Cell, Interval
+from report.records.document import Cell, Interval, WhereFound
 from report.records.formatting import star_count
 from report.records.results import Coefficient
 from report.text.phrases import Markdown, escape_markdown
@@ -34,6 +35,11 @@ class TermRow:
     names: frozenset[str]
     estimates: Mapping[int, Coefficient]
     is_function: bool = False
+
+    @property
+    def identity(self) -> Hashable:
+        """The same before and after the row is renamed."""
+        return self.names, tuple(self.estimates), self.is_function
 
 
 def term_rows(models: Sequence[report.Model], words: report.Words) -> list[TermRow]:
@@ -110,7 +116,9 @@ def chosen_rows(
     places = range(len(rows)) if keep is None else kept
     labels: dict[int, str] = {}
     for name, label in (rename or {}).items():
-        first, *others = found = matching_rows(name, rows)
+        if not (found := matching_rows(name, rows)):
+            continue
+        first, *others = found
         if any(rows[place].term.name != rows[first].term.name for place in others):
             raise report.ReportError(
                 f"`{name}` stands for several terms, so it cannot be renamed",
@@ -122,6 +130,21 @@ def chosen_rows(
         for place in dict.fromkeys(places)
         if place not in dropped
     ]
+
+
+def merged_rows(rows: Sequence[TermRow], labels: Collection[str]) -> list[TermRow]:
+    """Rows of one equation that have one of these labels become one, unless a model has both."""
+    merged: list[TermRow] = []
+    for row in rows:
+        for place, other in enumerate(merged if row.label in labels else ()):
+            is_alike = (other.label, other.term.equation) == (row.label, row.term.equation)
+            if is_alike and not other.estimates.keys() & row.estimates.keys():
+                both = {**other.estimates, **row.estimates}
+                merged[place] = replace(other, names=other.names | row.names, estimates=both)
+                break
+        else:
+            merged.append(row)
+    return merged
 
 
 @dataclass(frozen=True)
@@ -152,11 +175,11 @@ def precision(value: float, spread: float | None, least: int = 4, digits: int | 
     return Precision(decimals=max(digits - 1 - exponent, 0)) if exponent in _POSITIONAL else Precision(digits)
 
 
-def inference_cells(estimate: Coefficient, digits: int | None = None, *, stars: bool = False) -> list[Cell]:
+def inference_cells(estimate: Coefficient, digits: int | None = None, *, stars: Stars = False) -> list[Cell]:
     """The estimate, its error, its statistic, its p-value and its interval."""
     shown = precision(estimate.estimate, estimate.std_error, digits=digits)
     return [
-        shown.number(estimate.estimate, star_count(estimate.p_value) * stars),
+        shown.number(estimate.estimate, star_count(estimate.p_value, star_levels(stars))),
         shown.number(estimate.std_error),
         report.Number(estimate.statistic, decimals=2),
         report.Number(estimate.p_value, "p_value"),
@@ -268,7 +291,7 @@ def matching_rows(name: str, rows: Sequence[TermRow]) -> list[int]:
         ]
 
     made = [place for place, row in enumerate(rows) if _spelled(name) in map(_spelled, makers(row))]
-    if found := _named(name, rows) or made:
+    if (found := _named(name, rows) or made) or isinstance(name, WhereFound):
         return found
     known = [row.term.name for row in rows]
     raise report.ReportError(f"there is no term `{name}`", suggest(name, known, "terms"))

@@ -34,7 +34,7 @@ def test_an_estimate_its_error_and_its_interval_share_their_decimals(sheets):
     ("language", "null", "shown"),
     [
         ("en", "(Intercept) <= 0", "Intercept ≤ 0"),
-        ("zh-Hans", "(Intercept) - 2 * income >= -1", "截距 − 2 × β(Income) ≥ −1"),
+        ("zh-Hans", "(Intercept) - 2 * income >= -1", "常数项 − 2 × β(Income) ≥ −1"),
         ("en", "I(income^2) = `income`", "β(Income squared) = β(Income)"),
     ],
 )
