@@ -171,6 +171,7 @@ def _fit(
         },
         method=report.Phrase(f"series.arima.{'regression' if has_slopes else 'method'}", order=str(form)),
         nesting=stats.Nesting(given=form.lost, by_name=True),
+        meaning=stats.Meaning() if has_slopes else None,
         findings=[] if has_slopes else [*notes[: len(tables)], said],
         notes=[*notes, *([] if sample.data.time else [report.Phrase("diagnostics.order.file")])],
         cautions=[

@@ -92,8 +92,12 @@ def vecm(
         else [report.Phrase("series.vecm.doubt", rank=rank)],
         tests=[*([] if sample.predictors else [test]), *fit.tests],
         outputs={
-            **fit.outputs,
-            "estimates": ["cointegration_rank", {"model_table": {"name": "cointegration"}}, "coefficients"],
+            "reading": [
+                "cointegration_rank",
+                {"model_table": {"name": "cointegration"}},
+                *fit.outputs["reading"],
+            ],
+            "estimates": ["coefficients"],
         },
     )
 

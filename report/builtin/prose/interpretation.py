@@ -28,6 +28,8 @@ def interpretation(
         outputs:
           - interpretation: keynes
     """
+    if terms is None and model.fit.findings and not model.sample.predictors:
+        return [report.Prose(paragraph(model.fit.findings, words))]
     if terms is None:
         slopes_first = sorted(coefficient_places(model), key=lambda at: model.terms[at].name == INTERCEPT)
         read = list(islice(readings(model, slopes_first, words), _MOST_ITEMS))

@@ -6,11 +6,13 @@ from collections.abc import Sequence
 import polars as pl
 
 import report
+from report.data.columns import Lost
 from report.data.index import TIME
 from report.kits.tables.terms import equation_label
 from report.kits.text import Text, percent, period_ends
 from report.records.results import TestOutcome
 
+_MOST_MISSING = 3
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
 
 
@@ -65,9 +67,22 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     if sample.subset:
         facts.append(words("tables.note.subset", condition=sample.subset))
     for lost in filter(None, (data.lost, sample.lost[bool(sample.selection.outside_subset) :])):
-        counted = [words("tables.note.lost_rows", count=each.rows, reason=each.reason) for each in lost]
+        counted = [
+            words("tables.note.lost_rows", count=each.rows, reason=each.reason) for each in _merged(lost)
+        ]
         facts.append(words("tables.note.lost", rows=counted))
     return facts
+
+
+def _merged(lost: Sequence[Lost]) -> Sequence[Lost]:
+    """Many missing variables, as a run of lags gives, are counted together."""
+    missing = [each for each in lost if getattr(each.reason, "key", "") == "model.lost.missing"]
+    if len(missing) <= _MOST_MISSING:
+        return lost
+    together = Lost(
+        report.Phrase("series.missing_any", count=len(missing)), sum(each.rows for each in missing)
+    )
+    return [together if each is missing[0] else each for each in lost if each not in missing[1:]]
 
 
 def model_headings(models: Sequence[report.Model]) -> list[str]:

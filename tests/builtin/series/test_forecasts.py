@@ -96,6 +96,11 @@ def test_the_automatic_report_draws_the_forecast_and_states_it(document):
     assert any("forecast of gdp for 2001Q4" in getattr(each, "markdown", "") for each in elements)
 
 
+def test_rows_lost_to_many_lags_are_counted_together(document):
+    table = document(DATA + "models: {m: 'unemp ~ lag(unemp, 1:8)'}\noutputs: [coefficients]").elements[0]
+    assert any("8 rows missing at least one of 8 variables" in note for note in table.notes)
+
+
 def test_intervals_cover_the_later_outcomes_as_often_as_they_say(findings):
     """60 independent AR(1) series, each with four periods held out."""
     shocks = np.random.default_rng(3).normal(size=(60, 64))

@@ -1,13 +1,20 @@
 """Expected values are R's, unless a test names another source."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from pytest import approx
 
 import report
-from report.builtin.diagnostics._series_tests import kpss_p_value
+from report.builtin.diagnostics._series_tests import (
+    df_gls_test,
+    kpss_p_value,
+    kpss_test,
+    phillips_perron_test,
+)
 from report.builtin.diagnostics.qlr import sup_p_value
-from report.kits.series import reduced_rank
+from report.kits.series import model_series, reduced_rank
 from report.kits.stats import file_order
 
 DATA = "dataset: {path: DATA/us_macro.csv, time: quarter}\n"
@@ -37,6 +44,22 @@ def test_adf_chooses_its_lags_as_statsmodels_does(macro, criterion):
 def test_kpss_p_values_match_the_published_critical_values(trend, points):
     """Table 1 of Kwiatkowski, Phillips, Schmidt and Shin (1992), which was simulated."""
     assert [kpss_p_value(each, trend=trend) for each in points] == approx([0.1, 0.05, 0.01], rel=0.06)
+
+
+@pytest.mark.parametrize("trend", [False, True])
+def test_the_tests_of_a_column_have_their_stated_size(macro, trend):
+    own = model_series(macro("unemp ~ 1").sample)
+    noise = np.random.default_rng(2).normal(size=(400, 500, 1))
+    walks, still = (
+        [replace(own, values=each, order=file_order(500)) for each in v]
+        for v in (noise.cumsum(axis=1), noise)
+    )
+    for results in (
+        [df_gls_test(each, 0, None, trend=trend) for each in walks],
+        [phillips_perron_test(each, None, trend=trend) for each in walks],
+        [kpss_test(each, None, trend=trend) for each in still[:200]],
+    ):
+        assert np.mean([each.p_value < 0.05 for each in results]) == approx(0.05, abs=0.035)
 
 
 def test_stability_tests_are_strucchanges(macro, from_r):
