@@ -69,6 +69,7 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
         models={"additionalProperties": _named("model")},
         outputs=_steps("output"),
     )
+    definitions["ExpectShape"] = {"anyOf": [_TEXT, definitions["ExpectShape"]]}
     del spec["required"]
     spec["anyOf"] = [{"required": ["dataset"]}, {"required": ["extends"]}]
     whole = {"anyOf": [_TEXT, *({"type": "object", "required": [key]} for key in ("formula", "from"))]}
