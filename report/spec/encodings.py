@@ -25,9 +25,10 @@ def codec_named(encoding: str) -> str:
 
 def guess_encoding(content: bytes) -> str | None:
     """None if it is not text."""
+    if not (evidence := _LONG_ASCII.sub(_ends, content)):
+        return "utf-8"
     import chardet
 
-    evidence = _LONG_ASCII.sub(_ends, content)
     return chardet.detect(evidence, include_encodings=_ENCODINGS.split(), compat_names=False)["encoding"]
 
 

@@ -14,7 +14,7 @@ from report.data.sources.layout.body import table_of
 from report.data.sources.readers.decoding import open_text
 from report.data.sources.readers.delimited import delimited_grid
 from report.data.sources.readers.records import json_table
-from report.data.sources.values.cells import LINE, NA, TextBatch, TextTable
+from report.data.sources.values.cells import LINE, NA, PlainColumns, TextBatch, TextTable
 from report.data.sources.values.spool import temporary_folder
 from report.data.sources.values.table import typed_source
 from report.errors import ReportError, located
@@ -122,18 +122,22 @@ def _stacked(tables: Sequence[TextTable]) -> TextTable:
                 table.header,
             )
 
+    plain = PlainColumns()
+
     def batches(notes: list[Text]) -> Iterator[TextBatch]:
         for table in tables:
             own_notes = list(table.notes)
-            order = range(len(names)) if list(table.names) == names else map(table.names.index, names)
+            order = range(len(names)) if list(table.names) == names else [*map(table.names.index, names)]
             columns = [pl.col(str(old)).alias(str(new)) for new, old in enumerate(order)]
+            table.plain.positions = frozenset(order[position] for position in plain.positions)
             for batch in table.batches(own_notes):
                 yield replace(batch, cells=batch.cells.select(*columns, LINE))
+                table.plain.positions = frozenset(order[position] for position in plain.positions)
             file = table.header.file if table.header else ""
             notes += [Phrase("sources.in_file", file=file, note=note) for note in own_notes]
 
     stacked = Phrase("sources.stacked", count=len(tables))
-    return replace(tables[0], batches=batches, notes=(stacked,), missing=_missing_in(tables))
+    return replace(tables[0], batches=batches, notes=(stacked,), missing=_missing_in(tables), plain=plain)
 
 
 def _missing_in(tables: Sequence[TextTable]) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ import gc
 from datetime import date, datetime
 from pathlib import Path
 
+import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,6 +15,7 @@ from report.data.sources.readers import decoding, delimited
 from report.data.sources.readers.separators import Separator
 from report.data.sources.values import spool
 from report.data.sources.values.cells import LINE, frames_of
+from report.data.sources.values.columns import ColumnReader
 from report.errors import ReportError
 
 ROWS = 600
@@ -36,6 +38,9 @@ def with_late(early, late):
         ("7", "1.5", 7, 1.5),
         ("7", '"1,200"', 7, 1200),
         ("7", "NA", 7, None),
+        ("7.5", '"1,200"', 7.5, 1200),
+        ("7.5", "nan", 7.5, None),
+        ("7.5", " 2 ", 7.5, 2),
         ("7", "007", "7", "007"),
         ("", "word", None, "word"),
         ("", "2.5", None, 2.5),
@@ -90,7 +95,60 @@ CELLS = st.sampled_from(
 @given(st.lists(st.lists(CELLS, min_size=2, max_size=3), min_size=1, max_size=3))
 def test_polars_splits_a_block_only_as_the_csv_module_would(rows):
     block = "".join(",".join(row) + "\n" for row in rows).encode()
-    if (split := delimited._rectangle(block, ",", 2)) is not None:
+    if (split := delimited._rectangle(block, ",", 2, ())) is not None:
         file = decoding.TextFile(Path(), "", "utf-8")
         (expected,) = frames_of(delimited._rows(block.splitlines(keepends=True), 1, Separator(","), file), 2)
         assert_frame_equal(split, expected.drop(LINE))
+
+
+NUMBERS = ["", "1.5", "-0", "1e3", " 2", "2 ", " ", "inf", "nan", "NA", "1.5x", "-", "1_0", "\t3", "3\0"]
+QUOTED = ['"4.5"', '""', '"1,5"', '"1"5', '"1.55', '1.5"', ' "6"', '"7" ', '"8\n"', '"', '"9""']
+
+
+@settings(max_examples=400, deadline=None, derandomize=True, database=None)
+@given(st.lists(st.lists(st.sampled_from(NUMBERS + QUOTED), min_size=1, max_size=3), min_size=1, max_size=2))
+def test_cells_are_parsed_straight_to_numbers_only_where_their_text_would_give_the_same(rows):
+    block = "".join(",".join(row) + "\n" for row in rows).encode()
+    if (split := delimited._rectangle(block, ",", 2, {1})) is not None and split["1"].dtype == pl.Float64:
+        file = decoding.TextFile(Path(), "", "utf-8")
+        (expected,) = frames_of(delimited._rows(block.splitlines(keepends=True), 1, Separator(","), file), 2)
+        assert_frame_equal(split, expected.drop(LINE).cast({"1": pl.Float64}))
+
+
+def outcome(read, text):
+    try:
+        source = read(text)
+    except ReportError as error:
+        return str(error)
+    faults = {name: str(fault) for name, fault in source.faults.items()}
+    return source.frame.collect().to_dict(as_series=False), source.notes, faults
+
+
+@pytest.mark.parametrize("header", ["name,x,y", "name,0.50,2020"])
+@pytest.mark.parametrize("place", [ROWS // 2, ROWS])
+@pytest.mark.parametrize(
+    "late",
+    [
+        "HEADER",
+        ",,",
+        "\nz,1.5,2.5",
+        "Total,1000000.5,2000000.5",
+        "Source: here,,",
+        "z,1.5",
+        "z,1.5,2.5,3",
+        "z,NaN,oops",
+    ],
+)
+def test_numbers_that_skip_their_text_meet_the_same_checks(read, monkeypatch, header, place, late):
+    lines = [f"n{row},{row}.25,{row}.5" for row in range(ROWS)]
+    lines.insert(place, late.replace("HEADER", header))
+    text = "\n".join([header, *lines, ""])
+    direct = outcome(read, text)
+    monkeypatch.setattr(ColumnReader, "is_plain", False)
+    assert direct == outcome(read, text)
+
+
+def test_stacked_files_may_order_their_columns_differently(read, table):
+    read("x,code\n" + "1.5,007\n" * ROWS, "a.csv")
+    read("code,x\n" + "008,2.5\n" * ROWS, "b.csv")
+    assert table(name="*.csv") == {"x": [1.5] * ROWS + [2.5] * ROWS, "code": ["007"] * ROWS + ["008"] * ROWS}

@@ -1,6 +1,7 @@
 """Takes the rows of data from under a header, leaving blank rows, totals and footnotes."""
 
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -21,6 +22,7 @@ from report.data.sources.values.cells import (
     TextRow,
     TextTable,
     clean_name,
+    floats_as_text,
     is_value,
     kind,
 )
@@ -30,7 +32,7 @@ from report.text.phrases import Phrase, Text
 
 #: Whether a blank row came just before.
 _GAP = "gap"
-#: Rows held back from each batch, because they may turn out to be footnotes.
+#: The fewest rows that are held back, because they may turn out to be footnotes.
 _TAIL_ROWS = 1000
 
 
@@ -45,7 +47,14 @@ def table_of(grid: TextGrid, spec: DatasetSpec) -> TextTable:
     batches = partial(_Body(grid, header).batches, spec.rows)
     location = Location(grid.name, header.line or None)
     notes, missing = (*grid.notes, *header.notes), (*grid.missing, *header.missing)
-    return TextTable(header.names, batches, grid.separator, location, notes, missing=missing)
+    return TextTable(
+        header.names, batches, grid.separator, location, notes, missing=missing, plain=grid.plain
+    )
+
+
+def _joined(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
+    are_alike = all(frame.dtypes == frames[0].dtypes for frame in frames)
+    return pl.concat(frames if are_alike else map(floats_as_text, frames))
 
 
 @dataclass(frozen=True)
@@ -78,24 +87,26 @@ class _Body:
         return max(named, default=len(self.header.names)) if self.grid.separator else 0
 
     def batches(self, limit: int | None, notes: list[Text]) -> Iterator[TextBatch]:
-        held, taken = None, 0
+        held: deque[pl.DataFrame] = deque()
+        taken, seen = 0, 0
         for frame in self._filled_rows(notes):
-            if held is not None:
-                ready, tail = held.head(-_TAIL_ROWS), held.tail(_TAIL_ROWS)
-                if ready.height:
-                    yield self._checked(ready, taken)
-                taken += ready.height
-                frame = pl.concat([tail, frame])
-            held = frame
-            if limit is not None and taken + held.height >= limit:
-                held = held.head(limit - taken)
+            held.append(frame)
+            seen += frame.height
+            if limit is not None and seen >= limit:
+                last = _joined(held).head(limit - taken)
                 notes.append(Phrase("sources.rows", count=limit))
                 break
+            while seen - taken - held[0].height >= _TAIL_ROWS:
+                if rows := held[0].height:
+                    yield self._checked(held[0], taken)
+                taken += rows
+                held.popleft()
         else:
-            if held is not None:
-                held = self._without_total(self._without_footnotes(held, notes), notes, taken)
-        if held is not None and held.height:
-            yield self._checked(held, taken)
+            if not held:
+                return
+            last = self._without_total(self._without_footnotes(_joined(held), notes), notes, taken)
+        if last.height:
+            yield self._checked(last, taken)
 
     def _filled_rows(self, notes: list[Text]) -> Iterator[pl.DataFrame]:
         """Without blank rows, nor short ones that are comments or headings such as `Addenda:`."""
@@ -110,7 +121,11 @@ class _Body:
         comment = is_short & (text.str.starts_with("#") | is_heading)
         blanks, comments, ended_blank = 0, 0, False
         for frame in self.grid.batches(len(self.columns), self.header.first_line):
-            has_short = frame.select(is_short.any()).item()
+            has_short = (frame[COUNT] < self.needed).any()
+            may_have_blanks = all(column.has_nulls() for column in frame[:, : len(self.columns)])
+            if not (has_short or may_have_blanks or ended_blank):
+                yield frame.with_columns(pl.lit(False).alias(_GAP))
+                continue
             is_blank, is_comment = frame.select(blank=blank, comment=comment if has_short else False)
             frame = frame.with_columns(is_blank.shift(1, fill_value=ended_blank).alias(_GAP))
             blanks, comments = blanks + int(is_blank.sum()), comments + int(is_comment.sum())
@@ -122,7 +137,7 @@ class _Body:
         ]
 
     def _line(self, frame: pl.DataFrame, index: int) -> _Line:
-        values = frame.row(index, named=True)
+        values = floats_as_text(frame.slice(index, 1)).row(0, named=True)
         row = TextRow(values[LINE], [values[column] or "" for column in self.columns])
         return _Line(row, values[COUNT], values[EXTRA] or "", values[_GAP])
 
@@ -196,7 +211,7 @@ class _Body:
             if (
                 is_total
                 and self._may_be_observed(frame, last, position)
-                and not ends_in_a_total(frame, measures)
+                and not ends_in_a_total(floats_as_text(frame), measures)
             ):
                 raise self._unclear_total(last, label, taken + frame.height - 1)
         else:
@@ -248,10 +263,11 @@ class _Body:
         position = self.measures[-1] if self.measures else len(self.columns) - 1
         cells = frame[str(position)]
         masks = [frame[EXTRA].is_not_null(), frame[COUNT] < self.needed]
-        if len(self.columns) > 1:
+        is_text = cells.dtype == pl.String
+        if is_text and len(self.columns) > 1:
             masks.append(cells == self.header.names[position])
-        suspects = {index for mask in masks for index in mask.arg_true()}
-        if self.measures:
+        suspects = {index for mask in masks if mask.any() for index in mask.arg_true()}
+        if is_text and self.measures and (cells.has_nulls() or frame[_GAP].any()):
             after_break = (frame[_GAP] | cells.is_null().shift(1)).arg_true()
             found = cells.gather(after_break)
             is_word = found.cast(pl.Float64, strict=False).is_null() & found.str.contains(r"^[^\x00-@]")

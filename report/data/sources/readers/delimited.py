@@ -2,8 +2,9 @@
 
 import csv
 import io
+import math
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain, islice
 
@@ -17,6 +18,7 @@ from report.data.sources.values.cells import (
     HEAD_ROWS,
     LINE,
     NA,
+    PlainColumns,
     TextGrid,
     frames_of,
     trim,
@@ -54,9 +56,9 @@ def delimited_grid(file: TextFile, given_separator: str | None) -> TextGrid:
     notes: list[Text] = []
     if file.encoding != "utf-8":
         notes.append(Phrase("sources.encoding", encoding=file.encoding_name))
-    return TextGrid(
-        file.name, head, partial(_batches, file, separator), separator.text, tuple(notes), missing
-    )
+    plain = PlainColumns()
+    batches = partial(_batches, file, separator, plain)
+    return TextGrid(file.name, head, batches, separator.text, tuple(notes), missing, plain)
 
 
 def _has_unquoted_na(start: bytes, file: TextFile) -> bool:
@@ -68,12 +70,14 @@ def _has_unquoted_na(start: bytes, file: TextFile) -> bool:
     return not any(b'"NA"' in block for block in file.blocks())
 
 
-def _batches(file: TextFile, separator: Separator, width: int, first_line: int) -> Iterator[pl.DataFrame]:
+def _batches(
+    file: TextFile, separator: Separator, plain: PlainColumns, width: int, first_line: int
+) -> Iterator[pl.DataFrame]:
     blocks = map(separator.regular, _from_line(file.blocks(), first_line))
     line = first_line
     try:
         for block in blocks:
-            if (frame := _rectangle(block, separator.character, width)) is not None:
+            if (frame := _rectangle(block, separator.character, width, plain.positions)) is not None:
                 yield frame.with_columns(pl.int_range(line, line + frame.height).alias(LINE))
                 line += frame.height
             else:
@@ -151,30 +155,42 @@ def _check_quotes(lines: list[str], separator: Separator) -> None:
     next(csv.reader(lines, delimiter=separator.character, skipinitialspace=True, strict=True))
 
 
-def _rectangle(block: bytes, separator: str, width: int) -> pl.DataFrame | None:
+def _rectangle(block: bytes, separator: str, width: int, plain: Collection[int]) -> pl.DataFrame | None:
     """The block's cells, if every line is one full row, so that polars can split it on all cores."""
     has_quotes, mark = b'"' in block, separator.encode()
-    try:
-        frame = pl.read_csv(block, has_header=False, separator=separator, infer_schema=False)
-    except pl.exceptions.PolarsError:
+    if (frame := _split(block, separator, width, plain)) is None:
         return None
     count = frame.width
     if count < max(width, 2) or (has_quotes and not _is_line_for_line(frame, block)):
         return None
     if frame[:, -1].has_nulls():
         # polars pads a short row without a word, so the separators must add up.
-        inside = frame.select(pl.sum_horizontal(pl.all().str.count_matches(separator, literal=True).sum()))
-        if block.count(mark) - inside.item() != frame.height * (count - 1):
+        in_cells = pl.col(pl.String).str.count_matches(separator, literal=True).sum()
+        inside = frame.select(pl.sum_horizontal(0, in_cells)).item() if has_quotes else 0
+        if block.count(mark) - inside != frame.height * (count - 1):
             return None
     frame.columns = [str(position) for position in range(count)]
     beyond = frame.columns[width:]
     extra = pl.concat_str(beyond, separator=" ", ignore_nulls=True) if beyond else pl.lit(None, pl.String)
-    frame = frame.select(*frame.columns[:width], extra.alias(EXTRA), pl.lit(count, pl.Int64).alias(COUNT))
+    frame = frame.with_columns(extra.alias(EXTRA), pl.lit(count, pl.Int64).alias(COUNT)).drop(beyond)
     is_padded = any(padding in block for padding in (b" ", b"\t", b"\0", b"\x1a") if padding != mark)
     return trim(frame) if is_padded or has_quotes or beyond or not block.isascii() else frame
 
 
+def _split(block: bytes, separator: str, width: int, plain: Collection[int]) -> pl.DataFrame | None:
+    """With numbers at the `plain` positions, unless a cell there must be judged by its text, as `nan` is."""
+    schema = {str(position): pl.Float64 if position in plain else pl.String for position in range(width)}
+    try:
+        frame = pl.read_csv(
+            block, has_header=False, separator=separator, infer_schema=False, schema=schema if plain else None
+        )
+    except pl.exceptions.PolarsError:
+        return _split(block, separator, width, ()) if plain else None
+    has_nan = any(math.isnan(frame.to_series(position).sum()) for position in plain)
+    return _split(block, separator, width, ()) if has_nan else frame
+
+
 def _is_line_for_line(frame: pl.DataFrame, block: bytes) -> bool:
     """Whether each line gave one row, with no quotation mark left in a cell to be read another way."""
-    quotes = frame.select(pl.any_horizontal(pl.all().str.contains('"', literal=True).any()))
+    quotes = frame.select(pl.any_horizontal(False, pl.col(pl.String).str.contains('"', literal=True).any()))
     return frame.height == block.count(b"\n") and not quotes.item()

@@ -3,7 +3,7 @@
 import datetime
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache
 from itertools import islice, zip_longest
@@ -28,7 +28,7 @@ BATCH_CELLS = 1_000_000
 _PADDING = " \t\r\n\0\x1a\xa0\u2009\u202f\u3000\u200b\ufeff"
 #: A further zero keeps 1.234 from reading as thousands beside cells with decimal commas.
 _FLOAT_TEXT = (
-    pl.first().cast(pl.String).str.strip_suffix(".0").str.replace(r"^-?[1-9]\d{0,2}\.\d{3}$", "${0}0")
+    pl.col(pl.Float64).cast(pl.String).str.strip_suffix(".0").str.replace(r"^-?[1-9]\d{0,2}\.\d{3}$", "${0}0")
 )
 
 
@@ -53,6 +53,17 @@ class TextRow:
         return [cell for cell in self.cells if cell]
 
 
+@dataclass
+class PlainColumns:
+    """The positions of columns whose text is no longer needed wherever a cell is a plain number.
+
+    Whoever types the batches sets them. Whoever splits the next one may then give such a column as
+    Float64, if each of its cells is empty or a number as it stands, which saves a third of the work.
+    """
+
+    positions: frozenset[int] = frozenset()
+
+
 @dataclass(frozen=True)
 class TextGrid:
     """A file or a sheet, titles and all. `batches` takes the table's width and its first line.
@@ -66,6 +77,7 @@ class TextGrid:
     separator: str = ""
     notes: tuple[Text, ...] = ()
     missing: tuple[str, ...] = ()
+    plain: PlainColumns = field(default_factory=PlainColumns)
 
 
 @dataclass(frozen=True)
@@ -94,6 +106,7 @@ class TextTable:
     notes: Sequence[Text] = ()
     decimal: Decimal | None = None
     missing: tuple[str, ...] = ()
+    plain: PlainColumns = field(default_factory=PlainColumns)
 
 
 @lru_cache(maxsize=8192)
@@ -132,11 +145,15 @@ def as_text(values: Sequence[Any]) -> pl.Series:
     if types <= {str}:
         return pl.Series(values=values, dtype=pl.String)
     if types == {float}:
-        return pl.DataFrame([pl.Series(values=values, dtype=pl.Float64)]).select(_FLOAT_TEXT).to_series()
+        return floats_as_text(pl.Series(values=values, dtype=pl.Float64).to_frame()).to_series()
     others = pl.Series(values=list(map(_word, values)), dtype=pl.String)
     if float not in types:
         return others
     return others.fill_null(as_text([value if type(value) is float else None for value in values]))
+
+
+def floats_as_text(cells: pl.DataFrame) -> pl.DataFrame:
+    return cells.with_columns(_FLOAT_TEXT) if pl.Float64 in cells.dtypes else cells
 
 
 def _word(value: object) -> str | None:

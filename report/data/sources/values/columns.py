@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 from report.data.dates import as_time, read_dates
@@ -27,6 +28,7 @@ _SHAPES = {
 _WITH_BARE_COMMA = pl.when(pl.first().str.contains("^-?[0-9]+,[0-9]+$")).then(
     pl.first().str.replace(",", ".", literal=True).cast(pl.Float64, strict=False)
 )
+_HAS_LEADING_ZERO = pl.first().str.starts_with("0") & (pl.first().str.len_bytes() > 1)
 
 
 @dataclass
@@ -43,6 +45,7 @@ class ColumnReader:
     is_whole: bool = True
     is_empty: bool = True
     has_codes: bool = False
+    has_odd_cells: bool = False
     missing_marks: Counter[str] = field(default_factory=Counter)
     stripped: set[str] = field(default_factory=set)
     currencies: set[str] = field(default_factory=set)
@@ -50,6 +53,16 @@ class ColumnReader:
     has_thousands: bool = False
     has_na_as_text: bool = False
     suffixes: Suffixes = field(default_factory=Suffixes)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether a plain number's text can tell nothing more, and no other kind of cell has been met.
+
+        A whole number's may: with a leading zero it is a code.
+        """
+        plan = self.plan
+        is_simple = plan.type == "number" and plan.decimal == "." and not (plan.units or plan.provisional)
+        return is_simple and not (self.is_whole or self.missing or self.has_odd_cells)
 
     def read(self, batch: TextBatch, plain: pl.Series | None) -> pl.Series:
         """`plain` holds the cells that are numbers just as they stand, for a column of numbers."""
@@ -115,6 +128,7 @@ class ColumnReader:
         if self.plan.units:
             self._check_bare(batch, cells, values)
         if len(positions):
+            self.has_odd_cells = True
             values = values.scatter(positions, self._written_numbers(batch, cells, positions))
         if self.is_whole:
             self._check_whole(cells, values)
@@ -139,14 +153,16 @@ class ColumnReader:
         return f"`types: {{{json.dumps(self.name, ensure_ascii=False)}: {column_type}}}`"
 
     def _check_whole(self, cells: pl.Series, values: pl.Series) -> None:
-        if not (values.floor() == values).all():
+        numbers = (values.drop_nulls() if values.has_nulls() else values).to_numpy()
+        if (np.floor(numbers) != numbers).any():
             self.is_whole = False
             return
-        is_huge = values.abs() > 2.0**53
-        self.is_whole = not is_huge.any()
-        suspects = (cells.str.starts_with("0") | is_huge).arg_true()
-        if len(suspects) and not self.plan.is_given:
-            self.has_codes |= cells.gather(suspects).unique().str.contains(CODE).any()
+        self.is_whole = bool(np.abs(numbers).max(initial=0) <= 2.0**53)
+        if self.plan.is_given:
+            return
+        is_suspect = _HAS_LEADING_ZERO if self.is_whole else _HAS_LEADING_ZERO | (values.abs() > 2.0**53)
+        if len(suspects := cells.to_frame().filter(is_suspect).to_series()):
+            self.has_codes |= suspects.str.contains(CODE).any()
 
     def _written_numbers(self, batch: TextBatch, cells: pl.Series, positions: pl.Series) -> pl.Series:
         odd = pl.DataFrame({"cell": cells.gather(positions), "position": positions})

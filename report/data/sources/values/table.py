@@ -8,7 +8,7 @@ from itertools import chain
 import polars as pl
 
 from report.data.source import Origin, Source
-from report.data.sources.values.cells import TextBatch, TextTable
+from report.data.sources.values.cells import TextBatch, TextTable, is_value
 from report.data.sources.values.columns import ColumnReader
 from report.data.sources.values.inferences import inferences
 from report.data.sources.values.names import distinct_names, given_types
@@ -41,11 +41,12 @@ def typed_source(table: TextTable, spec: DatasetSpec, origin: Origin) -> Source:
             ColumnReader(name, i, plan, spec.missing_marks(name), header_line)
             for i, (name, plan) in enumerate(zip(names, plans, strict=True))
         ]
-        spool = _read(_all_pages(batches, origin.name), columns, planner)
+        spool = _read(_all_pages(batches, origin.name), columns, planner, table)
         if not any(column.better_plan for column in columns):
             break
         plans = [column.better_plan or column.plan for column in columns]
         notes = []
+        table.plain.positions = frozenset()
         batches = table.batches(notes)
     for column in columns:
         column.finish()
@@ -84,9 +85,13 @@ def _all_pages(batches: Iterator[TextBatch], name: str) -> Iterator[TextBatch]:
     check_pages(pages.values(), rows, name)
 
 
-def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner: ColumnPlanner) -> Spool:
+def _read(
+    batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner: ColumnPlanner, table: TextTable
+) -> Spool:
     spool = Spool()
     numeric = [str(column.position) for column in columns if column.plan.type == "number"]
+    # A header that comes again is known by its text, so under a name such as 2020 the text is kept.
+    named = [column for column, name in zip(columns, table.names, strict=True) if not is_value(name)]
     # One batch is typed and stored while the next is split.
     with ThreadPoolExecutor(1) as pool:
 
@@ -97,6 +102,7 @@ def _read(batches: Iterator[TextBatch], columns: Sequence[ColumnReader], planner
             )
             for column in columns:
                 _revise_plan(column, batch, planner)
+            table.plain.positions = frozenset(column.position for column in named if column.is_plain)
 
         storing = None
         for batch in batches:
