@@ -7,7 +7,9 @@ from report.records.document import Cell
 from report.records.formatting import RAISED_RUN, format_cell
 from report.render.assets import Assets
 from report.render.html_text import inline_html
+from report.render.table_fitting import FittedTable
 from report.render.table_layout import (
+    FONT_POINTS,
     GUTTER,
     LONGEST_WORD,
     CellText,
@@ -18,10 +20,24 @@ from report.render.table_layout import (
 )
 from report.text.markdown import CJK
 
+_MANY_ROWS = 200
+_DIGITS_AND_MARKS = frozenset("0.,")
 
-def table_html(layout: TableLayout, assets: Assets, points: float) -> str:
-    """`points` is about how wide it will be. Left alone, long spanners would squeeze the rows' names."""
-    shares = layout.widths(points) if layout.spanners else []
+
+def figure_attributes(part: FittedTable) -> str:
+    """The class and style of the <figure> that holds the table."""
+    kinds = "table" + " narrow" * (part.share < 1) + " turned" * part.turned + " short" * part.fits_page
+    return f'class="{kinds}"' + f' style="--inset:{50 * (1 - part.share):.1f}%"' * (part.share < 1)
+
+
+def table_html(layout: TableLayout, assets: Assets, points: float, *, may_fix: bool = False) -> str:
+    """`points` is about how wide it will be. Left alone, long spanners would squeeze the rows' names.
+
+    With `may_fix`, a table of many rows takes our widths, which spares WeasyPrint measuring every cell.
+    """
+    fixed = may_fix and len(layout.rows) > _MANY_ROWS
+    shares = layout.widths(points) if layout.spanners or fixed else []
+    margins = _Margins(layout, shares) if fixed else None
     columns = "".join(f'<col style="width:{100 * share / points:.1f}%">' for share in shares)
     style = f' style="font-size:{layout.scale:.3f}em"' if layout.scale < 1 else ""
     head = ""
@@ -39,8 +55,33 @@ def table_html(layout: TableLayout, assets: Assets, points: float) -> str:
             for column in layout.columns
         )
         head += f"<tr>{''.join(cells)}</tr>"
-    body = "\n".join(_row(layout, index, assets) for index in range(len(layout.rows)))
-    return f"<table{style}>{columns}{head and f'<thead>{head}</thead>'}<tbody>\n{body}</tbody></table>"
+    body = "\n".join(_row(layout, index, assets, margins) for index in range(len(layout.rows)))
+    opening = f'<style>{margins.rules()}</style><table class="fixed"' if margins else "<table"
+    return f"{opening}{style}>{columns}{head and f'<thead>{head}</thead>'}<tbody>\n{body}</tbody></table>"
+
+
+class _Margins:
+    """Aligns plain numbers by a margin at their right. Unseen text would take three times as long."""
+
+    def __init__(self, layout: TableLayout, widths: Sequence[float]) -> None:
+        self._rules: dict[str, str] = {}
+        self._spare: dict[int, float] = {}
+        for position, column in enumerate(layout.columns):
+            aligned = [entry for entry in column.entries if entry.point is not None]
+            if aligned and all(_DIGITS_AND_MARKS.issuperset(entry.after) for entry in aligned):
+                number = text_width(aligned[0].before + aligned[0].text + aligned[0].after)
+                self._spare[position] = (widths[position] / (FONT_POINTS * layout.scale) - number) / 2
+
+    def cell(self, position: int, entry: CellText) -> str | None:
+        if position not in self._spare or entry.point is None:
+            return None
+        digits, ems = entry.after.count("0"), self._spare[position] + text_width(entry.after.replace("0", ""))
+        name = f"margin-{digits}-{100 * ems:.0f}"
+        self._rules[name] = f"td.{name} {{ padding-right: calc({digits}ch + {ems:.2f}em) }}"
+        return f'<td class="number flush {name}">{_with_powers(entry.text)}</td>'
+
+    def rules(self) -> str:
+        return "".join(self._rules.values())
 
 
 def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
@@ -54,9 +95,11 @@ def foot_html(foot: Sequence[tuple[str, Cell]], assets: Assets) -> str:
     return f'<table class="foot"><tbody>{rows}</tbody></table>' if foot else ""
 
 
-def _row(layout: TableLayout, index: int, assets: Assets) -> str:
+def _row(layout: TableLayout, index: int, assets: Assets, margins: _Margins | None) -> str:
     row = layout.rows[index]
     kinds = ["ruled"] * (row.rule_above and index > 0) + ["attached"] * row.attached
+    # A table that breaks leaves four rows or more on each page.
+    kinds += ["held"] * (index > 0 and not 4 <= index < len(layout.rows) - 3)
     cells = []
     for position, column in enumerate(layout.columns):
         entry = column.entries[index]
@@ -68,7 +111,7 @@ def _row(layout: TableLayout, index: int, assets: Assets) -> str:
                 f'<th scope="row"{span}{_class(column, entry.text)}>{inline_html(entry.text, assets)}</th>'
             )
         elif entry.numeric:
-            cells.append(_number_cell(entry))
+            cells.append((margins and margins.cell(position, entry)) or _number_cell(entry))
         else:
             cells.append(f"<td{_class(column, entry.text)}>{inline_html(entry.text, assets)}</td>")
     opening = f'<tr class="{" ".join(kinds)}">' if kinds else "<tr>"

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import io
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
@@ -11,12 +13,19 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from report.errors import ReportError
+from report.render.floats import floating
 from report.render.glyphs import missing_glyphs
 
 if TYPE_CHECKING:
     from report.render.outline import Outline
 
 _ATTEMPTS = 6
+#: A point of a chart, as Vega draws it. WeasyPrint draws a <circle> several times as fast.
+_DOT = re.compile(
+    r'<path transform="translate\(([-\d.]+),([-\d.]+)\)" d="M([\d.]+),0A\3,\3,0,1,1,-\3,0A\3,\3,0,1,1,\3,0"'
+    r"([^<>]*?)(?:/>|>(?:<title>[^<]*</title>)?</path>)"
+)
+_CIRCLE = r'<circle cx="\1" cy="\2" r="\3"\4/>'
 _INSTALL_PANGO = {
     "darwin": "Run `brew install pango`, and `export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`.",
     "win32": "Install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
@@ -40,6 +49,7 @@ def pdf_files(
     """
     from report.render.html import print_page
 
+    drawings = {anchor: _DOT.sub(_CIRCLE, svg) for anchor, svg in drawings.items()}
     squeeze: dict[str, float] = {}
     for _ in range(_ATTEMPTS):
         result: bytes | dict[str, float] = run(lay_out, print_page(outline, drawings, squeeze))
@@ -53,11 +63,23 @@ def pdf_files(
     )
 
 
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Boxes live until the file is written, so searching them all for garbage again and again finds none."""
+    thresholds = gc.get_threshold()
+    gc.set_threshold(50_000, 10_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*thresholds)
+
+
+@_collecting_seldom()
 def lay_out(html: str) -> bytes | dict[str, float]:
     """The PDF or else, for each table that would be clipped, the share of it that fits."""
     weasyprint = _weasyprint()
     fetcher = weasyprint.URLFetcher(allowed_protocols={"data"})
-    with _watching_glyphs():
+    with _watching_glyphs(), floating(has_footer="<footer" in html):
         document = weasyprint.HTML(string=html, url_fetcher=fetcher).render(font_config=_fonts(html))
         clipped = dict(item for page in document.pages for item in _clipped_tables(page._page_box))
         return clipped or bytes(document.write_pdf())
