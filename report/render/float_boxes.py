@@ -20,7 +20,7 @@ _FORCED_BREAKS = ("page", "left", "right", "recto", "verso")
 
 
 @dataclass(eq=False)
-class Block:
+class PageBlock:
     """A child of `<main>`. `rank` is its place in the text, and `measured` its layout at full size."""
 
     box: Any
@@ -46,8 +46,8 @@ class Block:
         return "chart" in self.kinds
 
 
-def blocks_of(boxes: list[Any]) -> list[Block]:
-    blocks: list[Block] = []
+def blocks_of(boxes: list[Any]) -> list[PageBlock]:
+    blocks: list[PageBlock] = []
     may_move = all(box.is_in_normal_flow() for box in boxes)  # WeasyPrint places the others by their index.
     for rank, box in enumerate(boxes):
         element, before = box.element, blocks[-1] if blocks else None
@@ -61,7 +61,7 @@ def blocks_of(boxes: list[Any]) -> list[Block]:
         floats = is_figure and element.find("figcaption") is not None and not (before and before.is_lead_in)
         breaks = (box.style["break_before"], before and before.box.style["break_after"])
         blocks.append(
-            Block(
+            PageBlock(
                 box,
                 rank,
                 element.get("class", "").split(),
@@ -83,7 +83,7 @@ def blocks_of(boxes: list[Any]) -> list[Block]:
 
 
 @dataclass(frozen=True)
-class Place:
+class PagePosition:
     """Where the next block goes. `room` is the height left, and `held` that of the headings just above."""
 
     context: Any
@@ -106,7 +106,7 @@ class Place:
         return float((self.room + self.held) / self.page.height)
 
 
-def fit(block: Block, place: Place, *, first_in_line: bool) -> tuple[Any, Any] | None:
+def fit(block: PageBlock, place: PagePosition, *, first_in_line: bool) -> tuple[Any, Any] | None:
     """The box for the block, and its content, or None if it has no place here."""
     must = place.is_first and first_in_line
     if block.turned != place.turned and not must:
@@ -128,14 +128,14 @@ def fit(block: Block, place: Place, *, first_in_line: bool) -> tuple[Any, Any] |
     return (block.box, None) if must or (is_long and first_in_line) else None
 
 
-def _measured(box: Any, place: Place) -> Any:
+def _measured(box: Any, place: PagePosition) -> Any:
     from weasyprint.layout.block import block_level_layout
 
     box.position_x = box.position_y = 0
     return block_level_layout(place.context, box, -inf, None, place.main, False, [], [], [])[0]
 
 
-def _shrunk(block: Block, lacking: float, place: Place, *, must: bool) -> Any:
+def _shrunk(block: PageBlock, lacking: float, place: PagePosition, *, must: bool) -> Any:
     """The figure laid out with a picture that is so much lower, if that is still large enough."""
     pictures = [each for each in block.measured.children if each.element_tag == "img"]
     scale = 1 - (lacking + 1) / pictures[0].height if pictures else 0
@@ -147,7 +147,7 @@ def _shrunk(block: Block, lacking: float, place: Place, *, must: bool) -> Any:
     return _measured(box, place)
 
 
-def reduced_table(block: Block, place: Place) -> tuple[Any, Any] | None:
+def reduced_table(block: PageBlock, place: PagePosition) -> tuple[Any, Any] | None:
     """The last resort for a table: all of it a little smaller, unless its type is small already."""
     from weasyprint.css.properties import Dimension
 

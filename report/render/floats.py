@@ -15,8 +15,8 @@ from typing import Any
 from report.render.float_boxes import (
     GAP_TO_FLOAT,
     TURNED,
-    Block,
-    Place,
+    PageBlock,
+    PagePosition,
     blocks_of,
     fill,
     fit,
@@ -60,8 +60,8 @@ class _Typesetter:
 
     place_in_order: Callable[..., Any]
     footer: float
-    order: list[Block] = field(default_factory=list)
-    orders: dict[int, list[Block]] = field(default_factory=dict)
+    order: list[PageBlock] = field(default_factory=list)
+    orders: dict[int, list[PageBlock]] = field(default_factory=dict)
     page: int = 0
 
     def place(self, arguments: dict[str, Any]) -> tuple[Any, ...]:
@@ -97,7 +97,7 @@ class _Typesetter:
             self.order = list(self.orders[page])
         self.page = page
 
-    def _place(self, arguments: dict[str, Any]) -> Place:
+    def _place(self, arguments: dict[str, Any]) -> PagePosition:
         context, placed, index = arguments["context"], arguments["new_children"], arguments["index"]
         top = arguments["position_y"]
         holding = 0
@@ -106,7 +106,7 @@ class _Typesetter:
         margin = max(arguments["adjoining_margins"], default=0)
         if index + 1 == len(self.order):
             margin += self.footer
-        return Place(
+        return PagePosition(
             context,
             arguments["box"],
             room=context.page_bottom - arguments["bottom_space"] - top - margin,
@@ -118,11 +118,11 @@ class _Typesetter:
         """Back into the order of the text. Only the few blocks that waited can be out of it."""
         self.order[index:] = sorted(self.order[index:], key=lambda block: block.rank)
 
-    def _next(self, index: int, place: Place) -> tuple[Any, Any]:
+    def _next(self, index: int, place: PagePosition) -> tuple[Any, Any]:
         """The box to place at this index, and the content to put into it if it stands for a figure."""
         self._restore(index)
         last = self.order[index - 1] if index else None
-        waiting: list[Block] = []
+        waiting: list[PageBlock] = []
         for block in self.order[index : index + _MOST_WAITING + 1]:
             if waiting and not _may_pass(block, waiting, last, place):
                 break
@@ -140,7 +140,9 @@ class _Typesetter:
         return stand_in(self.order[index].box, 2 * place.page.height), None
 
 
-def _may_pass(block: Block, waiting: list[Block], last: Block | None, place: Place) -> bool:
+def _may_pass(
+    block: PageBlock, waiting: list[PageBlock], last: PageBlock | None, place: PagePosition
+) -> bool:
     if block.starts_page or place.turned or place.gap < GAP_TO_FLOAT:
         return False
     if block.is_heading and last and last.holds_next:
