@@ -22,7 +22,8 @@ _LOOKS_OF = {"tables": TABLE_LOOKS, "charts": CHART_LOOKS}
 
 def with_defaults(bound: Bound, spec: Spec) -> Bound:
     """The output with a default for each of its own options that its step leaves out."""
-    signature, found = signature_of(bound.plugin, bound.function), {}
+    signature = signature_of(bound.plugin, bound.function)
+    found: dict[str, Any] = {}
     for key, entries in spec.output_defaults.items():
         for name, node in entries.items():
             option = _open_to_defaults(bound.capabilities.no_defaults, signature, key).get(name)
@@ -34,7 +35,7 @@ def with_defaults(bound: Bound, spec: Spec) -> Bound:
 
 def looks_of(bound: Bound, spec: Spec, key: str) -> dict[str, Any]:
     """What the build applies to this output's `tables` or `charts`: its step's choice, or the default."""
-    looks = {}
+    looks: dict[str, Any] = {}
     for name, node in spec.output_defaults.get(key, {}).items():
         if name in _LOOKS_OF[key] and name not in bound.options:
             looks |= _value(key, LOOKS[name], node)

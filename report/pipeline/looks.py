@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from numbers import Integral, Real
-from typing import Any, TypeVar
+from typing import Any
 
 from report.errors import ReportError
 from report.modeling.model import Model
@@ -11,13 +11,13 @@ from report.modeling.remarks import model_remarks
 from report.pipeline.defaults import looks_of
 from report.plugin.bound import Bound
 from report.plugin.looks import CHART_LOOKS, TABLE_LOOKS
+from report.records.band_note import BandNote
 from report.records.document import Caveat, Cell, Chart, Element, Image, Interval, Number, Row, Table
 from report.records.formatting import decimals_to_show
 from report.spec.model import Spec
 from report.text.phrases import Phrase, Text
 
 _DESCRIBING = ("terms.", "model.note.absorbed_", "model.note.no_overall", "model.note.prediction_")
-_Noted = TypeVar("_Noted", Table, Chart, Image)
 
 
 def with_looks(
@@ -35,11 +35,14 @@ def with_looks(
             looks = looks_of(bound, spec, "tables" if isinstance(element, Table) else "charts")
             if (notes := looks.pop("notes", None)) is not None:
                 own = [notes] if isinstance(notes, str) else notes or []
-                element = _with_notes(element, [filled(note) for note in own if note], warnings())
+                element = replace(
+                    element, notes=[*map(filled, filter(None, own)), *_kept(element.notes, warnings())]
+                )
             if isinstance(element, Table) and looks:
                 element = _with_decimals(element, looks["decimals"])
             elif isinstance(element, Chart) and looks:
-                element = replace(element, look=replace(element.look, **looks))
+                shown = element.notes if looks.get("bands", True) else _without_bands(element.notes)
+                element = replace(element, notes=shown, look=replace(element.look, **looks))
         changed.append(element)
     return changed
 
@@ -63,9 +66,12 @@ def _refuse_unused(elements: Sequence[Element], bound: Bound) -> None:
             )
 
 
-def _with_notes(element: _Noted, own: Sequence[str], warnings: Collection[str]) -> _Noted:
-    kept = [n for n in element.notes if isinstance(n, Caveat) or any(each in n for each in warnings)]
-    return replace(element, notes=[*own, *kept])
+def _without_bands(notes: Sequence[str]) -> list[str]:
+    return list(filter(None, (note.without if isinstance(note, BandNote) else note for note in notes)))
+
+
+def _kept(notes: Sequence[str], warnings: Collection[str]) -> list[str]:
+    return [note for note in notes if isinstance(note, Caveat) or any(each in note for each in warnings)]
 
 
 def _with_decimals(table: Table, decimals: int) -> Table:

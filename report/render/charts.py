@@ -9,6 +9,7 @@ from typing import Any
 from report.errors import ReportError
 from report.records.document import Chart
 from report.render.chart_axes import mend_axes
+from report.render.chart_looks import apply_look
 from report.render.theme import chart_config
 from report.text.phrases import Language
 
@@ -36,6 +37,7 @@ def specify(chart: Chart, language: Language) -> str:
     spec["config"] = _merged(chart_config(language), own)
     # Vega-Lite would label each mark with all of its fields, and that label becomes hover text.
     spec["config"]["aria"] = False
+    apply_look(spec, chart)
     mend_axes(spec)
     temporal = False
     for part in _parts(spec):

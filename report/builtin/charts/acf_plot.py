@@ -35,7 +35,10 @@ def acf_plot(
     residuals = innovations(model) if model.fit.dynamics else weighted_residuals(model)
     correlations, reach = autocorrelations(residuals, order, lags), noise_bound(n, model.confidence)
     layers = bars(correlations, reach, words("charts.acf.axis"), words, hover=hover)
-    notes = [words("charts.acf.note", level=percent(model.confidence)), *map(words.text, order.notes)]
+    notes = [
+        charts.BandNote(words("charts.acf.note", level=percent(model.confidence))),
+        *map(words.text, order.notes),
+    ]
     notes += [words("charts.acf.effects")] if named_effects(model.sample) else []
     first = report.format_number(report.Number(correlations[0], decimals=2))
     outside = np.abs(correlations) > reach

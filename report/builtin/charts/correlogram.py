@@ -55,7 +55,7 @@ def correlogram(
             int((abs(plain) > reach).sum()),
         )
         description = words("series.correlogram.alt", lags=len(plain), first=first, outside=outside)
-        notes.insert(0, words("series.correlogram.note", level=percent(results.confidence)))
+        notes.insert(0, charts.BandNote(words("series.correlogram.note", level=percent(results.confidence))))
         elements.append(charts.figure(panels, title, description, notes, columns=1))
     return elements
 

@@ -26,7 +26,7 @@ def fit_plot(
     *,
     models: list[report.Model],
     x: str | None = None,
-    bands: Bands | None = None,
+    bands: Bands | bool | None = None,
     scale: Scale | None = None,
     hover: bool = False,
 ) -> list[report.Chart]:
@@ -57,12 +57,18 @@ def fit_plot(
     for profiles in alike.values():
         for start in range(0, len(profiles), charts.MOST_COLOURS):
             drawn = profiles[start : start + charts.MOST_COLOURS]
-            chart = _chart(drawn, bands or ("both" if len(profiles) == 1 else "none"), words, hover=hover)
+            chart = _chart(drawn, _chosen(bands, len(profiles)), words, hover=hover)
             if len(drawn) == 1 < len(models):  # It has no legend to say which of them it shows.
                 title = words("report.of_model", title=chart.title, label=drawn[0].model.label)
                 chart = replace(chart, title=title)
             figures.append(chart)
     return figures
+
+
+def _chosen(bands: Bands | bool | None, count: int) -> Bands:
+    if isinstance(bands, str):
+        return bands
+    return "none" if bands is False or (bands is None and count > 1) else "both" if count == 1 else "mean"
 
 
 def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words, *, hover: bool) -> report.Chart:

@@ -67,7 +67,7 @@ def forecast_plot(
         if "actual" in part:
             layers.append(charts.points(ahead[1:], part["actual"].to_numpy(), x, y, size=22))
         panels.append(charts.panel(layers, height=140 if len(parts) > 1 else None))
-    notes = [words("series.forecast.bands", levels=[*map(percent, shares)])]
+    notes: list[str] = [charts.BandNote(words("series.forecast.bands", levels=[*map(percent, shares)]))]
     notes += [words("series.forecast.dots")] if "actual" in table else []
     title, last = words("series.forecast.title", names=labels), parts[0].row(-1, named=True)
     description = words(

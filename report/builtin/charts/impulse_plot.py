@@ -29,7 +29,11 @@ def impulse_plot(
             f"`{name}` is not an outcome of `{model.name}`", suggest(name, labels, "outcomes")
         )
     impulses, responses = impulse or [*labels], response or [*labels]
-    notes = [words("series.var.bands", level=percent(model.confidence))]
+    notes: list[str] = [
+        charts.BandNote(
+            words("series.var.bands", level=percent(model.confidence)), words("charts.without_band.impulse")
+        )
+    ]
     notes += [words("series.var.ordering", names=[*labels.values()])] if len(labels) > 1 else []
     x, y = charts.Axis(words("series.var.after"), kind="whole"), charts.Axis("", zero=True)
 

@@ -42,7 +42,9 @@ def qq_plot(words: report.Words, *, model: report.Model, hover: bool = False) ->
         charts.points(normal, sample, x, y, hover=told),
     ]
     notes = [
-        words("charts.qq.note", level=percent(model.confidence)),
+        charts.BandNote(
+            words("charts.qq.note", level=percent(model.confidence)), words("charts.without_band.qq")
+        ),
         *charts.thinning_note(model.sample.n, words),
     ]
     notes += [words("charts.qq.some_points")] if len(ranks) < n else []

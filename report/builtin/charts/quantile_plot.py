@@ -75,7 +75,12 @@ def _figure(
         )
         for row in shown
     ]
-    notes = [words("quantile.plot.note", level=percent(first.confidence))]
+    notes: list[str] = [
+        charts.BandNote(
+            words("quantile.plot.note", level=percent(first.confidence)),
+            words("charts.without_band.quantile"),
+        )
+    ]
     notes += [*covariance_note(models, model_headings(models), words), *reference_note(shown, words)]
     if len(shown) < len(rows):
         notes.append(words("charts.some_terms", shown=len(shown), total=len(rows)))

@@ -140,7 +140,10 @@ def _series(
         for at, each in enumerate(variables)
     ]
     key = "runs" if run > 1 else "means" if (frame["n"] > 1).any() else None
-    return series, ([words(f"charts.series.{key}", count=run)] if key else []) + groups.notes
+    if not key:
+        return series, [*groups.notes]
+    told = (words(f"charts.{area}.{key}", count=run) for area in ("series", "without_band"))
+    return series, [charts.BandNote(*told), *groups.notes]
 
 
 def _panels(

@@ -51,7 +51,12 @@ def survival_plot(
         band.encode(across.x(), up.y("low"), *fills, y2="high"),
         base.mark_line(interpolate="step-after").encode(across.x(), up.y(), *colours),
     ]
-    notes = [words("limited.survival.note", level=percent(model.confidence))]
+    notes: list[str] = [
+        charts.BandNote(
+            words("limited.survival.note", level=percent(model.confidence)),
+            words("charts.without_band.survival"),
+        )
+    ]
     notes += [words("estimators.note.frequency_weights")] if sample.weights else []
     description = words("limited.survival.alt", y=sample.outcome.label)
     return charts.figure([charts.panel(layers)], words("limited.survival.title"), description, notes)

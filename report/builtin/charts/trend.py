@@ -28,7 +28,7 @@ def trend(
         (name, estimate_series([*earlier, results], model, row.key)) for model, row, name in focus_of(results)
     ]
     drawn = [(words.text(name), series) for name, series in every if len(series) > 1]
-    notes = [words("changes.trend.note", level=percent(results.confidence))]
+    notes: list[str] = [charts.BandNote(words("changes.trend.note", level=percent(results.confidence)))]
     if len(drawn) > _MOST_FIGURES:
         notes.append(words("charts.some_terms", shown=_MOST_FIGURES, total=len(drawn)))
     figures = [_chart(name, series, notes, words) for name, series in drawn[:_MOST_FIGURES]]

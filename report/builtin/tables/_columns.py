@@ -14,7 +14,7 @@ _LETTERED = re.compile(r"(?i)panel\b|面板|[A-Z][.:：．、]")
 
 
 @dataclass(frozen=True)
-class Panel:
+class ModelPanel:
     """`names` are what the notes call its columns. A table without panels has one, with no title."""
 
     title: str
@@ -24,9 +24,9 @@ class Panel:
 
 def panels_of(
     models: Sequence[report.Model], asked: Mapping[str, list[str] | str] | None, words: report.Words
-) -> list[Panel]:
+) -> list[ModelPanel]:
     if not asked:
-        return [Panel("", models, numbers(len(models)))]
+        return [ModelPanel("", models, numbers(len(models)))]
     if len(asked) > len(ascii_uppercase):
         raise report.ReportError("a table has at most 26 panels", "Split it into several tables.")
     panels = []
@@ -35,7 +35,7 @@ def panels_of(
         heading = (
             title if _LETTERED.match(title) else words("tables.compare.panel", letter=letter, title=title)
         )
-        panels.append(Panel(heading, own, [f"{letter}{number}" for number in numbers(len(own))]))
+        panels.append(ModelPanel(heading, own, [f"{letter}{number}" for number in numbers(len(own))]))
     return panels
 
 
@@ -50,7 +50,7 @@ class Head:
 
 
 def head_of(
-    panels: Sequence[Panel], groups: Mapping[str, int | list[str] | str] | None, words: report.Words
+    panels: Sequence[ModelPanel], groups: Mapping[str, int | list[str] | str] | None, words: report.Words
 ) -> Head:
     """What the panels agree on heads the table, and the rest opens each panel."""
     models = [model for panel in panels for model in panel.models]
@@ -117,7 +117,7 @@ def runs(texts: Sequence[str]) -> list[tuple[str, int]]:
     return [(text, len(list(run))) for text, run in groupby(texts)]
 
 
-def group_titles(groups: Mapping[str, int | list[str] | str], panels: Sequence[Panel]) -> list[str]:
+def group_titles(groups: Mapping[str, int | list[str] | str], panels: Sequence[ModelPanel]) -> list[str]:
     """The title over each column. A group names its models, or counts the columns after the last group."""
     titles = [""] * max(len(panel.models) for panel in panels)
     models = [model for panel in panels for model in panel.models]

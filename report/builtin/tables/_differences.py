@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import report
 from report.kits import stats
-from report.kits.tables import Cell, Row, TermRow, chosen_rows, precision
+from report.kits.tables import Cell, Row, TermRow, chosen_rows, errors_name, precision
 
 
 def difference_rows(
@@ -28,6 +28,7 @@ def difference_rows(
     joints: dict[tuple[int, ...], stats.Joint] = {}
     rows: list[Row] = []
     notes: list[str] = []
+    pairs: dict[str, dict[str, None]] = {}
     for term in wanted:
         found = [[place for place in places if place in term.estimates] for places in _sets(models)]
         if not (sets := [tuple(places) for places in found if len(places) > 1]):
@@ -49,16 +50,20 @@ def difference_rows(
             )
             p_values[last] = report.Number(test.p_value, "p_value")
             columns, covariance = [names[place] for place in places], both.inference.covariance
-            notes.append(
-                words("several.difference_note", first=columns[0], second=columns[1], label=covariance.label)
-                if are_pairs
-                else words("several.equality_note", columns=columns, label=covariance.label)
-            )
+            if are_pairs:
+                pair = words("tables.describe.minus", first=columns[0], second=columns[1])
+                pairs.setdefault(errors_name(covariance.label, words, with_counts=False), {})[pair] = None
+            else:
+                notes.append(words("several.equality_note", columns=columns, label=covariance.label))
         label = words("several.difference" if are_pairs else "several.equality", term=term.label)
         rows += [
             Row([label, *values]),
             Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True),
         ]
+    for errors, own_pairs in pairs.items():
+        notes.append(
+            words("tables.compare.differences", pairs=list(own_pairs), count=len(own_pairs), errors=errors)
+        )
     return rows, list(dict.fromkeys(notes))
 
 

@@ -98,7 +98,7 @@ def _derived(model: report.Model, asked: Collection[str]) -> Iterator[tuple[str,
         total = weight = 0.0
         for block in sample.blocks():
             weights = np.isfinite(block.y) * (1.0 if block.weights is None else block.weights)
-            total, weight = total + np.nan_to_num(block.y) @ weights, weight + weights.sum()
+            total, weight = total + float(np.nan_to_num(block.y) @ weights), weight + weights.sum()
         yield "outcome_mean", float(total / weight)
 
 

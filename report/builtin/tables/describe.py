@@ -5,18 +5,19 @@ import polars as pl
 from pydantic import Field
 
 import report
-from report.builtin.tables._group_means import one_way, two_way
+from report.builtin.tables._group_means import Testing, one_way, two_way
 from report.builtin.tables._summaries import Measure, summarise, summary_cell
 from report.kits.columns import Variable, chosen_columns, commonest_levels, numeric_columns
-from report.kits.tables import Cell, Row
+from report.kits.tables import Cell, Row, Stars
 from report.kits.text import labelled, period_ends
 
 _MOST_LEVELS = 12
+_ROUNDING = 1e-13
 #: A median needs its whole column in memory, so beyond this many rows it must be asked for.
 _ROWS_WITH_MEDIAN = 1_000_000
 
 
-@report.output
+@report.output(no_defaults=["statistics"])
 def describe(
     data: report.Dataset,
     results: report.Results,
@@ -25,22 +26,28 @@ def describe(
     columns: list[report.ColumnName] | None = None,
     by: Annotated[list[report.ColumnName], Field(max_length=2)] | None = None,
     statistics: Annotated[list[Measure], Field(min_length=1)] | None = None,
+    cluster: report.ColumnName | None = None,
+    stars: Stars = False,
 ) -> list[report.Table]:
     """Summary statistics of numbers, and the counts of a factor's levels.
 
     Without `columns`, it takes those that the report uses. With one `by` column, the groups stand side
     by side; with two, each column gets a table of means. Two groups also get their difference, so two
     by two gives the difference in differences. `statistics` chooses what is shown of each number.
+    A difference has Welch's p-value, or with `cluster` a clustered one. `stars` marks it.
 
     Example:
         describe: {columns: [wage], by: [gender, union]}
     """
     groupings = [data.column(name) for name in by or ()]
+    if cluster and not by:
+        raise report.ReportError("`cluster` is for a difference between groups", "Add `by`, or remove it.")
+    testing = Testing(data.column(cluster) if cluster else None, stars)
     if len(groupings) == 2:
         if statistics not in (None, ["mean"]):
             raise report.ReportError("with two `by` columns the table holds means", "Remove `statistics`.")
         numbers = numeric_columns(columns, data, results, by or ())
-        return [two_way(variable, groupings, data, words) for variable in numbers]
+        return [two_way(variable, groupings, testing, data, words) for variable in numbers]
     variables = chosen_columns(columns, data, results, by or ())
     numbers = [each for each in variables if not each.is_factor and each.type == "number"]
     factors = [each for each in variables if each.is_factor]
@@ -48,7 +55,7 @@ def describe(
     if not (numbers or factors or (dates and not by)):
         raise report.NotApplicable("there is no column to describe", "Name the columns to show.")
     if groupings:
-        return [one_way([*numbers, *factors], groupings[0], statistics, data, words)]
+        return [one_way([*numbers, *factors], groupings[0], statistics, testing, data, words)]
     tables = [_numbers(numbers, statistics, data, words)] if numbers else []
     return tables + ([_categories(factors, dates, data, words)] if factors or dates else [])
 
@@ -67,6 +74,10 @@ def _numbers(
     found = summarise(data, [variable.expr for variable in variables], measures)[()]
     if not asked and not any(found[place, "missing"] for place in range(len(variables))):
         measures.remove("missing")
+    for place in range(len(variables)):
+        # The mean of a standardized column is zero but for rounding.
+        if (mean := found.get((place, "mean"))) and abs(mean) < _ROUNDING * (found.get((place, "sd")) or 0):
+            found[place, "mean"] = 0.0
     rows: list[list[Cell]] = [
         [labelled(variable, words), *(summary_cell(measure, found[place, measure]) for measure in measures)]
         for place, variable in enumerate(variables)

@@ -32,6 +32,7 @@ from report.kits.charts.summaries import (
     local_line,
     thinned,
 )
+from report.records.band_note import BandNote
 
 __all__ = [
     "ACCENT",
@@ -44,6 +45,7 @@ __all__ = [
     "MOST_POINTS",
     "SORTED_ROWS",
     "Axis",
+    "BandNote",
     "Cloud",
     "as_number",
     "axis_of",

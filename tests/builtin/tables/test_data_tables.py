@@ -27,7 +27,7 @@ def test_describe_takes_the_columns_that_the_models_use(sheets):
 def test_two_groups_get_their_difference_and_welchs_error(sheets):
     [sheet] = sheets(of_wages("describe: {columns: wage, by: gender}"))
     assert sheet.values("wage", below=1)[2] == approx(0.433146285561)  # t.test(wage ~ gender)$stderr
-    assert sheet.values("Rows") == [245, 289, None]
+    assert sheet.values("Rows") == [245, 289, None, None]
 
 
 def test_the_corner_of_two_by_two_is_the_difference_in_differences(sheets):

@@ -1,0 +1,171 @@
+import re
+from collections.abc import Mapping, Sequence
+
+import report
+from report.kits.columns import Variable, chosen_columns, commonest_levels
+from report.kits.tables import Row, source_note
+from report.kits.text import capitalized, suggest, syntax
+
+_MOST_LEVELS = 8
+_SIGNS = {">=": "≥", "<=": "≤", "==": "=", "!=": "≠", "*": "×", " - ": " − "}
+
+
+@report.output
+def definitions(
+    data: report.Dataset,
+    results: report.Results,
+    fitted_models: Sequence[report.Model],
+    words: report.Words,
+    *,
+    columns: list[report.Expression] | None = None,
+    groups: dict[str, list[report.Expression]] | None = None,
+    text: dict[str, str] | None = None,
+) -> report.Table:
+    """What each variable is: its label, its name, and how it was made or measured.
+
+    Without `columns`, it takes the models' variables, as outcomes, main regressors, controls and instruments.
+    `groups` lists variables under titles of your own instead. `text` gives your own definition of a variable.
+
+    Example:
+        definitions: {text: {income: Disposable income per head}}
+    """
+    if columns and groups:
+        raise report.ReportError("`definitions` takes `columns` or `groups`, not both", "Remove one of them.")
+    known = {v.name: v for model in reversed(fitted_models) for v in model.sample.selection.plan.variables}
+    if asked := groups or ({"": columns} if columns else None):
+        sets = {title: [known.get(n) or data.variable(n) for n in names] for title, names in asked.items()}
+    else:
+        sets = _by_role(fitted_models, words) or {"": chosen_columns(None, data, results)}
+    variables = [variable for each in sets.values() for variable in each]
+    own = _own_texts(text or {}, variables)
+    has_titles, has_labels = any(sets), any(words.text(each.label) != each.name for each in variables)
+    rows = [
+        Row(
+            [
+                *["" if place else title] * has_titles,
+                *[words.text(variable.label)] * has_labels,
+                variable.name,
+                own.get(variable.name) or _definition(variable, own, words),
+            ],
+            rule_above=not place,
+        )
+        for title, each in sets.items()
+        for place, variable in enumerate(each)
+    ]
+    keys = [*["role"] * has_titles, *["label"] * has_labels, "name", "definition"]
+    header = [words(f"tables.definitions.{key}") for key in keys]
+    return report.Table(
+        header, rows, words("tables.definitions.title"), source_note(data, words), (), len(keys) - 1
+    )
+
+
+def _by_role(models: Sequence[report.Model], words: report.Words) -> dict[str, list[Variable]]:
+    """A variable has the first role that any model gives it."""
+    chosen = [model for model in models if not model.has_default_focus]
+    roles = {
+        "outcomes": [each.outcome for model in models for each in model.sample.equations if each.outcome],
+        "focus": [p.variable for m in chosen for term in m.terms if term.key in m.focus for p in term.parts],
+        "controls" if chosen else "regressors": [
+            part.variable for model in models for term in model.sample.terms for part in term.parts
+        ],
+        "instruments": [
+            p.variable for model in models for term in model.sample.instruments for p in term.parts
+        ],
+    }
+    first: dict[str, tuple[str, Variable]] = {}
+    for role, variables in roles.items():
+        for variable in variables:
+            first.setdefault(variable.name, (words(f"tables.definitions.{role}"), variable))
+    sets: dict[str, list[Variable]] = {}
+    for title, variable in first.values():
+        sets.setdefault(title, []).append(variable)
+    return sets
+
+
+def _own_texts(text: Mapping[str, str], variables: Sequence[Variable]) -> dict[str, str]:
+    names = {"".join(name.split()): name for each in variables for name in (each.lineage.base, each.name)}
+    for name in text:
+        if "".join(name.split()) not in names:
+            raise report.ReportError(
+                f"the table has no variable `{name}`", suggest(name, names.values(), "variables")
+            )
+    return {names["".join(name.split())]: definition for name, definition in text.items()}
+
+
+def _definition(variable: Variable, own: Mapping[str, str], words: report.Words) -> str:
+    lineage, data = variable.lineage, variable.data
+    column = data.columns.get(lineage.base)
+    node = column.definition if column else None if lineage.operations else variable.node
+    said = own.get(lineage.base) or (_in_labels(node, variable, words) if node else lineage.label)
+    if lineage.unit:
+        said = words("tables.aside", text=said, aside=lineage.unit)
+    for step in reversed(lineage.operations):
+        key = (
+            "square"
+            if (step.name, step.amount) == ("power", 2)
+            else "lead"
+            if step.name == "lag" and step.amount < 0
+            else step.name
+        )
+        groups = [data.label_of(name) or name for name in step.by]
+        count = -step.amount if key == "lead" else step.amount
+        said = words(
+            f"tables.definitions.step.{'within' if groups else key}", of=said, count=count, by=groups
+        )
+    if lineage.operations:
+        return capitalized(said)
+    if node and (variable.type == "logical" or _is_indicator(node)):
+        return words("tables.definitions.indicator", condition=_in_labels(_condition(node), variable, words))
+    if variable.is_factor and not node:
+        return _levels(variable, words)
+    return said
+
+
+def _condition(node: syntax.Node) -> syntax.Node:
+    """What a dummy tests, without the call that makes it a number."""
+    match node:
+        case syntax.Call("I" | "as.numeric" | "as.integer", (inner,)) | syntax.Group(inner):
+            return _condition(inner)
+        case syntax.Call("ifelse", (test, syntax.Constant(1), syntax.Constant(0))):
+            return _condition(test)
+    return node
+
+
+def _is_indicator(node: syntax.Node) -> bool:
+    inner = _condition(node)
+    return isinstance(inner, syntax.Binary) and inner.operator in (
+        "<",
+        ">",
+        "<=",
+        ">=",
+        "==",
+        "!=",
+        "&",
+        "|",
+        "%in%",
+    )
+
+
+def _in_labels(node: syntax.Node, variable: Variable, words: report.Words) -> str:
+    """The expression, with labels for names and printed signs. Quoted text stays as it is."""
+    labels = {
+        name: variable.data.label_of(found) or name
+        for name in syntax.names_in(node)
+        # A column that replaced its own source is not defined by its own label.
+        if (found := variable.data.find(name)) and found != variable.name
+    }
+    shown = _SIGNS | {" & ": words("tables.definitions.and"), " | ": words("tables.definitions.or")} | labels
+    pattern = r'"[^"]*"|`[^`]*`|[<>=!]=|\*| [-&|] |[\w.]+(?![\w.(])'
+    return re.sub(pattern, lambda found: shown.get(found[0].strip("`"), found[0]), syntax.text_of(node))
+
+
+def _levels(variable: Variable, words: report.Words) -> str:
+    assert isinstance(variable.data, report.Dataset)
+    levels, total = commonest_levels(variable, variable.data, _MOST_LEVELS)
+    if total > _MOST_LEVELS:
+        return words("tables.definitions.many", count=total)
+    names = [
+        f"{each.value:g} = {each.name}" if each.value in variable.value_labels else each.name
+        for each in levels
+    ]
+    return words("tables.definitions.levels", levels=names)
