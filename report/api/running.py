@@ -2,6 +2,7 @@
 
 import datetime
 import os
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
@@ -55,7 +56,10 @@ class Run:
     @cached_property
     def _document(self) -> Document:
         with damage_reported(self._findings.spec):
-            return compose(self._findings)
+            document = compose(self._findings)
+        for note in self._findings.omitted_notes:
+            warnings.warn(f"Not in the document: {note}", stacklevel=4)
+        return document
 
     def save(self, path: str | os.PathLike[str]) -> Path:
         """Write the report in the format of the path's extension, or the results as `.json`."""

@@ -75,7 +75,7 @@ def _build(
     if built is None:
         spec = read_spec(request)
         named = [spec.dataset.folder / name for name in (spec.dataset.path, spec.dataset.database) if name]
-        watched.files |= {*named, *spec.extended, *filter(None, (spec.css, spec.logo))}
+        watched.files |= {*named, *spec.extended, *spec.settings.files, *filter(None, (spec.css, spec.logo))}
         if spec.for_each:
             batch = run_for_each(request, workers, progress)
             watched.files |= {path for entry in batch.entries for path in entry.sources}

@@ -104,6 +104,8 @@ def _print_built(built: Built, *, quiet: bool) -> None:
         heading = "Nothing has changed, so these are current:" if built.skipped else "Wrote:"
         tell("\n  ".join([heading, *map(str, built.files)]))
     tell_kept(built.kept)
+    for note in built.results.omitted_notes:
+        tell(f"Not in the document: {note}", is_bad=True)
     for trouble in filter(None, [*failed_expectations(built.results), built.failure]):
         tell(trouble, is_bad=True)
 
@@ -128,11 +130,10 @@ def _check(arguments: argparse.Namespace) -> int:
 
     from report.cli.summary import tell_plugins
     from report.pipeline.check import check
-    from report.records.document import Document
-    from report.render.outline import arrange
+    from report.render.renderer import check_document
 
     try:
-        check(spec, registry, lambda prose: arrange(Document("", [prose], folder=spec.path.parent)))
+        check(spec, registry, check_document)
     finally:
         tell_plugins(plugin.path for plugin in registry.used)
     print(f"{spec.path}: no problems found")

@@ -56,9 +56,8 @@ def analyse(
         if not with_document:
             save_files(findings)
     dated = bool(registry.used) or RUN_DATE in repr(replace(spec, params={}))
-    return Analysis(
-        findings.results, document, _origins(findings.data, findings.models), dated, findings.files
-    )
+    results = replace(findings.results, omitted_notes=tuple(findings.omitted_notes))
+    return Analysis(results, document, _origins(findings.data, findings.models), dated, findings.files)
 
 
 def find(

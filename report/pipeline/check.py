@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from report.data.dataset import Dataset
-from report.errors import ReportError
+from report.errors import Location, ReportError
 from report.language.nodes import names_in
 from report.language.parser import parse
 from report.modeling.points import new_row
@@ -24,10 +24,10 @@ from report.pipeline.transforms import apply
 from report.plugin.bound import Bound
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
-from report.records.document import Prose
+from report.records.document import Document, Element, Prose, SpecText, Table
 from report.spec.model import ModelSpec, Spec, Step
 from report.spec.validation import Faults
-from report.text.markdown import substitute
+from report.text.markdown import substitute, title_text
 from report.text.phrases import Markdown
 
 
@@ -48,8 +48,10 @@ class CheckedSpec:
     stray_labels: tuple[str, ...]
 
 
-def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object] = lambda _: None) -> None:
-    """`check_prose` is the renderer's, and raises for mathematics or an image that it cannot show."""
+def check(
+    spec: Spec, registry: Registry, check_document: Callable[[Document], object] = lambda _: None
+) -> None:
+    """`check_document` is the renderer's, and raises for text that it cannot set."""
     faults = Faults()
     with faults.noted(), damage_reported(spec):
         if spec.for_each:
@@ -57,13 +59,45 @@ def check(spec: Spec, registry: Registry, check_prose: Callable[[Prose], object]
             check_spec(first.spec, registry, first.data)
         else:
             check_spec(spec, registry)
+    with faults.noted():
+        check_document(_written(spec, registry, faults))
+    if faults:
+        raise faults.together()
+
+
+def _written(spec: Spec, registry: Registry, faults: Faults) -> Document:
+    """The spec's own words, with 0 for each live value and an empty table for each output."""
+
+    def prose(text: str, location: Location | None) -> Prose:
+        return Prose(Markdown(substitute(text, lambda _: "0", lambda _: "0")), location)
+
+    def title(text: str, location: Location | None) -> str:
+        return SpecText.at(title_text(text, lambda _: "0", lambda _: "0"), location)
+
+    elements: list[Element] = []
+    ids: set[str] = set()
     for step in spec.outputs or ():
         with faults.noted(step.location):
             bound = registry.bind("output", step, spec.path.parent)
-            for markdown in texts_in(options_in_role(bound, Role.MARKDOWN)):
-                check_prose(Prose(Markdown(substitute(markdown, lambda _: "0", lambda _: "0"))))
-    if faults:
-        raise faults.together()
+            heading, caption = (
+                title(text, step.location) for text in (bound.title or step.name, bound.caption)
+            )
+            # Outputs under different conditions may share an id.
+            elements.append(Table([], [], heading, [caption], id="" if bound.id in ids else bound.id))
+            ids.add(bound.id)
+            elements += (
+                prose(text, step.location) for text in texts_in(options_in_role(bound, Role.MARKDOWN))
+            )
+    return Document(
+        title(spec.title, spec.tree.at("title")),
+        elements,
+        spec.language,
+        subtitle=title(spec.subtitle, spec.tree.at("subtitle")),
+        author=title(spec.author, spec.tree.at("author")),
+        folder=spec.path.parent,
+        abstract=prose(spec.abstract, spec.tree.at("abstract")),
+        settings=spec.settings,
+    )
 
 
 def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) -> CheckedSpec:
@@ -89,6 +123,8 @@ def check_spec(spec: Spec, registry: Registry, source: Dataset | None = None) ->
         name for step in spec.outputs or () for name in _output(step, data, models, spec, registry, faults)
     ]
     check_defaults(spec, registry, faults)
+    with faults.noted(spec.tree.at("abstract")):
+        substitute(spec.abstract, lambda each: _live(each, spec), lambda each: _live(each, spec))
     for expected in spec.expect if data else ():
         with faults.noted(expected.location):
             _live(expected.text, spec, data)

@@ -21,7 +21,7 @@ from report.records.formatting import format_number, tex_number, tex_text
 from report.records.results import ModelResults, Results, Scalar, TestOutcome
 from report.spec.model import Param as ParamValue
 from report.spec.model import Written
-from report.text.markdown import substitute
+from report.text.markdown import substitute, title_text
 from report.text.phrases import escape_markdown
 
 _FIELDS = {"coef": "estimate", "se": "std_error", "t": "statistic", "p": "p_value"}
@@ -58,6 +58,10 @@ class LiveValues(Scope):
     def in_text(self, text: str) -> str:
         """Plain text, such as a title, with its `{{ }}` filled in."""
         return substitute(text, self._plain, self._plain) if "{{" in text else text
+
+    def in_title(self, text: str) -> str:
+        """As `in_text`, but it is `Markdown` if it holds mathematics or refers to something."""
+        return title_text(text, self._plain, self._tex)
 
     def in_markdown(self, markdown: str) -> str:
         return substitute(markdown, lambda expression: escape_markdown(self._plain(expression)), self._tex)

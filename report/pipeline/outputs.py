@@ -21,7 +21,7 @@ from report.plugin.bound import Bound
 from report.plugin.marks import Kind
 from report.plugin.registry import Registry
 from report.records.alerts import failure_of
-from report.records.document import Callout, Captioned, Document, Element, Heading, Prose
+from report.records.document import Callout, Captioned, Document, Element, Formula, Heading, Prose, SpecText
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
 from report.text.phrases import Markdown, Words, escape_markdown
@@ -32,7 +32,10 @@ _FILE_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)\.)\w[\w .()-]{0,70}\.
 
 @dataclass(frozen=True)
 class Findings:
-    """Everything that an output can draw on. `files` are those that outputs have saved."""
+    """Everything that an output can draw on. `files` are those that outputs have saved.
+
+    `omitted_notes` are those that the document would have closed with, but for `appendix: false`.
+    """
 
     spec: Spec
     registry: Registry
@@ -45,6 +48,7 @@ class Findings:
     live: LiveValues
     files: dict[str, bytes] = field(default_factory=dict)
     earlier: Sequence[Results] = ()
+    omitted_notes: list[str] = field(default_factory=list)
 
     def save_file(self, name: str, content: bytes) -> None:
         """The file is written with the report's own, or not at all."""
@@ -80,7 +84,27 @@ def compose(findings: Findings) -> Document:
         body = [element for section in sections for element in _section(section, findings)]
     else:
         body = [element for step in findings.spec.outputs for element in elements_of(step, findings)]
-    return document_of([*_failures(findings), *body, *_missing_notes(body, findings)], findings)
+    notes, spec = _missing_notes(body, findings), findings.spec
+    if not spec.settings.appendix:
+        callouts = [note.text for note in notes if isinstance(note, Callout)]
+        lost = (
+            list(_lost_rows(findings)) if any(isinstance(note, Captioned | Prose) for note in notes) else []
+        )
+        findings.omitted_notes[:], notes = dict.fromkeys([*callouts, *lost]), []
+    with located(where := spec.tree.at("abstract")):
+        abstract = Prose(findings.live.in_markdown(spec.abstract), where) if spec.abstract else None
+    document = document_of([*_failures(findings), *body, *notes], findings)
+    return replace(
+        document,
+        abstract=abstract,
+        keywords=spec.keywords,
+        colophon=document.colophon if spec.settings.footer else "",
+        **{
+            key: SpecText.at(findings.live.in_title(text), spec.tree.at(key))
+            for key in ("title", "subtitle", "author")
+            if (text := getattr(spec, key))
+        },  # type: ignore[arg-type]
+    )
 
 
 def save_files(findings: Findings) -> None:
@@ -104,6 +128,7 @@ def document_of(elements: Sequence[Element], findings: Findings) -> Document:
         paper=spec.paper,
         css=spec.css,
         logo=spec.logo,
+        settings=spec.settings,
         folder=spec.path.parent,
         colophon=words(
             "report.colophon",
@@ -180,19 +205,24 @@ def _elements(
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     if len(findings.models) > 1 and (only := _only_model(options)):
         elements = [_captioned_with(only, each, findings.words) for each in elements]
-    title, caption = findings.live.in_text(bound.title), findings.live.in_text(bound.caption)
+    title, caption = map(findings.live.in_title, (bound.title, bound.caption))
     identifier = bound.id
     if several and subject:
-        title = title and findings.words("model.group", label=title, group=subject.variant or subject.label)
+        say = findings.words.markdown if isinstance(title, Markdown) else findings.words
+        title = title and say("model.group", label=title, group=subject.variant or subject.label)
         identifier = identifier and f"{identifier}-{subject.variant or subject.name}"
+    title, caption = (SpecText.at(text, bound.location) for text in (title, caption))
     if elements and isinstance(first := elements[0], Captioned):
         notes = [caption, *first.notes] if caption else first.notes
         return [
             replace(first, title=title or first.title, notes=notes, id=identifier or first.id),
             *elements[1:],
         ]
-    heading = [Heading(title, 2)] if title else []
-    return [*heading, *elements, *([Prose(escape_markdown(caption))] if caption else [])]
+    if identifier and (formulas := [each for each in elements if isinstance(each, Formula)]):
+        elements = [replace(formulas[0], id=identifier) if each is formulas[0] else each for each in elements]
+        identifier = ""
+    heading = [Heading(title, 2, identifier)] if title else []
+    return [*heading, *elements, *([Prose(escape_markdown(caption), bound.location)] if caption else [])]
 
 
 def _warnings(findings: Findings) -> set[str]:
@@ -220,6 +250,21 @@ def _failures(findings: Findings) -> Iterator[Element]:
     for expectation in findings.results.expectations:
         if not expectation.holds:
             yield Callout(findings.words.text(failure_of(expectation)), "failure")
+
+
+def _lost_rows(findings: Findings) -> Iterator[str]:
+    """What the table of the sample says, in sentences."""
+    words = findings.words
+    yield from findings.results.notes
+    labels: dict[str, list[str]] = {}
+    for model in findings.results.models.values():
+        for lost in model.lost_rows:
+            labels.setdefault(words("report.lost", count=lost.rows, reason=lost.reason), []).append(
+                model.label
+            )
+    for sentence, names in labels.items():
+        if sentence not in findings.results.notes:
+            yield words("model.group", label=names, group=sentence)
 
 
 def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]:

@@ -6,11 +6,12 @@ A plain `str` is always literal text. Only a `Markdown` string is read as markup
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from report.errors import Location
+from report.records.settings import DocumentSettings
 from report.text.phrases import Language, Markdown
 
 if TYPE_CHECKING:
@@ -30,6 +31,20 @@ class WhereFound(str):
     """A name from the report-wide defaults. A table that lacks it passes it over."""
 
     __slots__ = ()
+
+
+class SpecText(Markdown):
+    """A title or caption with mathematics or references in it. `location` is the line to blame for those."""
+
+    location: Location | None = None
+
+    @staticmethod
+    def at(text: str, location: Location | None) -> str:
+        """Plain text stays as it is."""
+        if isinstance(text, Markdown):
+            text = SpecText(text)
+            text.location = location
+        return text
 
 
 @dataclass(frozen=True)
@@ -150,6 +165,7 @@ class Heading:
 
     text: str
     level: int = 1
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -165,9 +181,10 @@ class Prose:
 
 @dataclass(frozen=True)
 class Formula:
-    """Displayed mathematics, in TeX."""
+    """Displayed mathematics, in TeX. With an `id`, it is numbered."""
 
     tex: str
+    id: str = ""
 
 
 @dataclass(frozen=True)
@@ -199,3 +216,6 @@ class Document:
     logo: Path | None = None
     folder: Path = Path()
     colophon: str = ""
+    abstract: Prose | None = None
+    keywords: Sequence[str] = ()
+    settings: DocumentSettings = field(default_factory=DocumentSettings)

@@ -166,6 +166,7 @@ class Results:
 
     `estimates` and `tests` are those across models, and `joint_notes` say how their errors were found.
     A scheduled run has its `summary`, as paragraphs of plain text.
+    `omitted_notes` are those that `appendix: false` kept out of the document.
     """
 
     title: str
@@ -180,6 +181,7 @@ class Results:
     tests: tuple[TestOutcome, ...] = ()
     joint_notes: tuple[str, ...] = ()
     summary: tuple[str, ...] = ()
+    omitted_notes: tuple[str, ...] = ()
 
     @property
     def expectations_hold(self) -> bool:

@@ -1,4 +1,4 @@
-"""The only files that rendering reads: the style sheet and the images that the spec names."""
+"""The only files that rendering reads: those that the spec names, such as a style sheet and images."""
 
 import base64
 import io
@@ -58,12 +58,12 @@ class Assets:
         return self.image(self._folder / name)
 
     def image(self, path: Path) -> ImageFile:
-        return image_file(self._read(path, "image"), f"the image `{path}`")
+        return image_file(self.read(path, "image"), f"the image `{path}`")
 
     def style_sheet(self, path: Path) -> str:
         import tinycss2
 
-        rules, _ = tinycss2.parse_stylesheet_bytes(self._read(path, "style sheet"))
+        rules, _ = tinycss2.parse_stylesheet_bytes(self.read(path, "style sheet"))
         for rule in rules:
             if rule.type == "error":
                 where = Location(str(path), rule.source_line)
@@ -74,7 +74,7 @@ class Assets:
         # `\/` is a slash to CSS, and cannot end the <style> element.
         return str(tinycss2.serialize(rules)).replace("</", r"<\/")
 
-    def _read(self, path: Path, what: str) -> bytes:
+    def read(self, path: Path, what: str) -> bytes:
         if path not in self._contents:
             if not path.is_file():
                 raise ReportError(

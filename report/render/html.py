@@ -1,16 +1,20 @@
 """The report as one HTML file that needs nothing else, for the screen or for the PDF's typesetter."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from html import escape
 from pathlib import Path
 
+from markdown_it.token import Token
+
 from report.records.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, ImageFile
 from report.render.html_table import foot_html, table_html
 from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
+from report.render.items import Bibliography, readable, without_links
 from report.render.outline import (
     Inline,
     NumberedFigure,
@@ -22,11 +26,11 @@ from report.render.outline import (
     callout_tokens,
     inline,
     notes_inline,
-    plain,
 )
 from report.render.table_layout import FONT_POINTS, lay_out_table, panels
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
+_QUOTATION_MARK = re.compile(r"<svg.*?</svg>|<[^>]*>|([“”])", re.DOTALL)
 _HEAD_AND_FOOT = 60
 _NARROW_TABLE = 0.5
 #: Tables do not float, so a longer one may break rather than leave much of a page empty.
@@ -44,7 +48,8 @@ def print_page(outline: Outline, drawings: Mapping[str, str], squeeze: Mapping[s
 
 def blocks_page(outline: Outline, drawings: Mapping[str, str]) -> str:
     """The blocks alone. Charts are images, since the ids inside two drawings on one page could clash."""
-    return "\n".join(map(_HtmlPage(outline, drawings, paged=False, as_images=True).block, outline.blocks))
+    own = _HtmlPage(outline, drawings, paged=False, as_images=True)
+    return "\n".join(map(own.block, outline.blocks)) + own.footnotes()
 
 
 def page_around(outline: Outline, drawings: Mapping[str, str], table: str, styles: str) -> str:
@@ -72,20 +77,23 @@ class _HtmlPage:
     def html(self, blocks: Sequence[str] = ()) -> str:
         """`blocks` take the place of the outline's."""
         document = self.outline.document
-        author = f'<meta name="author" content="{escape(document.author)}">' if document.author else ""
+        names = escape(readable(inline(document.author)))
+        author = f'<meta name="author" content="{names}">' if names else ""
+        if document.keywords:
+            author += f'<meta name="keywords" content="{escape(", ".join(document.keywords))}">'
         colophon = f"<footer>{self._text(document.colophon)}</footer>" if document.colophon else ""
         return "\n".join(
             [
                 f'<!doctype html>\n<html lang="{document.language}"><head><meta charset="utf-8">',
                 f'<meta http-equiv="Content-Security-Policy" content="{_POLICY}">',
                 '<meta name="viewport" content="width=device-width, initial-scale=1">',
-                f"<title>{escape(plain(inline(document.title)))}</title>{author}",
+                f"<title>{escape(readable(inline(document.title)))}</title>{author}",
                 f'<link rel="icon" href="data:,"><style>\n{self._styles()}</style></head><body>',
                 self._title_block(),
-                self._contents(),
+                self._abstract() + self._contents(),
                 "<main>",
                 *(blocks or map(self.block, self.outline.blocks)),
-                f"</main>{colophon}</body></html>\n",
+                f"{self.footnotes()}</main>{colophon}</body></html>\n",
             ]
         )
 
@@ -96,10 +104,42 @@ class _HtmlPage:
         if not self.paged:
             paper = f"@media screen {{\n{style_sheet('screen')}}}\n@media print {{\n{paper}}}\n"
         own = self.outline.assets.style_sheet(document.css) if document.css else ""
-        return style_sheet("base") + paper + self.more_styles + own
+        style = document.settings.style
+        look = style_sheet("manuscript") + style_sheet(style) if document.settings.is_manuscript else ""
+        return style_sheet("base") + paper + look + self.more_styles + own
 
     def _text(self, text: str | Inline) -> str:
-        return inline_html(text, self.outline.assets)
+        return inline_html(text, self.outline.assets, paged=self.paged)
+
+    def _passage(self, tokens: Sequence[Token]) -> str:
+        html, document = blocks_html(tokens, self.outline.assets, paged=self.paged), self.outline.document
+        if document.language == "en" or not document.settings.is_manuscript:
+            return html
+        return _QUOTATION_MARK.sub(lambda f: f'<span class="wide">{f[1]}</span>' if f[1] else f[0], html)
+
+    def _heading(self, tag: str, title: Inline, number: str, attributes: str = "") -> str:
+        """A drawn formula has no text, and a footnote has too much, for a running head or a bookmark."""
+        if any(token.tag == "math" or token.type == "footnote" for token in title):
+            attributes += f' data-text="{escape(f"{number} {readable(title)}".strip())}"'
+        return f"<{tag}{attributes}>{_number(number)}{self._text(title)}</{tag}>"
+
+    def _abstract(self) -> str:
+        outline = self.outline
+        text = self._passage(outline.abstract)
+        text = text and f'<p class="abstract-title">{outline.words("document.abstract")}</p>{text}'
+        if outline.keywords:
+            text += f'<p class="keywords">{self._text(outline.keywords)}</p>'
+        return text and f'<section class="abstract">{text}</section>'
+
+    def footnotes(self) -> str:
+        """A screen has no pages, so there they follow the text."""
+        notes = "".join(
+            f'<p id="note:{note.meta["id"]}">'
+            f'<sup><a href="#call:{note.meta["id"]}">{note.meta["mark"]}</a></sup> '
+            f"{self._text(note.children or [])}</p>"
+            for note in (() if self.paged else self.outline.footnotes)
+        )
+        return notes and f'<section class="footnotes" role="doc-endnotes">{notes}</section>'
 
     def _title_block(self) -> str:
         document = self.outline.document
@@ -108,15 +148,15 @@ class _HtmlPage:
         return (
             "<header>"
             + (f'<img class="logo" src="{logo.address}" alt="">' if logo else "")
-            + f"<h1>{self._text(document.title)}</h1>"
+            + self._heading("h1", inline(document.title), self.outline.chapter_label)
             + "".join(f'<p class="{name}">{self._text(text)}</p>' for name, text in lines.items() if text)
             + "</header>"
         )
 
     def _contents(self) -> str:
         links = "\n".join(
-            f'<a class="level-{section.level}" href="#{section.anchor}">{_number(section)}'
-            f"{self._text([token for token in section.title if token.tag != 'a'])}</a>"
+            f'<a class="level-{section.level}" href="#{section.anchor}">{_number(section.number)}'
+            f"{self._text(without_links(section.title))}</a>"
             for section in self.outline.contents
         )
         return f"<nav><p>{self.outline.words('document.contents')}</p>\n{links}</nav>" if links else ""
@@ -125,9 +165,9 @@ class _HtmlPage:
         match block:
             case NumberedHeading():
                 tag = f"h{min(block.level + 1, 6)}"
-                return f'<{tag} id="{block.anchor}">{_number(block)}{self._text(block.title)}</{tag}>'
+                return self._heading(tag, block.title, block.number, f' id="{block.anchor}"')
             case Passage():
-                return blocks_html(block.tokens, self.outline.assets)
+                return self._passage(block.tokens)
             case Formula():
                 return formula(block.tex)
             case Callout():
@@ -137,6 +177,13 @@ class _HtmlPage:
                 return self._table(block)
             case NumberedFigure():
                 return self._figure(block)
+            case Bibliography():
+                works = "\n".join(
+                    f'<p id="{work.anchor}">{work.label and f"<span>{work.label}</span> "}'
+                    f"{self._text(work.text)}</p>"
+                    for work in block.works
+                )
+                return f'<section class="bibliography" role="doc-bibliography">{works}</section>'
 
     def _caption(self, label: str, title: str) -> str:
         return f"<figcaption><b>{label}</b> {self._text(title)}</figcaption>" if label else ""
@@ -176,15 +223,15 @@ class _HtmlPage:
         else:
             picture = charts.with_ids(self.drawings[block.anchor], f"{block.anchor}.clip")
             picture = picture.replace("<svg", f'<svg role="img" aria-label="{alternative}"', 1)
-        return (
-            f'<figure class="chart" id="{block.anchor}">{self._caption(block.label, block.figure.title)}'
-            f"{picture}{self._notes(notes_inline(block.figure.notes, self.outline.words))}</figure>"
-        )
+        caption = self._caption(block.label, block.figure.title)
+        body = picture + caption if self.outline.document.settings.is_manuscript else caption + picture
+        notes = self._notes(notes_inline(block.figure.notes, self.outline.words))
+        return f'<figure class="chart" id="{block.anchor}">{body}{notes}</figure>'
 
 
 def _chart_file(svg: str) -> ImageFile:
     return ImageFile(charts.as_file(svg).encode(), SVG, charts.size(svg))
 
 
-def _number(section: NumberedHeading) -> str:
-    return f'<span class="section-number">{section.number}</span> ' if section.number else ""
+def _number(number: str) -> str:
+    return number and f'<span class="section-number">{number}</span> '

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from markdown_it.utils import EnvType, OptionsDict
 
 from report.render.assets import Assets
-from report.render.outline import inline, plain
+from report.render.items import inline, plain
 from report.text import markdown
 from report.text.phrases import Markdown
 
@@ -22,17 +22,45 @@ _SERIF = "Noto Serif CJK SC,Source Han Serif SC,Songti SC,SimSun,serif"
 class HtmlText(RendererHTML):
     """markdown-it calls the method that is named after each token's type."""
 
-    def __init__(self, assets: Assets) -> None:
+    def __init__(self, assets: Assets, *, paged: bool) -> None:
         super().__init__()
-        self._assets = assets
+        self._assets, self._paged = assets, paged
 
     def math_inline(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         return maths(tokens[idx].content, display=False)
 
     def math_display(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
-        return formula(tokens[idx].content)
+        token = tokens[idx]
+        if "anchor" not in token.meta:
+            return formula(token.content)
+        number = f'<span class="equation-number">{token.meta["label"]}</span>'
+        return f'<span class="equation" id="{token.meta["anchor"]}">{formula(token.content)}{number}</span>'
 
     math_block = math_display
+
+    def reference(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        text, target = escape(tokens[idx].content), tokens[idx].meta.get("target")
+        return f'<a class="reference" href="#{target.anchor}">{text}</a>' if target else text
+
+    def citation(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return escape(tokens[idx].content)
+
+    def cite_open(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return f'<a class="citation" href="#{tokens[idx].meta["anchor"]}">'
+
+    def cite_close(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        return "</a>"
+
+    def footnote(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
+        """On paper the note stands here, and the style sheet floats it to the foot of the page."""
+        note = tokens[idx]
+        if not note.meta:
+            return escape(note.content)
+        number, mark = note.meta["id"], note.meta["mark"]
+        if self._paged:
+            text = self.renderInline(note.children or [], options, env)
+            return f'<sup>{mark}</sup><span class="footnote"><sup>{mark}</sup> {text}</span>'
+        return f'<sup><a id="call:{number}" href="#note:{number}" role="doc-noteref">{mark}</a></sup>'
 
     def image(self, tokens: Sequence[Token], idx: int, options: OptionsDict, env: EnvType) -> str:
         picture = self._assets.linked_image(str(tokens[idx].attrs["src"]))
@@ -49,15 +77,15 @@ class HtmlText(RendererHTML):
         return "</table></div>"
 
 
-def blocks_html(tokens: Sequence[Token], assets: Assets) -> str:
-    return HtmlText(assets).render(tokens, markdown.parser().options, {})
+def blocks_html(tokens: Sequence[Token], assets: Assets, *, paged: bool = False) -> str:
+    return HtmlText(assets, paged=paged).render(tokens, markdown.parser().options, {})
 
 
-def inline_html(text: str | Sequence[Token], assets: Assets) -> str:
+def inline_html(text: str | Sequence[Token], assets: Assets, *, paged: bool = False) -> str:
     if isinstance(text, str) and not isinstance(text, Markdown):
         return escape(text)
     tokens = inline(text) if isinstance(text, str) else text
-    return HtmlText(assets).renderInline(tokens, markdown.parser().options, {})
+    return HtmlText(assets, paged=paged).renderInline(tokens, markdown.parser().options, {})
 
 
 def with_shared_glyphs(html: str) -> str:

@@ -9,8 +9,10 @@ from markdown_it.token import Token
 from report.records.document import Callout, Formula
 from report.render import page
 from report.render.assets import SVG, ImageFile
+from report.render.items import Bibliography, readable, without_links
+from report.render.latex_styles import font_lines, style_lines
 from report.render.latex_table import table_latex
-from report.render.latex_text import escaped, formula, inline_latex
+from report.render.latex_text import displayed, escaped, formula, inline_latex
 from report.render.outline import (
     Inline,
     NumberedFigure,
@@ -20,25 +22,22 @@ from report.render.outline import (
     OutlineItem,
     Passage,
     callout_tokens,
+    inline,
     notes_inline,
     with_tables,
 )
 from report.render.pictures import as_pdf, as_png, chart_image
-from report.text.markdown import CJK
 
 _PACKAGES = r"""\usepackage{amsmath,amssymb,fontspec,array,booktabs,longtable,graphicx}
 \usepackage[normalem]{ulem}
 \usepackage[font=small,labelfont=bf,labelsep=quad,singlelinecheck=false,position=top]{caption}
-\usepackage{adjustbox,fancyhdr,float,parskip}
-\usepackage[hidelinks]{hyperref}
+\usepackage{adjustbox,fancyhdr,float}
 \tracinglostchars=3 % A character that the font lacks is an error, not a gap.
 \emergencystretch=3em
 \setcounter{secnumdepth}{2}\setcounter{tocdepth}{2}
 \providecommand\lt{<}\providecommand\gt{>}\providecommand\plim{\operatorname*{plim}}
 \providecommand\argmin{\operatorname*{arg\,min}}\providecommand\argmax{\operatorname*{arg\,max}}"""
 _SECTIONS = ("section", "subsection", "subsubsection", "paragraph")
-_CHINESE_FONTS = {"SC": ("Songti SC", "SimSun"), "TC": ("Songti TC", "PMingLiU")}
-_BEYOND_LATIN = re.compile("[\u0250-\u1dff]")
 #: A file that the article reads. In a user's text the closing brace would have a backslash before it.
 _PART = re.compile(r"(?<=\{)(?:tables|figures)/[^{}\\]+(?=\})")
 _BLOCKS = {
@@ -87,7 +86,8 @@ class _Article:
 
     def source(self) -> str:
         document = self._document
-        body = [r"\begin{document}", r"\maketitle", r"\tableofcontents" * bool(self._outline.contents)]
+        body = [r"\begin{document}", r"\maketitle", *self._abstract()]
+        body.append(r"\tableofcontents" * bool(self._outline.contents))
         body += map(self._block, self._outline.blocks)
         if document.colophon:
             body.append(rf"\par\bigskip\hrule\smallskip{{\footnotesize {self._text(document.colophon)}\par}}")
@@ -95,31 +95,37 @@ class _Article:
         tables = "".join(content.decode() for name, content in self.files.items() if name.endswith(".tex"))
         opening = [
             "% Compile with xelatex, twice.",
-            r"\documentclass[11pt]{article}",
+            rf"\documentclass[{12 if document.settings.style == 'thesis' else 11}pt]{{article}}",
             rf"\usepackage[{document.paper.lower()}paper,margin={page.MARGIN:g}bp,headheight=14pt]{{geometry}}",
             _PACKAGES,
+            *style_lines(self._outline),
+            r"\usepackage[hidelinks]{hyperref}",
         ]
-        return "\n".join([*opening, *self._fonts(matter + tables), matter])
+        # A blank line would end the paragraph, and so leave a gap above the equation.
+        matter = re.sub(r"\n\n+(?=\\begin\{equation\})|(?<=\\end\{equation\})\n\n+", "\n", matter)
+        return "\n".join([*opening, *font_lines(self._outline, matter + tables), matter])
 
-    def _fonts(self, text: str) -> list[str]:
-        lines = [r"\IfFontExistsTF{Noto Serif}{\setmainfont{Noto Serif}}{}"] * bool(
-            _BEYOND_LATIN.search(text)
-        )
-        if CJK.search(text):
-            region = "TC" if self._document.language == "zh-Hant" else "SC"
-            choice = ""
-            for font in reversed((f"Noto Serif CJK {region}", *_CHINESE_FONTS[region])):
-                use = rf"\setCJKmainfont{{{font}}}\setCJKmonofont{{{font}}}"
-                choice = rf"\IfFontExistsTF{{{font}}}{{{use}}}{{{choice}}}"
-            lines += [r"\usepackage[CJKmath]{xeCJK}", choice]
-            # xeCJK takes curly quotation marks and dashes for Chinese ones, and spaces them so.
-            latin = r'\xeCJKDeclareCharClass{Default}{"2013,"2014,"2018,"2019,"201C,"201D,"2026,"00B7}'
-            lines += [latin] * (self._document.language == "en")
-        return lines + [r"\linespread{1.25}"] * (self._document.language != "en")
+    def _abstract(self) -> list[str]:
+        outline = self._outline
+        keywords = [rf"\smallskip\noindent {self._text(outline.keywords)}\par"] if outline.keywords else []
+        if not outline.abstract:
+            return keywords
+        text = self._passage(outline.abstract)
+        if self._document.settings.style == "thesis":
+            title = rf"\centerline{{\large\headingfont {outline.words('document.abstract')}}}"
+            return [title, "", text, *keywords]
+        name = rf"\renewcommand\abstractname{{{outline.words('document.abstract')}}}"
+        return [name, r"\begin{abstract}", r"\noindent " + text, *keywords, r"\end{abstract}"]
 
     def _front_matter(self) -> list[str]:
         document, words = self._document, self._outline.words
-        title = self._text(document.title)
+        chapter = self._outline.chapter_label and rf"{self._outline.chapter_label}\quad "
+        title = chapter + self._text(document.title)
+        head = rf"{{\footnotesize {chapter}{self._text(without_links(inline(document.title)))}}}"
+        style, is_manuscript = document.settings.style, document.settings.is_manuscript
+        title = rf"{{\Large\headingfont {title}}}" if is_manuscript else rf"\textbf{{{title}}}"
+        # LaTeX leaves room for an author and a date even if there are none.
+        gap = r"\vspace{-4em}" * (is_manuscript and not document.author and not document.date)
         logo = document.logo and self._picture_file(self._outline.assets.image(document.logo), "image--logo")
         above = rf"\includegraphics[height=4em,width=16em,keepaspectratio]{{{logo}}}\\[1em]" if logo else ""
         below = rf"\\[0.5em]\large {self._text(document.subtitle)}" if document.subtitle else ""
@@ -127,10 +133,10 @@ class _Article:
             rf"\renewcommand\contentsname{{{words('document.contents')}}}",
             rf"\renewcommand\tablename{{{words('document.table', number='').strip()}}}",
             rf"\renewcommand\figurename{{{words('document.figure', number='').strip()}}}",
-            rf"\title{{{above}\textbf{{{title}}}{below}}}",
-            rf"\author{{{self._text(document.author)}}}\date{{{self._text(document.date)}}}",
-            r"\pagestyle{fancy}\fancyhead{}\renewcommand\headrulewidth{0pt}",
-            rf"\fancyhead[L]{{\footnotesize {title}}}",
+            rf"\title{{{above}{title}{below}}}",
+            rf"\author{{{self._text(document.author)}}}\date{{{self._text(document.date)}{gap}}}",
+            r"\pagestyle{fancy}\fancyhead{}" + r"\renewcommand\headrulewidth{0pt}" * (style != "thesis"),
+            rf"\fancyhead[{'C' if is_manuscript else 'L'}]{head}",
             r"\floatplacement{figure}{H}\floatplacement{table}{H}",
         ]
 
@@ -154,12 +160,27 @@ class _Article:
                 return f"\\input{{{name}}}\n"
             case NumberedFigure():
                 return self._figure(block)
+            case Bibliography():
+                return self._bibliography(block)
 
     def _section(self, section: NumberedHeading) -> str:
         command, title = _SECTIONS[min(section.level, len(_SECTIONS)) - 1], self._text(section.title)
+        listed = self._text(without_links(section.title))
+        if any(token.tag == "math" for token in section.title):
+            listed = rf"\texorpdfstring{{{listed}}}{{{escaped(readable(section.title))}}}"
         if section.number:
-            return rf"\{command}{{{title}}}"
-        return rf"\{command}*{{{title}}}\addcontentsline{{toc}}{{{command}}}{{{title}}}"
+            short, label = f"[{{{listed}}}]" * (listed != title), rf"\label{{sec:{section.anchor}}}"
+            return rf"\{command}{short}{{{title}}}" + label * bool(section.id)
+        return rf"\{command}*{{{title}}}\addcontentsline{{toc}}{{{command}}}{{{listed}}}"
+
+    def _bibliography(self, block: Bibliography) -> str:
+        is_numeric = bool(block.works[0].label)
+        shape = r"\leftmargin=2.5em \labelwidth=2em" if is_numeric else r"\leftmargin=2em \itemindent=-2em"
+        items = "".join(
+            rf"\item[{{{work.label}}}]\hypertarget{{{work.anchor}}}{{}}{self._text(work.text)}" + "\n"
+            for work in block.works
+        )
+        return f"\\begin{{list}}{{}}{{{shape} \\itemsep=0pt}}\\small\\raggedright\n{items}\\end{{list}}\n"
 
     def _passage(self, tokens: Sequence[Token]) -> str:
         pieces = []
@@ -169,7 +190,7 @@ class _Article:
             elif token.type == "inline":
                 pieces.append(self._text(token.children or ()))
             elif token.type == "math_block":
-                pieces.append(formula(token.content))
+                pieces.append(displayed(token))
             elif token.type == "ordered_list_open":
                 before = int(token.attrs.get("start", 1)) - 1
                 pieces.append(
@@ -191,10 +212,11 @@ class _Article:
         name = self._picture_file(image, block.anchor)
         width = page.picture_width(*image.size, self._document.paper)
         notes = self._text(notes_inline(block.figure.notes, self._outline.words))
+        caption = block.label and rf"\caption{{{self._text(block.figure.title)}}}\label{{fig:{block.anchor}}}"
+        picture = rf"\centerline{{\includegraphics[width={width:.0f}bp]{{{name}}}}}"
         lines = [
             r"\begin{figure}",
-            block.label and rf"\caption{{{self._text(block.figure.title)}}}\label{{fig:{block.anchor}}}",
-            rf"\centerline{{\includegraphics[width={width:.0f}bp]{{{name}}}}}",
+            *([picture, caption] if self._document.settings.is_manuscript else [caption, picture]),
             notes and rf"\smallskip{{\footnotesize {notes}\par}}",
             "\\end{figure}\n",
         ]

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from report.records.formatting import RAISED, TEX_ESCAPES
+from report.render.items import Inline, inline
 from report.render.mathml import checked
-from report.render.outline import Inline, inline
 
 _GREEK = {
     letter: "\\" + unicodedata.name(letter).split()[-1].replace("LAMDA", "LAMBDA").lower()
@@ -38,9 +38,12 @@ _MARKUP = {
     "strong_open": r"\textbf{",
     "em_open": r"\emph{",
     "s_open": r"\sout{",
+    "sup_open": r"\textsuperscript{",
     "softbreak": "\n",
     "hardbreak": r"\leavevmode\newline ",
-} | dict.fromkeys(("strong_close", "em_close", "s_close", "link_close"), "}")
+} | dict.fromkeys(("strong_close", "em_close", "s_close", "sup_close", "link_close", "cite_close"), "}")
+_LABELS = {"table": "tab:", "figure": "fig:", "section": "sec:", "equation": ""}
+_SHORT_FORMULA = 60  # Characters of TeX that cannot fill a line.
 
 
 def escaped(text: str) -> str:
@@ -60,12 +63,37 @@ def formula(tex: str) -> str:
     return f"\\begin{{center}}\n{maths}\n\\end{{center}}\n"
 
 
+def displayed(token: Token) -> str:
+    """A formula of the text. One with a number shrinks, if need be, to leave room for it."""
+    if "anchor" not in token.meta:
+        return formula(token.content)
+    maths = _with_symbols(checked(token.content))
+    if len(maths) > _SHORT_FORMULA:
+        maths = rf"\adjustbox{{max width=0.88\linewidth}}{{$\displaystyle {maths}$}}"
+    return f"\\begin{{equation}}\\label{{{token.meta['anchor']}}}\n{maths}\n\\end{{equation}}\n"
+
+
+def _reference(token: Token) -> str:
+    target = token.meta.get("target")
+    if not target or not target.number:
+        return escaped(token.content)
+    before, after = (escaped(token.meta[side]).replace(" ", "~") for side in ("before", "after"))
+    return rf"{before}\ref{{{_LABELS[target.kind]}{target.anchor}}}{after}"
+
+
 def _token(token: Token, image: Callable[[str], str]) -> str:
     match token.type:
         case "math_inline":
             return rf"\({_with_symbols(checked(token.content))}\)"
         case "math_display":
-            return formula(token.content)
+            return displayed(token)
+        case "reference":
+            return _reference(token)
+        case "cite_open":
+            return rf"\hyperlink{{{token.meta['anchor']}}}{{"
+        case "footnote" if token.meta:
+            command = "footnote" if token.meta["is_counted"] else "thanks"
+            return rf"\{command}{{{inline_latex(token.children or [], image)}}}"
         case "code_inline":
             return rf"\texttt{{{escaped(token.content)}}}"
         case "image":

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass, replace
-from typing import Any, TypeAlias
+from typing import Any
 
 from markdown_it.token import Token
 
-from report.errors import located
+from report.errors import Problems, ReportError
 from report.records.document import (
     Callout,
     Chart,
@@ -21,71 +21,39 @@ from report.records.document import (
     Table,
 )
 from report.records.formatting import format_cell
-from report.render.assets import Assets, ImageFile, image_file
+from report.render.assets import Assets, image_file
+from report.render.items import Bibliography
+from report.render.items import Inline as Inline
+from report.render.items import NumberedFigure as NumberedFigure
+from report.render.items import NumberedHeading as NumberedHeading
+from report.render.items import NumberedTable as NumberedTable
+from report.render.items import OutlineItem as OutlineItem
+from report.render.items import Passage as Passage
+from report.render.items import inline as inline
+from report.render.items import plain as plain
+from report.render.linking import Linker
+from report.render.numbering import DEEPEST_NUMBERED, numbered, targets
+from report.render.prose import ParsedProse, parse_prose, split
+from report.render.prose import with_tables as with_tables
 from report.text import markdown
 from report.text.phrases import Markdown, Words
 
-Inline: TypeAlias = Sequence[Token]
-
-_DEEPEST_NUMBERED = 2
 _CONTENTS_FROM_SECTIONS, _CONTENTS_FROM_BLOCKS = 4, 16
-_OWN_NUMBER = re.compile(
-    r"\d{1,2}(\.\d{1,2})*(\.\s|[、．)]|\s)|[一二三四五六七八九十]+、|[（(][一二三四五六七八九十\d]+[）)]"
-)
-_PLAIN_NUMBER = re.compile(r"[-−]?(?:0|[1-9][0-9]*|[1-9][0-9]{0,2}(?:,[0-9]{3})+)(?:\.([0-9]+))?")
-_MOST_DIGITS = 12
+_OWN_CHAPTER = re.compile(r"第.{1,5}章|(?i:chapter)\s")
+_REFERENCES = re.compile(r"(?i)(\S{1,5}[\s、]\s*)?(references|bibliography|works cited|参考文献|參考文獻)")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
 @dataclass(frozen=True)
-class NumberedHeading:
-    """A heading. `level` starts at 1 and skips none; `number` is empty where there is none."""
-
-    title: Inline
-    level: int
-    number: str = ""
-    anchor: str = ""
-
-
-@dataclass(frozen=True)
-class Passage:
-    """Markdown blocks between headings."""
-
-    tokens: Sequence[Token]
-
-
-@dataclass(frozen=True)
-class NumberedTable:
-    """`label` is `Table 3`, or empty for a table without a title."""
-
-    table: Table
-    label: str
-    anchor: str
-
-
-@dataclass(frozen=True)
-class NumberedFigure:
-    """`image` is an `Image`'s checked content. A chart has none: it is drawn later."""
-
-    figure: Chart | Image
-    label: str
-    anchor: str
-    image: ImageFile | None = None
-
-    @property
-    def alternative_text(self) -> str:
-        return plain(inline(self.figure.description or self.figure.title))
-
-
-OutlineItem: TypeAlias = NumberedHeading | Passage | Formula | NumberedTable | NumberedFigure | Callout
-
-
-@dataclass(frozen=True)
 class Outline:
+    """`abstract` is Markdown blocks. `footnotes` are the tokens that stand in the text, in order."""
+
     document: Document
     blocks: Sequence[OutlineItem]
     words: Words
     assets: Assets
+    abstract: Sequence[Token] = ()
+    footnotes: Sequence[Token] = ()
 
     @property
     def charts(self) -> dict[str, Chart]:
@@ -99,32 +67,61 @@ class Outline:
 
     @property
     def contents(self) -> list[NumberedHeading]:
-        """The sections to list: none for a report short enough to take in at a glance."""
-        sections = [b for b in self.blocks if isinstance(b, NumberedHeading) and b.level <= _DEEPEST_NUMBERED]
+        """The sections to list. Unless asked for, none in a short report, an article or a single chapter."""
+        sections = [b for b in self.blocks if isinstance(b, NumberedHeading) and b.level <= DEEPEST_NUMBERED]
+        settings = self.document.settings
+        if settings.contents is not None:
+            return sections if settings.contents else []
         long_enough = len(sections) >= _CONTENTS_FROM_SECTIONS and len(self.blocks) >= _CONTENTS_FROM_BLOCKS
-        return sections if long_enough else []
+        return sections if long_enough and settings.style != "journal" and not settings.chapter else []
+
+    @property
+    def chapter_label(self) -> str:
+        """`Chapter 4`, to stand before the title of a thesis unless the title says so itself."""
+        settings = self.document.settings
+        if settings.style != "thesis" or not settings.chapter or _OWN_CHAPTER.match(self.document.title):
+            return ""
+        return self.words("document.chapter", number=settings.chapter)
+
+    @property
+    def keywords(self) -> Inline:
+        words, listed = self.words, self.document.keywords
+        lead = [*inline(words.markdown("document.keywords")), *inline(words("document.space"))]
+        return [*lead, *inline(words("tables.semicolon").join(listed))] if listed else []
+
+    @property
+    def is_chinese_thesis(self) -> bool:
+        return self.document.settings.style == "thesis" and self.document.language != "en"
+
+    @property
+    def has_circled_footnotes(self) -> bool:
+        return any(note.meta["mark"] == "①" for note in self.footnotes)
 
 
 def arrange(document: Document) -> Outline:
+    """Raises every fault of the text at once."""
     document = _printable(document)
     words, assets = Words(document.language), Assets(document.folder)
-    parsed = [_parsed(e, assets) if isinstance(e, Prose) else e for e in document.elements]
+    abstract, *parsed = _parsed([document.abstract or Prose(""), *document.elements], assets)
+    assert isinstance(abstract, ParsedProse)
+    proses = [each for each in parsed if isinstance(each, ParsedProse)]
     # Writers begin at `#` or, leaving that to the title, at `##`. Either way it is a section.
-    tags = {token.tag for each in parsed if isinstance(each, list) for token in each}
-    blocks = _number_sections(list(_blocks(parsed, words, top=1 if "h1" in tags else 2)))
-    return Outline(document, _anchored(blocks), words, assets)
+    top = 1 if any(token.tag == "h1" for prose in proses for token in prose.tokens) else 2
+    blocks = _with_references_heading([block for each in parsed for block in _blocks(each, top)])
+    opening, *blocks = numbered(
+        [Passage(abstract.tokens, abstract.location), *blocks], document.settings, words
+    )
+    assert isinstance(opening, Passage)
 
-
-def inline(text: str) -> Inline:
-    """The tokens of one line of text, which has markup only if it is `Markdown`."""
-    if isinstance(text, Markdown):
-        return markdown.parser().parseInline(text)[0].children or []
-    return [Token("text", "", 0, content=text)]
-
-
-def plain(tokens: Inline) -> str:
-    """The text without its markup."""
-    return "".join(" " if token.type.endswith("break") else token.content for token in tokens)
+    footnotes = [note for prose in (abstract, *proses) for note in prose.footnotes]
+    linker = Linker(document, assets, list(targets([opening, *blocks])), footnotes)
+    title, subtitle, author = map(linker.title, (document.title, document.subtitle, document.author))
+    summary = linker.passage(opening).tokens
+    blocks = list(map(linker.block, blocks))
+    if works := linker.finish():
+        blocks = _with_bibliography(blocks, Bibliography(works), words)
+    document = replace(document, title=title, subtitle=subtitle, author=author)
+    return Outline(document, blocks, words, assets, summary, linker.footnotes)
 
 
 def callout_tokens(callout: Callout, words: Words) -> list[Token]:
@@ -156,42 +153,17 @@ def foot_line(table: Table, words: Words) -> Inline:
     return inline(words("tables.semicolon").join(figures) + words("document.stop")) if table.foot else []
 
 
-def with_tables(tokens: Sequence[Token]) -> Iterator[Token | NumberedTable]:
-    """The tokens, with each Markdown table gathered into a table like any other."""
-    rows: list[list[str]] = []
-    for token in tokens:
-        if token.type == "table_close":
-            yield NumberedTable(Table(rows[0], [list(map(_typed, row)) for row in rows[1:]]), "", "untitled")
-            rows = []
-        elif token.type == "tr_open":
-            rows.append([])
-        elif not rows and token.tag not in ("table", "thead"):
-            yield token
-        elif token.type == "inline":
-            rows[-1].append(Markdown(token.content))
-
-
-def _typed(cell: str) -> str | Number:
-    """A cell that is just a number becomes one, with the digits as written, and so is aligned."""
-    number = _PLAIN_NUMBER.fullmatch(cell)
-    if not number or len(cell) > _MOST_DIGITS:
-        return cell
-    value = float(cell.replace(",", "").replace("−", "-"))
-    return Number(value, "real" if "," in cell else "exact", decimals=len(number[1] or ""))
-
-
-def _parsed(prose: Prose, assets: Assets) -> list[Token]:
-    """Its tokens. Faults of its mathematics and images are found here, where their line is known."""
-    tokens = markdown.parse(prose.markdown)
-    with located(prose.location):
-        for token in (each for block in tokens for each in (block, *(block.children or ()))):
-            if token.type == "image":
-                assets.linked_image(str(token.attrs["src"]))
-            elif token.tag == "math":
-                from report.render.mathml import checked
-
-                checked(token.content)
-    return tokens
+def _parsed(elements: Sequence[Element], assets: Assets) -> list[Element | ParsedProse]:
+    parsed: list[Element | ParsedProse] = []
+    faults = []
+    for element in elements:
+        try:
+            parsed.append(parse_prose(element, assets) if isinstance(element, Prose) else element)
+        except ReportError as error:
+            faults.append(error)
+    if faults:
+        raise Problems(faults)
+    return parsed
 
 
 def _printable(value: Any) -> Any:
@@ -207,79 +179,45 @@ def _printable(value: Any) -> Any:
     return value
 
 
-def _blocks(elements: Sequence[Element | list[Token]], words: Words, top: int) -> Iterator[OutlineItem]:
-    tables = figures = 0
-    for element in elements:
-        match element:
-            case list():
-                yield from _split(element, top)
-            case Heading():
-                yield NumberedHeading(inline(element.text), element.level)
-            case Table():
-                tables += bool(element.title)
-                label = words("document.table", number=tables) if element.title else ""
-                yield NumberedTable(
-                    element, label, element.id or (f"table-{tables}" if label else "untitled")
-                )
-            case Chart() | Image():
-                figures += bool(element.title)
-                label = words("document.figure", number=figures) if element.title else ""
-                anchor = element.id or (f"figure-{figures}" if label else "untitled")
-                name = f"the image “{element.title}”" if element.title else "an output's image"
-                image = image_file(element.content, name) if isinstance(element, Image) else None
-                yield NumberedFigure(element, label, anchor, image)
-            case Formula() | Callout():
-                yield element
+def _blocks(element: Element | ParsedProse, top: int) -> Iterator[OutlineItem]:
+    match element:
+        case ParsedProse():
+            yield from split(element, top)
+        case Heading():
+            yield NumberedHeading(inline(element.text), element.level, id=element.id)
+        case Table():
+            yield NumberedTable(element)
+        case Chart():
+            yield NumberedFigure(element)
+        case Image():
+            name = f"the image “{element.title}”" if element.title else "an output's image"
+            yield NumberedFigure(element, image=image_file(element.content, name))
+        case Formula() if element.id:
+            yield Passage([Token("math_block", "math", 0, content=element.tex, meta={"id": element.id})])
+        case Formula() | Callout():
+            yield element
 
 
-def _split(tokens: list[Token], top: int) -> Iterator[NumberedHeading | NumberedTable | Passage]:
-    """Take out the headings and tables that are not inside a list or a quotation."""
-    start = opened = 0
-    for index, token in enumerate(tokens):
-        if token.level > 0 or not token.type.startswith(("heading", "table")):
-            continue
-        if token.nesting > 0:
-            opened = index
-            continue
-        if start < opened:
-            yield Passage(tokens[start:opened])
-        start = index + 1
-        if token.tag == "table":
-            yield from (each for each in with_tables(tokens[opened:start]) if isinstance(each, NumberedTable))
-        else:
-            yield NumberedHeading(tokens[opened + 1].children or [], int(token.tag[1]) - top + 1)
-    if start < len(tokens):
-        yield Passage(tokens[start:])
+def _is_references(block: OutlineItem) -> bool:
+    return isinstance(block, NumberedHeading) and bool(_REFERENCES.fullmatch(plain(block.title)))
 
 
-def _number_sections(blocks: list[OutlineItem]) -> list[OutlineItem]:
-    """Close gaps between levels, and number the sections unless their writer already has."""
-    titles = [plain(block.title) for block in blocks if isinstance(block, NumberedHeading)]
-    own_numbers = sum(bool(_OWN_NUMBER.match(title)) for title in titles) >= 2
-    numbered = len(titles) > 1 and not own_numbers
-    open_levels: list[int] = []
-    counts: list[int] = []
-    for index, block in enumerate(blocks):
-        if isinstance(block, NumberedHeading):
-            open_levels = [*(level for level in open_levels if level < block.level), block.level]
-            level = len(open_levels)
-            counts = [*counts, 0][:level]
-            counts[-1] += 1
-            number = ".".join(map(str, counts)) if numbered and level <= _DEEPEST_NUMBERED else ""
-            blocks[index] = NumberedHeading(block.title, level, number, plain(block.title).lower())
-    return blocks
+def _with_references_heading(blocks: list[OutlineItem]) -> list[OutlineItem]:
+    """A writer's heading that waits for the list of references has no number."""
+    return [
+        replace(block, is_counted=False)
+        if isinstance(block, NumberedHeading) and _is_references(block) and not isinstance(after, Passage)
+        else block
+        for block, after in zip(blocks, [*blocks[1:], None], strict=False)
+    ]
 
 
-def _anchored(blocks: list[OutlineItem]) -> list[OutlineItem]:
-    """Make anchors unique, and safe as ids and as file names on any system."""
-    taken: set[str] = set()
-    for index, block in enumerate(blocks):
-        if isinstance(block, NumberedHeading | NumberedTable | NumberedFigure):
-            anchor = stem = re.sub(r"\W+", "-", block.anchor)[:60].strip("-") or "section"
-            repeat = 1
-            while anchor.casefold() in taken:
-                repeat += 1
-                anchor = f"{stem}-{repeat}"
-            taken.add(anchor.casefold())
-            blocks[index] = replace(block, anchor=anchor)
-    return blocks
+def _with_bibliography(blocks: list[OutlineItem], works: Bibliography, words: Words) -> list[OutlineItem]:
+    """Under the writer's own heading for it, or else at the end."""
+    if places := [index for index, block in enumerate(blocks, start=1) if _is_references(block)]:
+        return [*blocks[: places[-1]], works, *blocks[places[-1] :]]
+    return [
+        *blocks,
+        NumberedHeading(inline(words("document.references")), 1, anchor="list--references"),
+        works,
+    ]

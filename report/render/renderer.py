@@ -32,6 +32,17 @@ class Rendered:
     inputs: tuple[Path, ...] = ()
 
 
+def check_document(document: Document) -> None:
+    """Raises for text that cannot be set, and for a template that cannot be opened."""
+    from report.render.outline import arrange
+
+    outline = arrange(document)
+    if template := document.settings.template:
+        from report.render.word_template import open_template
+
+        open_template(template, outline.assets)
+
+
 class Renderer:
     """Renders any number of documents, and remembers the last one's charts.
 

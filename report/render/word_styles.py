@@ -5,9 +5,12 @@ from typing import Any
 import docx
 from docx.document import Document as WordDocument
 from docx.enum.style import WD_STYLE_TYPE
-from docx.enum.text import WD_ALIGN_PARAGRAPH
+from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_LINE_SPACING, WD_TAB_ALIGNMENT, WD_TAB_LEADER
+from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
+from docx.opc.packuri import PackURI
 from docx.oxml import OxmlElement
 from docx.oxml.ns import qn
+from docx.parts.numbering import NumberingPart
 from docx.shared import Pt, RGBColor
 
 from report.records.document import Document
@@ -39,10 +42,33 @@ _STYLES = {
     "Code": (9, _BLACK, False, 0, 7),
     "Header": (8.5, _GREY, False, 0, 0),
     "Footer": (8.5, _GREY, False, 0, 0),
+    "Heading 4": (10.5, _BLUE, True, 12, 3),
+    "Abstract Title": (10, _BLACK, True, 16, 3),
+    "Abstract": (10, _BLACK, False, 0, 5),
+    "Keywords": (10, _BLACK, False, 4, 12),
+    "Equation": (10.5, _BLACK, False, 5, 5),
+    "Figure": (10.5, _BLACK, False, 0, 7),
+    "Bibliography": (10.5, _BLACK, False, 0, 3),
+    "footnote text": (8.5, _BLACK, False, 0, 2),
 }
+#: The sizes that differ in a style. A thesis has the Chinese 三号, 四号, 小四, 五号 and 小五.
+_SIZES: dict[str, dict[str, float]] = {
+    "report": {},
+    "journal": {"Title": 17, "Heading 1": 12.5}
+    | dict.fromkeys(("Normal", "Author", "Equation", "Heading 2", "Heading 3", "Heading 4"), 11),
+    "thesis": {"Title": 16, "Caption": 10.5}
+    | dict.fromkeys(("Heading 1", "Abstract Title", "TOC Heading"), 14)
+    | dict.fromkeys(("Normal", "Author", "Equation", "Heading 2", "Heading 3", "Heading 4"), 12)
+    | dict.fromkeys(("Abstract", "Keywords", "toc 1", "toc 2"), 12)
+    | dict.fromkeys(("Notes", "Header", "Footer", "footnote text"), 9),
+}
+_HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3", "Heading 4", "TOC Heading", "Abstract Title")
+#: The typefaces of text and of headings.
+_SONG_AND_HEI = {"zh-CN": ("宋体", "黑体"), "zh-TW": ("新細明體", "微軟正黑體")}
+_CENTRED = ("Title", "Subtitle", "Author", "Footer", "Abstract Title", "Equation", "Figure")
 
 
-def element(name: str, **attributes: object) -> Any:
+def element(name: str, /, **attributes: object) -> Any:
     """A WordprocessingML element, for what python-docx has no property."""
     return OxmlElement(f"w:{name}", {qn(f"w:{key}"): str(value) for key, value in attributes.items()})
 
@@ -61,28 +87,130 @@ def new_list(word: WordDocument, start: int | None) -> int:
     return int(numbering.add_num(identifier).numId)
 
 
+def has_chapter_heading(document: Document) -> bool:
+    """A thesis chapter's title is `Heading 1` and its sections `Heading 2`, as in the whole thesis."""
+    return document.settings.style == "thesis" and bool(document.settings.chapter)
+
+
+def text_width(word: WordDocument) -> float:
+    section = word.sections[-1]
+    margins = (section.left_margin or 0) + (section.right_margin or 0) + (section.gutter or 0)
+    return ((section.page_width or Pt(page.PAPER["A4"][0])) - margins) / Pt(1)
+
+
 def blank_document(document: Document) -> WordDocument:
     word = docx.Document()
     section = word.sections[0]
     section.page_width, section.page_height = map(Pt, page.PAPER[document.paper])
     section.left_margin = section.right_margin = section.top_margin = section.bottom_margin = Pt(page.MARGIN)
-    latin, chinese, chinese_font = _LOCALES[document.language]
-    for name, (size, colour, bold, before, after) in _STYLES.items():
-        if name not in word.styles:
-            word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH).base_style = word.styles["Normal"]
-        style = word.styles[name]
-        style.element.remove_all("w:rPr")
-        style.font.name = "Consolas" if name == "Code" else "Cambria"
-        style.font.size, style.font.bold = Pt(size), bold
-        style.font.color.rgb = RGBColor.from_string(colour)
-        style.element.rPr.rFonts.set(qn("w:eastAsia"), chinese_font)
-        style.element.rPr.append(element("lang", val=latin, eastAsia=chinese))
-        style.paragraph_format.space_before, style.paragraph_format.space_after = Pt(before), Pt(after)
-    for name in ("Title", "Subtitle", "Author", "Footer"):
-        word.styles[name].paragraph_format.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    for name in _STYLES:
+        _define(word, name, document)
+    _define_footnote_mark(word)
     word.styles["Title"].element.pPr.remove_all("w:pBdr")
-    word.styles["Caption"].paragraph_format.keep_with_next = True
-    word.styles["Table Text"].paragraph_format.line_spacing = 1
-    word.styles["toc 2"].paragraph_format.left_indent = Pt(12)
-    word.styles["Callout"].element.pPr.insert(0, element("shd", val="clear", color="auto", fill="F4F5F7"))
+    if document.settings.is_manuscript:
+        body = word.styles["Body Text"].paragraph_format
+        body.space_after, body.alignment = Pt(0), WD_ALIGN_PARAGRAPH.JUSTIFY
+        _indent(word.styles["Body Text"], document)
+        if document.settings.style == "thesis":
+            body.line_spacing = Pt(20)
+            body.line_spacing_rule = WD_LINE_SPACING.AT_LEAST  # An exact height would clip formulas.
+            word.styles["Header"].element.pPr.insert(0, border := element("pBdr"))
+            border.append(element("bottom", val="single", sz=4, space=1))
     return word
+
+
+def complete_styles(word: WordDocument, document: Document) -> None:
+    """Give a template the styles that it lacks, in its own typeface."""
+    for name in _STYLES:
+        if name not in word.styles:
+            _define(word, name, document)
+    _define_footnote_mark(word)
+    if all(relation.reltype != RELATIONSHIP_TYPE.NUMBERING for relation in word.part.rels.values()):
+        name = PackURI("/word/numbering.xml")
+        part = NumberingPart(name, CONTENT_TYPE.WML_NUMBERING, element("numbering"), word.part.package)
+        word.part.relate_to(part, RELATIONSHIP_TYPE.NUMBERING)
+
+
+def _define_footnote_mark(word: WordDocument) -> None:
+    if "footnote reference" not in word.styles:
+        word.styles.add_style(
+            "footnote reference", WD_STYLE_TYPE.CHARACTER, builtin=True
+        ).font.superscript = True
+
+
+def _define(word: WordDocument, name: str, document: Document) -> None:
+    settings = document.settings
+    if name not in word.styles:
+        added = word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        added.base_style = word.styles["Normal"] if name != "Normal" else None
+    style = word.styles[name]
+    model = name
+    if has_chapter_heading(document) and name.startswith("Heading"):
+        model = _HEADINGS[_HEADINGS.index(name) - 1]
+    size, colour, bold, before, after = _STYLES[model]
+    style.element.remove_all("w:rPr")
+    # 黑体 is heavy enough as it is.
+    style.font.bold = bold and not (settings.is_manuscript and document.language != "en")
+    style.font.size = Pt(_SIZES[settings.style].get(model, size))
+    layout = style.paragraph_format
+    layout.space_before, layout.space_after = Pt(before), Pt(after)
+    if settings.template:
+        remove_indent(layout)
+        layout.line_spacing = 1
+        if name.startswith("Heading"):
+            layout.keep_with_next = True
+            style.element.pPr.append(element("outlineLvl", val=int(name[-1]) - 1))
+    else:
+        _set_typeface(style, name, colour, document)
+    centred = [*_CENTRED, *("Caption", "Header") * settings.is_manuscript]
+    if model in centred or (name == "TOC Heading" and settings.style == "thesis"):
+        layout.alignment = WD_ALIGN_PARAGRAPH.CENTER
+    if model == "Title" and settings.is_manuscript:
+        layout.space_before, layout.space_after = Pt(18), Pt(18)
+    _shape(style, name, document, text_width(word))
+
+
+def _set_typeface(style: Any, name: str, colour: str, document: Document) -> None:
+    latin, chinese, chinese_font = _LOCALES[document.language]
+    font = "Cambria"
+    if document.settings.is_manuscript:
+        font, colour, chinese_font = "Times New Roman", "000000", _SONG_AND_HEI[chinese][name in _HEADINGS]
+    style.font.name = "Consolas" if name == "Code" else font
+    style.font.color.rgb = RGBColor.from_string(colour)
+    style.element.rPr.rFonts.set(qn("w:eastAsia"), chinese_font)
+    style.element.rPr.append(element("lang", val=latin, eastAsia=chinese))
+
+
+def _shape(style: Any, name: str, document: Document, width: float) -> None:
+    """What single styles have besides type and spacing."""
+    layout = style.paragraph_format
+    if name in ("Caption", "Abstract Title"):
+        layout.keep_with_next = True
+    elif name in ("Table Text", "footnote text"):
+        layout.line_spacing = 1
+    elif name.startswith("toc"):
+        layout.left_indent = Pt(12) if name == "toc 2" else None
+        layout.tab_stops.add_tab_stop(Pt(width), WD_TAB_ALIGNMENT.RIGHT, WD_TAB_LEADER.DOTS)
+    elif name == "Callout" and not document.settings.is_manuscript:
+        style.element.pPr.insert(0, element("shd", val="clear", color="auto", fill="F4F5F7"))
+    elif name == "Bibliography":
+        layout.left_indent, layout.first_line_indent = Pt(24), Pt(-24)
+    elif name in ("Abstract", "Keywords") and document.settings.style != "thesis":
+        layout.left_indent = layout.right_indent = Pt(25)
+    if name == "Abstract":
+        layout.alignment = WD_ALIGN_PARAGRAPH.JUSTIFY
+        if document.settings.is_manuscript and document.language != "en":
+            _indent(style, document)
+
+
+def _indent(style: Any, document: Document) -> None:
+    """Chinese is indented by two characters, whatever their size."""
+    style.paragraph_format.first_line_indent = Pt(18 if document.language == "en" else 24)
+    if document.language != "en":
+        style.element.pPr.ind.set(qn("w:firstLineChars"), "200")
+
+
+def remove_indent(layout: Any) -> None:
+    """An indent in characters, as Chinese styles have, outweighs one in points."""
+    layout.first_line_indent = Pt(0)
+    layout.element.pPr.ind.set(qn("w:firstLineChars"), "0")

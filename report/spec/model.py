@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 from report.errors import Location
 from report.records.formats import FORMAT_ALIASES, FORMAT_NAMES
 from report.records.results import Scalar
+from report.records.settings import DocumentSettings
 from report.spec.tree import Node
 from report.text.phrases import Language
 
@@ -176,6 +177,9 @@ class Spec:
     paper: Literal["A4", "Letter"] = "A4"
     css: Path | None = None
     logo: Path | None = None
+    abstract: str = ""
+    keywords: tuple[str, ...] = ()
+    settings: DocumentSettings = field(default_factory=DocumentSettings)
     formats: tuple[Format, ...] = ("html", "pdf")
     confidence: float = 0.95
     params: Mapping[str, Param] = field(default_factory=dict)

@@ -5,6 +5,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from report.spec.document import DocumentShape
 from report.spec.forecast import ForecastValue
 from report.spec.model import ColumnType, Format, Frequency, format_named
 from report.spec.validation import OneOrMore, Shape
@@ -186,7 +187,7 @@ class ExpectShape(Shape):
         return value if isinstance(value, dict) else {"check": value}
 
 
-class SpecShape(Shape):
+class SpecShape(DocumentShape):
     """A report."""
 
     remedies: ClassVar = {

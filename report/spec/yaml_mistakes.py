@@ -14,8 +14,12 @@ ITEM, KEY = "[]", "{}"
 WIDTH = 300
 UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
 
-_PROSE_KEYS = frozenset({"title", "subtitle", "author", "label", "caption", "text", "source", "notes"})
-_PATH_KEYS = frozenset({"dataset", "path", "database", "css", "logo", "out", "plugins"})
+_PROSE_KEYS = frozenset(
+    {"title", "subtitle", "author", "label", "caption", "text", "abstract", "source", "notes"}
+)
+_PATH_KEYS = frozenset(
+    {"dataset", "path", "database", "css", "logo", "template", "bibliography", "out", "plugins"}
+)
 _PROSE_MAPPINGS = frozenset({"labels", "units", "rename"})
 _ADDRESS = re.compile(r"(?<=\w://)(?:\S*@)?([\w.-]*(?::\d+\b)?)[^\s\"']*")
 _PASSWORD = re.compile(r"(?i)\b(password|pwd)=[^\s;]+")

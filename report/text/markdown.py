@@ -10,6 +10,9 @@ from markdown_it.rules_block import StateBlock
 from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline, emphasis
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_def
+
+from report.text.phrases import Markdown, escape_markdown
 
 CJK = re.compile("[\u2e80-\u9fff\uf900-\ufaff\ufe30-\ufe4f\uff00-\uffef\U00020000-\U0003ffff]")
 
@@ -29,11 +32,49 @@ _SPAN = re.compile(
     rf"|\{{\{{(?P<live>(?:{_SAME_PARAGRAPH}(?!\{{\{{).)*?)\}}\}}|\$",
     re.DOTALL,
 )
+#: What gives a heading, a table or a formula its id.
+ID = r"\{#(?P<id>\w[\w:.-]*)\}"
+_FORMULA_ID = re.compile(rf"[ \t]*{ID}")
+_MARKERS = {
+    "footnote": re.compile(r"\[\^[^\s\[\]]{1,60}\]"),
+    "citation": re.compile(r"\[(?:[^\[\]@\\`$]{0,200}(?<![A-Za-z0-9]))@\w[^\[\]]{0,1000}\]"),
+    "reference": re.compile(r"(?<![A-Za-z0-9_/@])@(?=\w)"),
+}
+_IN_TITLE = re.compile(
+    "|".join([r"\\[$@]|\{\{(?P<live>.*?)\}\}|\$", *(marker.pattern for marker in _MARKERS.values())]),
+    re.DOTALL,
+)
 
 
 def parse(markdown: str) -> list[Token]:
-    """markdown-it's tokens, with `math_inline`, `math_display` (inside a paragraph) and `math_block`."""
+    """markdown-it's tokens, with `math_inline`, `math_display` (inside a paragraph) and `math_block`.
+
+    A `footnote`, `citation` or `reference` (the `@` alone) holds its text as typed, to be looked up later.
+    """
     return parser().parse(markdown)
+
+
+def title_text(text: str, in_text: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
+    """A title or caption, in which only mathematics, references, citations and footnotes are markup.
+
+    It is `Markdown` if it has any of those. The callbacks take an expression, and return plain text and TeX.
+    """
+    pieces: list[str] = []
+    position = 0
+    while span := _IN_TITLE.search(text, position):
+        pieces.append(text[position : span.start()])
+        position = span.end()
+        if span["live"] is not None:
+            pieces.append(in_text(span["live"].strip()))
+        elif span[0] == "$" and (maths := _maths_at(text, span.start(), len(text))):
+            pieces.append(Markdown(_substitute(f"${maths[1].strip()}$", in_text, in_maths)))
+            position = maths.end()
+        else:
+            pieces.append(span[0][-1] if span[0][0] in "\\$" else Markdown(span[0]))
+    pieces.append(text[position:])
+    if any(isinstance(piece, Markdown) for piece in pieces):
+        return Markdown("".join(map(escape_markdown, pieces)))
+    return "".join(pieces)
 
 
 def substitute(markdown: str, in_text: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
@@ -78,6 +119,8 @@ def parser() -> MarkdownIt:
     markdown.enable(["table", "strikethrough", "smartquotes"])
     markdown.block.ruler.before("table", "math_block", _block_maths, {"alt": ["paragraph", "list"]})
     markdown.inline.ruler.before("escape", "math_inline", _inline_maths)
+    markdown.block.ruler.before("reference", "footnote", footnote_def, {"alt": ["paragraph", "reference"]})
+    markdown.inline.ruler.after("image", "marker", _marker)
     markdown.inline.ruler.at("emphasis", _emphasis)
     markdown.core.ruler.push("join_lines", _join_chinese_lines)
     return markdown
@@ -92,10 +135,26 @@ def _maths_at(text: str, start: int, end: int) -> re.Match[str] | None:
 
 def _inline_maths(state: StateInline, silent: bool) -> bool:
     maths = _maths_at(state.src, state.pos, state.posMax) if state.src[state.pos] == "$" else None
-    if maths and not silent:
-        state.push("math_display" if maths.re is _DISPLAY else "math_inline", "math", 0).content = maths[1]
-    state.pos = maths.end() if maths else state.pos
-    return maths is not None
+    if not maths:
+        return False
+    named = _FORMULA_ID.match(state.src, maths.end(), state.posMax) if maths.re is _DISPLAY else None
+    if not silent:
+        token = state.push("math_display" if maths.re is _DISPLAY else "math_inline", "math", 0)
+        token.content, token.meta = maths[1], named.groupdict() if named else {}
+    state.pos = (named or maths).end()
+    return True
+
+
+def _marker(state: StateInline, silent: bool) -> bool:
+    """A link's text has none. While a link's end is sought (`silent`), a bracket here would hide it."""
+    if silent or state.linkLevel or state.src[state.pos] not in "[@":
+        return False
+    for name, pattern in _MARKERS.items():
+        if found := pattern.match(state.src, state.pos, state.posMax):
+            state.push(name, "", 0).content = found[0]
+            state.pos = found.end()
+            return True
+    return False
 
 
 def _block_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
@@ -104,11 +163,15 @@ def _block_maths(state: StateBlock, first: int, end: int, silent: bool) -> bool:
     if not maths or state.is_code_block(first):
         return False
     last = first + maths[0].count("\n")
-    if state.src[maths.end() : state.eMarks[last]].strip():
+    rest = state.src[maths.end() : state.eMarks[last]].strip()
+    named = _FORMULA_ID.fullmatch(rest)
+    if rest and not named:
         return False
     if not silent:
         token = state.push("math_block", "math", 0)
-        token.content = state.getLines(first, last + 1, state.blkIndent, False).strip()[2:-2]
+        lines = state.getLines(first, last + 1, state.blkIndent, False).strip()
+        token.content = lines.removesuffix(rest).strip()[2:-2]
+        token.meta = named.groupdict() if named else {}
         token.map = [first, last + 1]
         state.line = last + 1
     return True
