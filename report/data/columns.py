@@ -17,11 +17,14 @@ from report.data.index import PERIOD, POSITION, TIME
 from report.data.missing_codes import SuspectCodes, is_dealt_with, yaml_key
 from report.data.naming import advice, folded
 from report.data.source import Origin
+from report.data.summaries import Summaries
 from report.errors import ReportError
 from report.language.nodes import Call, Name, Node, names_in
 from report.spec.model import DatasetSpec, Frequency, Param
 from report.text.phrases import Text
 
+#: From here on, not every integer is a floating-point number.
+_LONG = 2**53
 #: The class of dataset that a column belongs to.
 _Data = TypeVar("_Data", default=Any, covariant=True)
 
@@ -111,6 +114,10 @@ class BaseDataset:
     def rows(self) -> int:
         return int(self.frame.select(pl.len()).collect().item())
 
+    @cached_property
+    def summaries(self) -> Summaries:
+        return Summaries(self.frame, self.schema)
+
     @property
     def time(self) -> str | None:
         return self.find(self.spec.time) if self.spec.time else None
@@ -162,7 +169,9 @@ class BaseDataset:
     def is_long_code(self, name: str) -> bool:
         """Such a column is taken as text."""
         if name not in self._long_codes:
-            self._long_codes[name] = has_long_codes(self.frame, name, self.schema[name])
+            whole = self.summaries.of([name])[name] if self.schema[name].is_integer() else None
+            is_long = bool(whole and whole.n and max(-whole.min, whole.max) >= _LONG)
+            self._long_codes[name] = is_long and has_long_codes(self.frame, name, self.schema[name])
         return self._long_codes[name]
 
     @cached_property
@@ -213,6 +222,6 @@ def has_long_codes(frame: pl.LazyFrame, name: str, dtype: pl.DataType) -> bool:
     if dtype not in (pl.Int64, pl.UInt64, pl.Int128, pl.UInt128):
         return False
     # Plain comparisons, which Parquet's own statistics can answer with no row read.
-    long = frame.select(name).filter((pl.col(name) >= 2**53) | (pl.col(name) <= -(2**53)))
+    long = frame.select(name).filter((pl.col(name) >= _LONG) | (pl.col(name) <= -_LONG))
     codes = long.unique().collect().to_series()
     return codes.cast(pl.Float64).n_unique() < len(codes)

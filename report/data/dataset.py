@@ -15,6 +15,7 @@ from report.data.index import HIDDEN, PERIOD, POSITION, ROW, TIME
 from report.data.missing_codes import CodeSearch, suspect_codes
 from report.data.naming import check_new_name
 from report.data.scopes import GroupScope, RowScope
+from report.data.sorting import already_in_order, sorted_in_memory, sorted_on_disk
 from report.data.source import Source
 from report.data.sources import read_source
 from report.data.variables import Variable, variable_of
@@ -27,6 +28,8 @@ from report.text.phrases import Phrase, Text
 
 #: Data with up to this many cells are held in memory; larger data are streamed on every pass.
 CELLS_IN_MEMORY = 2**24
+#: With `time` the limit is this many times higher, since lags are worked out again on every pass.
+_ROOM_FOR_TIME = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,9 +80,11 @@ class Dataset(BaseDataset):
         for name, column in self.columns.items():
             is_settled = name in (self.time, self.unit) or self.spec.lists_missing_for(name)
             if self.schema[name].is_numeric() and not is_settled:
-                find = CodeSearch(partial(suspect_codes, self.frame, name, column.value_labels))
+                find = CodeSearch(partial(suspect_codes, self.summaries, name, column.value_labels))
                 columns[name] = replace(column, find_codes=find)
-        return replace(self, columns=columns)
+        data = replace(self, columns=columns)
+        vars(data).update(summaries=self.summaries)
+        return data
 
     def read(self, spec: DatasetSpec) -> Dataset:
         """A second source, under the same params."""
@@ -87,8 +92,8 @@ class Dataset(BaseDataset):
 
     @property
     def is_in_memory(self) -> bool:
-        """Rows that must be in time order are held whatever their number."""
-        return bool(self.time) or self.rows * len(self.columns) <= CELLS_IN_MEMORY
+        """Whether the rows are few enough to be held."""
+        return self.rows * len(self.columns) <= CELLS_IN_MEMORY * (_ROOM_FOR_TIME if self.time else 1)
 
     def column(self, name: str) -> Variable:
         return variable_of(Name(self.resolve(name)), self)
@@ -195,7 +200,7 @@ class Dataset(BaseDataset):
 
         Rows that have lost the hidden columns, as after a `group_by`, are numbered and ordered afresh.
         """
-        schema = frame.collect_schema()
+        schema, is_unchanged = frame.collect_schema(), frame is self.frame
         if ROW not in schema:
             frame = frame.with_row_index(ROW, offset=1)
         known = {**(other.columns if other else {}), **self.columns}
@@ -222,17 +227,26 @@ class Dataset(BaseDataset):
             changed = replace(
                 changed, origins=self.origins + other.origins, keep_alive=self.keep_alive + other.keep_alive
             )
-        return changed._settled(reorder=True)
+        return changed._settled(reorder=True, is_stored=is_unchanged)
 
-    def _settled(self, *, reorder: bool = False) -> Dataset:
-        """Index the rows as soon as the time column exists, since a transform may be what makes it."""
+    def _settled(self, *, reorder: bool = False, is_stored: bool = False) -> Dataset:
+        """Index the rows as soon as the time column exists, since a transform may be what makes it.
+
+        `is_stored` says that the rows are cheap to scan, and come in the same order each time.
+        """
         data = self
         if self.time and PERIOD not in self.schema:
             with located(self.spec.inner.get("time", self.spec.location)):
                 periods = index.periods_in(self.frame, self.resolve(self.time), self.unit, self.spec)
             data = replace(self, frame=periods.added_to(self.frame, self.time), frequency=periods.frequency)
         if self.time and (self.unit or not self.spec.unit) and (reorder or POSITION not in self.schema):
-            return replace(data, frame=index.in_order(data.frame, self.unit).collect().lazy())
+            is_large = is_stored and self.rows * len(self.columns) > CELLS_IN_MEMORY
+            if is_large and (ordered := already_in_order(data.frame, self.unit)) is not None:
+                return replace(data, frame=ordered)
+            if self.is_in_memory:
+                return replace(data, frame=sorted_in_memory(data.frame, self.unit))
+            spool = sorted_on_disk(data.frame, self.unit, max(CELLS_IN_MEMORY // len(data.schema), 1))
+            return replace(data, frame=spool.frame(), keep_alive=(*self.keep_alive, spool))
         if self.is_in_memory:
             return replace(data, frame=data.frame.collect().lazy())
         return data

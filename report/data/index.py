@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -21,7 +22,9 @@ TIME = f"{HIDDEN}time"
 PERIOD = f"{HIDDEN}period"
 #: Rises through the sorted rows, by 1 from period to period and by far more from unit to unit.
 POSITION = f"{HIDDEN}position"
-_UNIT_STRIDE = 2**32
+UNIT_STRIDE = 2**32
+#: A look-up, unlike a join, is skipped in a pass that needs no period. But each batch rebuilds its table.
+_FEW_PERIODS = 10_000
 _MONTHS: dict[Frequency | None, int] = {"yearly": 12, "quarterly": 3, "monthly": 1}
 
 
@@ -35,9 +38,15 @@ class Periods:
     frequency: Frequency | None
 
     def added_to(self, frame: pl.LazyFrame, time: str) -> pl.LazyFrame:
-        # Not `replace_strict`, which builds its table again for each batch of rows.
-        table = pl.LazyFrame({time: self.written, TIME: self.times, PERIOD: self.numbers})
-        frame = frame.drop(TIME, strict=False).join(table, on=time, how="left", maintain_order="left")
+        frame, added = frame.drop(TIME, strict=False), {TIME: self.times, PERIOD: self.numbers}
+        if len(self.written) <= _FEW_PERIODS:
+            look_up = partial(pl.col(time).replace_strict, self.written, default=None)
+            frame = frame.with_columns(
+                look_up(values, return_dtype=values.dtype).alias(name) for name, values in added.items()
+            )
+        else:
+            table = pl.LazyFrame({time: self.written, **added})
+            frame = frame.join(table, on=time, how="left", maintain_order="left")
         # Text gives way to what it means, so that `year >= 1990` works; 199001 stays as the user knows it.
         return frame if self.written.dtype.is_numeric() else frame.with_columns(pl.col(TIME).alias(time))
 
@@ -106,17 +115,9 @@ def _counted(times: pl.Series, frequency: Frequency | None) -> pl.Series:
                 "Write quarters as 1995Q1 and months as 1995-01, or number the periods.",
             )
     numbers = np.round(offsets / step)
-    if numbers.max() >= _UNIT_STRIDE / 2:
+    if numbers.max() >= UNIT_STRIDE / 2:
         return times.rank("dense").cast(pl.Int64)
     return pl.Series(numbers.astype(np.int64))
-
-
-def in_order(frame: pl.LazyFrame, unit: str | None) -> pl.LazyFrame:
-    """Rows by unit and period. Those that lack either come last and have no position."""
-    position = pl.col(PERIOD)
-    if unit is not None:
-        position += pl.col(unit).rank("dense").cast(pl.Int64) * _UNIT_STRIDE
-    return frame.with_columns(position.alias(POSITION)).sort(POSITION, nulls_last=True, maintain_order=True)
 
 
 @dataclass(frozen=True)
@@ -138,10 +139,10 @@ class Repeat:
 def first_repeat(
     ordered: pl.LazyFrame, time: str | None, unit: str | None, frequency: Frequency | None
 ) -> Repeat | None:
-    repeats = ordered.filter(pl.col(POSITION).diff() == 0).head(1).collect()
-    if repeats.is_empty():
+    repeats = pl.col(POSITION).diff() == 0
+    if not ordered.select(repeats.any()).collect().item():
         return None
-    row = repeats.row(0, named=True)
+    row = ordered.filter(repeats).select(TIME, *filter(None, [unit])).head(1).collect().row(0, named=True)
     return Repeat(f"{time} {period_text(row[TIME], frequency)}", value_text(row[unit]) if unit else None)
 
 

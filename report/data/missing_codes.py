@@ -7,6 +7,7 @@ from functools import cache, partial
 
 import polars as pl
 
+from report.data.summaries import Summaries
 from report.errors import Location, ReportError
 from report.language.functions import FACTORS
 from report.language.nodes import Binary, Call, Constant, Name, Node, value_text, walk
@@ -63,10 +64,11 @@ def yaml_key(name: str) -> str:
     return name if name.isidentifier() else json.dumps(name, ensure_ascii=False)
 
 
-def suspect_codes(frame: pl.LazyFrame, name: str, labelled: Collection[float] = ()) -> list[SuspectCodes]:
+def suspect_codes(summaries: Summaries, name: str, labelled: Collection[float] = ()) -> list[SuspectCodes]:
     """One pass for most columns, whose least and greatest values are no codes. A label explains its code."""
-    ends = frame.select(pl.col(name).min(), pl.col(name).max().alias(f"{name} max"))
-    if not ends.collect().select(pl.any_horizontal(_rounded("^.*$").is_in(_CODES))).item():
+    frame, whole = summaries.frame, summaries.of([name])[name]
+    ends = pl.DataFrame({"end": [None if end is None else float(end) for end in (whole.min, whole.max)]})
+    if not ends.select(_rounded("end").is_in(_CODES).any()).item():
         return []
     value = _rounded(name)
     is_code = value.is_in(_CODES)

@@ -73,23 +73,10 @@ def dataset_summary(data: Dataset, names: Iterable[str]) -> DatasetSummary:
     types = {name: type_of(data.schema[name]) for name in map(data.resolve, names)}
     if not types:
         return DatasetSummary(data.rows, {})
-    measures = {}
-    for name, kind in types.items():
-        column = pl.col(name)
-        measures[name, "n"] = column.count()
-        if kind in ("number", "date"):
-            measures |= {(name, "min"): column.min(), (name, "max"): column.max()}
-        if kind in ("number", "logical"):
-            number = column.cast(pl.Float64)
-            measures |= {(name, "mean"): number.mean(), (name, "sd"): number.std()}
-    row = (
-        data.frame.select(expr.alias(str(place)) for place, expr in enumerate(measures.values()))
-        .collect()
-        .row(0)
-    )
-    found: dict[str, dict[str, Any]] = {name: {} for name in types}
-    for (name, measure), value in zip(measures, row, strict=True):
-        found[name][measure] = _stored(value)
+    found: dict[str, dict[str, Any]] = {
+        name: {measure: _stored(value) for measure, value in summary._asdict().items()}
+        for name, summary in data.summaries.of(types).items()
+    }
     columns = {
         name: ColumnSummary(
             "text" if kind == "missing" else kind, missing=data.rows - found[name]["n"], **found[name]

@@ -2,9 +2,15 @@
 
 from datetime import date
 
+import numpy as np
+import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
+from report.data.dataset import Dataset
+from report.data.index import POSITION, ROW
 from report.errors import ReportError
+from report.spec.model import DatasetSpec
 
 
 def column(findings, spec, data, name="new"):
@@ -132,3 +138,36 @@ def test_a_season_declared_as_the_unit_gives_no_lag(findings, year, season):
     spec += "\ntransforms: [derive: {new: lag(x)}]"
     with pytest.raises(ReportError, match=rf"`time: \[{year}, {season}\]`"):
         findings(spec, {year: [1990, 1990, 1991, 1991], season: [1, 2, 1, 2], "x": [1, 2, 3, 4]})
+
+
+@pytest.mark.parametrize("unit", ["number", "text", None])
+@pytest.mark.parametrize("order", ["sorted", "by period", "shuffled", "with gaps"])
+def test_data_too_large_for_memory_are_put_in_the_same_order(tmp_path, monkeypatch, unit, order):
+    rng = np.random.default_rng(0)
+    frame = pl.DataFrame({"number": np.repeat(np.arange(300), 10), "t": np.tile(np.arange(1990, 2000), 300)})
+    frame = frame.with_columns(text=pl.format("firm {}", "number"), x=rng.normal(size=3000))
+    frame = {
+        "sorted": frame.sort(unit or "t", "t"),
+        "by period": frame.sort("t"),
+        "shuffled": frame.sample(fraction=1, shuffle=True, seed=0),
+        "with gaps": frame.with_columns(
+            pl.when(pl.Series(rng.random(3000) > 0.1)).then(name) for name in frame.columns
+        ),
+    }[order]
+    frame.write_parquet(tmp_path / "data.parquet")
+
+    def loaded():
+        data = Dataset.load(DatasetSpec(path="data.parquet", time="t", unit=unit, folder=tmp_path), {})
+        data = data.filter("x > -1")
+        data = data.derive("last", "lag(x)") if unit else data
+        return data.is_in_memory, data.frame.collect()
+
+    _, held = loaded()
+    assert held[POSITION].is_null().is_sorted()
+    keys = held.drop_nulls(POSITION).select(*filter(None, [unit]), "t", ROW)
+    assert keys.equals(keys.sort(pl.all()))
+    monkeypatch.setattr("report.data.dataset.CELLS_IN_MEMORY", 3000)
+    monkeypatch.setattr("report.data.dataset._ROOM_FOR_TIME", 1)
+    is_in_memory, streamed = loaded()
+    assert not is_in_memory
+    assert_frame_equal(streamed, held, check_column_order=False)
