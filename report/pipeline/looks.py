@@ -15,6 +15,7 @@ from report.records.band_note import BandNote
 from report.records.document import Caveat, Cell, Chart, Element, Image, Interval, Number, Row, Table
 from report.records.formatting import decimals_to_show
 from report.spec.model import Spec
+from report.text.brief import in_brief
 from report.text.phrases import Phrase, Text
 
 _DESCRIBING = ("terms.", "model.note.absorbed_", "model.note.no_overall", "model.note.prediction_")
@@ -50,8 +51,9 @@ def with_looks(
 def model_warnings(model: Model) -> list[Text]:
     """The remarks that must stay beside the numbers, whatever notes a table has."""
     return [
-        each
+        form
         for each in model_remarks(model)
+        for form in (each, in_brief(each))
         if each not in model.fit.notes and not (isinstance(each, Phrase) and each.key.startswith(_DESCRIBING))
     ]
 
@@ -71,7 +73,9 @@ def _without_bands(notes: Sequence[str]) -> list[str]:
 
 
 def _kept(notes: Sequence[str], warnings: Collection[str]) -> list[str]:
-    return [note for note in notes if isinstance(note, Caveat) or any(each in note for each in warnings)]
+    return [
+        note for note in notes if isinstance(note, Caveat) or any(each and each in note for each in warnings)
+    ]
 
 
 def _with_decimals(table: Table, decimals: int) -> Table:

@@ -24,6 +24,7 @@ from report.records.alerts import failure_of
 from report.records.document import Callout, Captioned, Document, Element, Formula, Heading, Prose, SpecText
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec, Step
+from report.text.brief import in_brief
 from report.text.phrases import Markdown, Words, escape_markdown
 
 #: A name that is one file on any system. Windows takes CON.csv for a device.
@@ -275,8 +276,9 @@ def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]
     notes: list[Element] = [
         Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)
         for model in findings.models
-        for note in map(words.text, model_remarks(model))
-        if not any(note in each for each in said)
+        for remark in model_remarks(model)
+        for note in [words.text(remark)]
+        if not any(form and form in each for form in (note, words.text(in_brief(remark))) for each in said)
     ]
     notes += (Callout(note, "warning") for note in findings.tester.omitted)
     is_told = spec.outputs is None or any(

@@ -5,6 +5,7 @@ A plain `str` is always literal text. Only a `Markdown` string is read as markup
 
 from __future__ import annotations
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -123,8 +124,8 @@ class ChartLook:
 
     x_title: str | None = None
     y_title: str | None = None
-    x_limits: Sequence[float | None] | None = None
-    y_limits: Sequence[float | None] | None = None
+    x_limits: Sequence[float | datetime.date | None] | None = None
+    y_limits: Sequence[float | datetime.date | None] | None = None
     width: float | None = None
     height: float | None = None
     orientation: Literal["horizontal", "vertical"] | None = None

@@ -59,7 +59,7 @@ def coef_plot(
     ]
     if not rows:
         raise report.NotApplicable("there is no slope to show", "Name the terms in `keep`.")
-    names = model_headings(models)
+    names = model_headings(models, words)
     notes = [words("charts.coef.note", level=percent(models[0].confidence))]
     notes += covariance_note(models, names, words)
     links = {model.fit.link and model.fit.link.name for model in models}

@@ -30,7 +30,7 @@ def event_plot(words: report.Words, *, models: list[report.Model], hover: bool =
     from report.kits import charts
 
     series: list[_Series] = []
-    for name, model in zip(model_headings(models), models, strict=True):
+    for name, model in zip(model_headings(models, words), models, strict=True):
         paths = event_paths(model)
         for path in paths:
             own = words("model.group", label=name, group=path.label) if len(models) > 1 else path.label

@@ -73,7 +73,7 @@ def _chosen(bands: Bands | bool | None, count: int) -> Bands:
 
 def _chart(profiles: Sequence[Profile], bands: Bands, words: report.Words, *, hover: bool) -> report.Chart:
     first, models = profiles[0], [each.model for each in profiles]
-    names = model_headings(models)
+    names = model_headings(models, words)
     low, high = min(each.range[0] for each in profiles), max(each.range[1] for each in profiles)
     x, y = charts.axis_of(first.x, first.model.sample.data, low, high, words), _outcome_axis(first, words)
     marked = [_predictions(each) for each in profiles]

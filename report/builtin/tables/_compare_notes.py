@@ -3,7 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 import report
-from report.kits.tables import Caveat, by_model, in_models, method_text, model_remarks, sample_period
+from report.kits.tables import (
+    Caveat,
+    by_model,
+    in_brief,
+    in_models,
+    method_text,
+    model_remarks,
+    sample_period,
+)
 
 
 def method_notes(
@@ -37,8 +45,10 @@ def _facts(sample: report.Sample, words: report.Words, *, with_size: bool) -> It
         yield words("tables.note.subset", condition=subset)
 
 
-def own_notes(models: Sequence[report.Model], numbers: Sequence[str], words: report.Words) -> Iterator[str]:
-    notes = [list(map(words.text, model_remarks(model))) for model in models]
-    for note in dict.fromkeys(note for each in notes for note in each):
-        columns = [number for number, each in zip(numbers, notes, strict=True) if note in each]
-        yield note if len(columns) == len(models) else words("tables.compare.own", columns=columns, note=note)
+def own_notes(models: Sequence[report.Model], names: Sequence[str], words: report.Words) -> Iterator[str]:
+    """Each remark once and in brief, with the columns that it is about."""
+    notes = [[words.text(in_brief(remark)) for remark in model_remarks(model)] for model in models]
+    for note in dict.fromkeys(note for each in notes for note in each if note):
+        columns = [name for name, each in zip(names, notes, strict=True) if note in each]
+        listed = words("common.comma").join(columns)
+        yield note if len(columns) == len(models) else words("tables.compare.own", columns=listed, note=note)

@@ -111,7 +111,8 @@ def compare(
     warnings: list[str] = []
     for part, opening in zip(parts, head.openings, strict=True):
         places = range(start, start := start + len(part.models))
-        flagged, cautioned = cautions(part.models, keys, words) if flags else (set(), [])
+        own = [key for key in keys if any(key in statistics_of(model) for model in part.models)]
+        flagged, cautioned = cautions(part.models, own, words) if flags else (set(), [])
         differences, joint = difference_rows(
             part.models, _within(terms.every, places), difference, rename, part.names, words
         )

@@ -41,6 +41,7 @@ from report.records.changes import Shift, compare_results, focus_of
 from report.records.document import Caveat, Cell, Element, Interval, NumberKind, Row
 from report.records.drift import EstimateInRun, estimate_series
 from report.records.formatting import STAR_LEVELS, star_count
+from report.text.brief import in_brief
 
 __all__ = [
     "STAR_LEVELS",
@@ -68,6 +69,7 @@ __all__ = [
     "estimate_series",
     "focus_moves",
     "focus_of",
+    "in_brief",
     "in_models",
     "inference_cells",
     "interval_heading",

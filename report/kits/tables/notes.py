@@ -13,6 +13,7 @@ from report.kits.text import Text, percent, period_ends
 from report.records.results import TestOutcome
 
 _MOST_MISSING = 3
+_GREEK = {"tau": "τ", "alpha": "α", "lambda": "λ"}
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "-": "−", "*": "×"}
 
 
@@ -85,10 +86,13 @@ def _merged(lost: Sequence[Lost]) -> Sequence[Lost]:
     return [together if each is missing[0] else each for each in lost if each not in missing[1:]]
 
 
-def model_headings(models: Sequence[report.Model]) -> list[str]:
-    """Short names that tell the models apart."""
+def model_headings(models: Sequence[report.Model], words: report.Words | None = None) -> list[str]:
+    """Short names that tell the models apart. With `words`, a group that is a number names its column."""
     one_family = len(models) > 1 and len({model.family for model in models}) == 1
     names = [model.variant if one_family and model.variant else model.label for model in models]
+    if words and one_family and len({model.specification for model in models}) == 1:
+        pairs = zip(models, names, strict=True)
+        names = [reader_heading(model, models, words) or name for model, name in pairs]
     return [
         name if names.count(name) == 1 else f"{name} [{place}]" for place, name in enumerate(names, start=1)
     ]
@@ -96,7 +100,7 @@ def model_headings(models: Sequence[report.Model]) -> list[str]:
 
 def reader_heading(model: report.Model, models: Sequence[report.Model], words: report.Words) -> str:
     """A model's own label and its `by` group. It is empty if the model has only a name from the spec."""
-    parts = [f"{name} = {value}" for name, value in model.settings.items() if name not in model.stats]
+    parts = [f"{_GREEK.get(name, name)} = {value}" for name, value in model.settings.items()]
     parts += (
         level.name
         if by.type == "text" or level.value in by.value_labels

@@ -63,7 +63,7 @@ def term_rows(models: Sequence[report.Model], words: report.Words) -> list[TermR
 
 def equation_label(equation: str, models: Sequence[report.Model], words: report.Words) -> str:
     """What an estimator calls one of its equations, or else the label of the column of that name."""
-    for model in models:
+    for model in (model for model in models if any(term.equation == equation for term in model.terms)):
         if equation in model.fit.labels:
             return words.text(model.fit.labels[equation])
         for each in model.sample.equations:

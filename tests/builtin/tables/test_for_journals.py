@@ -121,7 +121,25 @@ def test_replaced_notes_keep_the_warnings(compared):
     notes = compared("models: het, notes: 'Data: {{ dataset.rows }} rows.'").table.notes
     assert notes[0] == "Data: 534 rows."
     assert all("clusters" in note or "†" in note for note in notes[1:])
-    assert len(notes) == 4
+    assert len(notes) == 3
+
+
+def test_a_warning_that_columns_share_is_said_once_and_not_again_at_the_end(document):
+    elements = document("""
+    dataset: {path: DATA/minimum_wage.csv, unit: county, time: year}
+    transforms: [derive: {big: population > 50000}]
+    models: {m: {formula: log(employment) ~ raised | county + year, by: big, tests: []}}
+    outputs: [compare: {notes: false, flags: false}]
+    """).elements
+    assert elements[0].header == ["", "(1) big: No", "(2) big: Yes"]
+    assert ["may be biased" in note for note in elements[0].notes] == [True]
+    assert not any(isinstance(each, report.Callout) for each in elements)
+
+
+def test_a_level_is_not_headed_by_another_models_words(sheets):
+    system = "s: {formula: [wage ~ age, education ~ age], estimator: sur}"
+    models = f"{{m: {{formula: sector ~ age, estimator: multinomial}}, {system}}}"
+    assert "*other*" in sheets(f"{WAGES}models: {models}\noutputs: [compare]")[0].labels
 
 
 def test_chinese_notes_name_the_errors_as_journals_do(compared):
