@@ -57,8 +57,12 @@ def _converted(image: ImageFile, *, to_pdf: bool) -> bytes:
 
 
 def _can_draw(character: str) -> bool:
-    """The converter says nothing of a glyph that it lacks, but draws the same box for every one."""
-    return _specimen(character) != _specimen(_NOT_A_CHARACTER)
+    """The converter says nothing of a glyph that it lacks, but draws the same box for every one.
+
+    From a variable font, it draws nothing.
+    """
+    is_visible = character.isprintable() and not character.isspace()
+    return _specimen(character) not in (_specimen(_NOT_A_CHARACTER), is_visible and _specimen(" "))
 
 
 @cache
