@@ -113,13 +113,14 @@ def _explain(name: str, registry: Registry) -> None:
 
 def _entry(plugin: Plugin, registry: Registry) -> str:
     from report.cli.summary import aligned
-    from report.plugin.options import accepted_options
+    from report.plugin.options import accepted_options, look_options
     from report.plugin.reference import option_rows
 
     origin = "built in" if plugin.file.built_in else f"from {_origin(plugin, registry)}"
     parts = [f"{plugin.name} ({plugin.kind}, {origin})", plugin.summary, plugin.details]
     signature = registry.signature(plugin)
-    if rows := option_rows(accepted_options(plugin.kind, signature.options, signature.needs)):
+    options = accepted_options(plugin.kind, signature.options, signature.needs)
+    if rows := option_rows(options | (look_options(plugin.kind, signature) if signature.makes else {})):
         table = aligned([("option", "takes", "default"), *rows], "<<<")
         parts.append("Options:\n" + textwrap.indent("\n".join(table), "  "))
     if plugin.example:

@@ -37,6 +37,8 @@ _INTRODUCTION = """\
 A step is written `name`, `name: value` or `name: {option: value}`. A lone value is its first option, and one
 value may stand for a list of one. Every test and output also takes `id`, `title` and `caption`, and a
 step that draws random numbers takes `seed`.
+Every [table](outputs.md#tables-for-a-paper) takes `decimals` and `notes`, and every
+[chart](outputs.md#the-look-of-a-chart) takes axis titles, limits, a size and a black-and-white look.
 A test with `optional: true` is left out, with a note, where it does not apply.
 `report plugins NAME` prints the same entries, for [your own plugins](plugins.md) too.
 """
