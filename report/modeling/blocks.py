@@ -17,6 +17,10 @@ BLOCK_CELLS = 2**20
 CELLS_KEPT = 2**24
 _ARRAYS = ("X", "y", "weights", "Z", "offset")
 
+# glibc gives freed memory back to the system, to be faulted in again for the next block, unless it has seen
+# a larger piece freed (mallopt(3), M_MMAP_THRESHOLD). These pages are never touched, and so cost nothing.
+bytes(31 * 2**20)
+
 
 @dataclass(frozen=True)
 class Block:
@@ -42,6 +46,11 @@ class Block:
     def net_y(self) -> Array:
         """What least squares explains: y less any offset."""
         return self.y if self.offset is None else self.y - self.offset
+
+    @property
+    def columns(self) -> list[Array]:
+        """Each column of [X Z y], where y is less any offset."""
+        return [*self.X.T, *(() if self.Z is None else self.Z.T), self.net_y]
 
     def index(self, coef: Array) -> Array:
         """X @ coef, plus any offset."""
@@ -95,15 +104,22 @@ _cells_held: WeakKeyDictionary[Blocks, int] = WeakKeyDictionary()
 
 
 def kept_if_small(blocks: Blocks, cells: int) -> Blocks:
-    if cells + sum(_cells_held.values()) > CELLS_KEPT:
-        return blocks
-    kept = list(blocks())
+    """The blocks of the first whole pass serve the later ones, if there is room to keep them."""
+    kept: list[Block] = []
 
-    def replay() -> Iterator[Block]:
-        return iter(kept)
+    def first_pass() -> Iterator[Block]:
+        made = []
+        for block in blocks():
+            made.append(block)
+            yield block
+        if not kept and _has_room(cells):
+            kept[:], _cells_held[blocks] = made, cells
 
-    _cells_held[replay] = cells
-    return replay
+    return lambda: iter(kept) if kept else first_pass() if _has_room(cells) else blocks()
+
+
+def _has_room(cells: int) -> bool:
+    return cells + sum(_cells_held.values()) <= CELLS_KEPT
 
 
 def side_by_side(*parts: Array | None) -> Array:

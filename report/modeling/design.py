@@ -153,9 +153,15 @@ def level_codes(values: pl.Expr, levels: Sequence[Level]) -> pl.Expr:
     return values.replace_strict([level.value for level in levels], range(len(levels)), default=None)
 
 
-def matrix(terms: Sequence[Term], values: Mapping[Variable, Array], levels: Levels, rows: int) -> Array:
+def matrix(
+    terms: Sequence[Term],
+    values: Mapping[Variable, Array],
+    levels: Levels,
+    rows: int,
+    out: Array | None = None,
+) -> Array:
     """`values` holds each number, and each factor's place among its levels."""
-    X = np.empty((rows, len(terms)), order="F")
+    X = np.empty((rows, len(terms)), order="F") if out is None else out
     places = {(variable, level): place for variable in levels for place, level in enumerate(levels[variable])}
     for column, term in zip(X.T, terms, strict=True):
         first, *rest = [

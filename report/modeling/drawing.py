@@ -1,19 +1,23 @@
 """From a plan to its sample: choosing the rows, coding the terms, and making the blocks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+import numpy as np
 import polars as pl
 
 from report.data.index import HIDDEN
 from report.data.variables import Level, Variable
 from report.errors import ReportError
 from report.modeling import blocks as block_sizes
-from report.modeling.blocks import Block, kept_if_small
+from report.modeling.blocks import Array, Block, kept_if_small
 from report.modeling.design import Levels, Term, check_levels, code_terms, level_codes, matrix, term_of
 from report.modeling.plan import Plan
 from report.modeling.sample import Sample
 from report.modeling.selection import Selection, select_rows
 from report.process import progress
+
+#: Shorter chunks are joined faster than they are visited.
+_CHUNK_ROWS = 5000
 
 
 def draw_sample(plan: Plan, name: str = "") -> Sample:
@@ -31,20 +35,34 @@ def draw_sample(plan: Plan, name: str = "") -> Sample:
     def blocks() -> Iterator[Block]:
         start = 0
         for batch in _batches(selection, levels, block_sizes.block_rows(width)):
-            values = dict(zip(plan.design_variables, (column.to_numpy() for column in batch), strict=False))
             rows = slice(start, start := start + batch.height)
             progress.advance(name, start, selection.n)
             yield Block(
-                matrix(terms, values, levels, batch.height),
-                values[plan.outcome],
+                _matrix(terms, plan, levels, batch),
+                _values(plan, plan.outcome, batch),
                 batch.to_series(-1).to_numpy() if plan.weights else None,
                 rows,
-                matrix(instruments, values, levels, batch.height) if instruments else None,
-                values[plan.offset] if plan.offset else None,
+                _matrix(instruments, plan, levels, batch) if instruments else None,
+                _values(plan, plan.offset, batch) if plan.offset else None,
             )
 
     kept = kept_if_small(blocks, selection.n * width)
     return Sample(selection, tuple(terms), tuple(instruments), levels, kept, as_drawn=kept)
+
+
+def _values(plan: Plan, variable: Variable, batch: pl.DataFrame) -> Array:
+    return batch.to_series(plan.design_variables.index(variable)).to_numpy()
+
+
+def _matrix(terms: Sequence[Term], plan: Plan, levels: Levels, batch: pl.DataFrame) -> Array:
+    """numpy reads a batch's chunks where they lie, but would need a copy to read them as one."""
+    X, start = np.empty((batch.height, len(terms)), order="F"), 0
+    sizes = batch.to_series().chunk_lengths()
+    for size in sizes if batch.height >= _CHUNK_ROWS * len(sizes) else [batch.height]:
+        columns = (column.to_numpy() for column in batch.slice(start, size))
+        values = dict(zip(plan.design_variables, columns, strict=False))
+        matrix(terms, values, levels, size, out=X[start : (start := start + size)])
+    return X
 
 
 def _terms(plan: Plan, levels: Levels) -> tuple[list[Term], list[Term]]:

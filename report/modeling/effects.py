@@ -4,7 +4,7 @@ One pass totals every column by group. The effects then solve the dummies' own s
 by conjugate gradients, which touch no row again.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, reduce
@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from report.errors import ReportError
-from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.blocks import Array, Block
 from report.modeling.groups import Groups
 from report.modeling.sample import Sample
 from report.modeling.shared import SharedWork
@@ -76,13 +76,17 @@ class Absorbed:
     def swept(self, block: Block) -> Array:
         """The block's [X Z y], less the effects."""
         assert block.rows is not None
-        columns, dummies = side_by_side(block.X, block.Z, block.net_y), self.dummies
+        parts = [part.T for part in (block.X, block.Z, block.net_y[:, None]) if part is not None]
+        ends, dummies = np.cumsum([len(part) for part in parts]).tolist(), self.dummies
+        swept = np.empty((ends[-1], len(block.y)))
         # The effects come row by row and the columns lie column by column: the cache must hold both.
-        for start in range(0, len(columns), _SWEPT_ROWS):
-            run = columns[start : start + _SWEPT_ROWS].T
-            first = block.rows.start + start
-            run -= self.at(slice(first, first + run.shape[1]), dummies).T
-        return columns
+        for start in range(0, len(block.y), _SWEPT_ROWS):
+            run = slice(start, min(start + _SWEPT_ROWS, len(block.y)))
+            held = self.at(slice(block.rows.start + start, block.rows.start + run.stop), dummies).T
+            for part, end in zip(parts, ends, strict=True):
+                own = slice(end - len(part), end)
+                np.subtract(part[:, run], held[own], out=swept[own, run])
+        return swept.T
 
     def shares(self, block: Block) -> Iterator[Array]:
         """For each effect and slope, the leverage that it alone would give the block's rows."""
@@ -113,14 +117,16 @@ def dummies_of(sample: Sample) -> list[Dummies]:
     return [*map(Dummies, sample.effects), *sample.slopes]
 
 
+def sweep_scope(sample: Sample) -> Hashable:
+    """With a column's key, all that its swept values depend on."""
+    return sample.effects, tuple(each.name for each in sample.slopes), sample.weights and sample.weights.name
+
+
 def absorb(sample: Sample) -> Absorbed:
     """A column is swept once for all the models that have the same effects and weights."""
     effects, keys = sample.effects, sample.column_keys
     shared = sample.selection.plan.shared if keys or not sample.weights else SharedWork()
-    scope, width = (
-        (effects, tuple(each.name for each in sample.slopes), sample.weights and sample.weights.name),
-        len(sample.terms) + len(sample.instruments) + 1,
-    )
+    scope, width = sweep_scope(sample), len(sample.terms) + len(sample.instruments) + 1
 
     def links() -> tuple[list[Array], Any]:
         return shared.once((scope, "links"), lambda: _links(sample))
@@ -128,7 +134,7 @@ def absorb(sample: Sample) -> Absorbed:
     def solve(columns: list[int]) -> list[tuple[Array, float]]:
         with ThreadPoolExecutor(1) as pool:
             linking = pool.submit(links)
-            solution, squares, origin = _group_totals(sample, columns if len(columns) < width else None)
+            solution, squares, origin = _group_totals(sample, columns)
             sizes, table = linking.result()
         noise = 1e-14 * (np.sqrt(squares) + np.abs(origin) * np.sqrt(sizes[0].sum()))
         if table is None:
@@ -144,23 +150,23 @@ def absorb(sample: Sample) -> Absorbed:
     return Absorbed.of(sample, np.stack(solutions, axis=1), links()[0], np.array(noise))
 
 
-def _group_totals(sample: Sample, chosen: list[int] | None) -> tuple[Array, Array, Array]:
+def _group_totals(sample: Sample, chosen: list[int]) -> tuple[Array, Array, Array]:
     """Each group's weighted totals of the chosen columns of [X Z y], their squares, and their origin."""
-    width = len(chosen) if chosen else len(sample.terms) + len(sample.instruments) + 1
     dummies = dummies_of(sample)
-    totals = [np.zeros((width, each.groups.count)) for each in dummies]
-    squares, origin = np.zeros(width), None
+    totals = [np.zeros((len(chosen), each.groups.count)) for each in dummies]
+    squares, origin = np.zeros(len(chosen)), np.zeros(0)
     for block in sample.blocks():
-        columns = side_by_side(block.X, block.Z, block.net_y)
-        columns = columns.T[chosen].T if chosen else columns
+        columns = block.columns
         # Measured from the first row, a large common offset costs no precision.
-        origin = columns[0].copy() if origin is None else origin
-        columns -= origin
-        weighted = columns if block.weights is None else columns * block.weights[:, None]
-        squares += np.einsum("ij,ij->j", weighted, columns)
-        for each, total in zip(dummies, totals, strict=True):
-            each.groups.add_to(total, block.rows, each.times(weighted, block.rows))
-    assert origin is not None
+        origin = origin if len(origin) else np.array([columns[at][0] for at in chosen])
+        codes = [each.groups.codes[block.rows].astype(np.intp) for each in dummies]
+        # One column at a time stays in the cache.
+        for place, at in enumerate(chosen):
+            column = columns[at] - origin[place]
+            weighted = column if block.weights is None else column * block.weights
+            squares[place] += np.einsum("i,i", weighted, column)
+            for each, own, total in zip(dummies, codes, totals, strict=True):
+                np.add.at(total[place], own, each.times(weighted, block.rows))
     return np.ascontiguousarray(np.concatenate(totals, axis=1).T), squares, origin
 
 

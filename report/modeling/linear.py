@@ -12,6 +12,7 @@ from report.modeling.effects import absorb
 from report.modeling.fit import CLASSICAL, Fit
 from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
 from report.modeling.sample import Sample
+from report.modeling.swept import SweptColumns, swept_columns
 from report.modeling.threads import in_parallel
 from report.text.phrases import Phrase
 
@@ -28,13 +29,8 @@ class _Totals:
 def least_squares(sample: Sample) -> Fit:
     """Least squares with the sample's weights, offset and fixed effects; with instruments, two-stage."""
     absorbed = absorb(sample) if sample.effects else None
-
-    def columns(block: Block) -> Array:
-        return block.weighted(
-            absorbed.swept(block) if absorbed else side_by_side(block.X, block.Z, block.net_y)
-        )
-
-    totals = _totals(sample, columns)
+    swept = swept_columns(sample, absorbed)
+    totals = _totals(sample, swept)
     noise = absorbed.noise if absorbed else np.zeros(len(totals.R))
     regression, regressors = _solve(sample, totals.R, noise)
     df_residual = sample.n - regression.rank - (absorbed.parameters if absorbed else 0)
@@ -46,7 +42,7 @@ def least_squares(sample: Sample) -> Fit:
         rotation[:, -1] = 0
 
     def rotated(block: Block) -> Array:
-        return (rotation.T @ columns(block).T).T
+        return (rotation.T @ swept.of(block).T).T
 
     def scores(block: Block) -> Array:
         both = rotated(block)
@@ -58,7 +54,7 @@ def least_squares(sample: Sample) -> Fit:
         return np.asarray(sum(of_effects, np.einsum("ij,ij->i", orthonormal, orthonormal)))
 
     def by_block(function: Callable[[Block], Array]) -> Callable[[], Iterator[Array]]:
-        return lambda: in_parallel(function, sample.blocks())
+        return lambda: in_parallel(function, swept.blocks())
 
     identity = np.eye(regression.rank)
     groupings = {each.groups.name for each in absorbed.dummies} if absorbed else set()
@@ -86,17 +82,28 @@ def left_out(sample: Sample, kept: Iterable[int]) -> list[str]:
     return [term.name for place, term in enumerate(sample.terms) if place not in places]
 
 
-def _totals(sample: Sample, columns: Callable[[Block], Array]) -> _Totals:
+def _totals(sample: Sample, swept: SweptColumns) -> _Totals:
     def condense(block: Block) -> tuple[Array, Array, float]:
-        on_constant = block.weighted(side_by_side(np.ones_like(block.y), block.net_y))
         log_weights = 0.0 if block.weights is None else float(np.log(block.weights).sum())
-        return condensed(columns(block)), condensed(on_constant), log_weights
+        return condensed(swept.of(block)), _on_constant(block), log_weights
 
     R, mean_only, log_weights = None, None, 0.0
-    for rows, outcome, logs in in_parallel(condense, sample.blocks()):
+    for rows, outcome, logs in in_parallel(condense, swept.blocks()):
         R, mean_only, log_weights = stacked(R, rows), stacked(mean_only, outcome), log_weights + logs
     assert R is not None and mean_only is not None
     return _Totals(R, solve(mean_only, sample.n).ss_residual, log_weights)
+
+
+def _on_constant(block: Block) -> Array:
+    """The triangle of [1 y], from y's mean and its spread around that."""
+    y = block.net_y
+    total = len(y) if block.weights is None else block.weights.sum()
+    centred = y - y[0]
+    mean = (centred if block.weights is None else centred * block.weights).sum() / total
+    centred -= mean
+    with np.errstate(over="ignore"):
+        spread = np.linalg.norm(block.weighted(centred))
+    return np.array([[math.sqrt(total), math.sqrt(total) * (y[0] + mean)], [0, spread]])
 
 
 def _solve(sample: Sample, R: Array, noise: Array) -> tuple[Regression, Array]:

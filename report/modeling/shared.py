@@ -11,6 +11,14 @@ class SharedWork:
 
     def __init__(self) -> None:
         self._done: dict[Hashable, Any] = {}
+        self._cells: dict[Hashable, int] = {}
+
+    def reserve(self, keys: Sequence[Hashable], cells: int, limit: int) -> bool:
+        """Make room for results of `cells` each, unless all that have room would then exceed the limit."""
+        new = {key: cells for key in keys if key not in self._cells}
+        if has_room := sum(self._cells.values()) + sum(new.values()) <= limit:
+            self._cells |= new
+        return has_room
 
     def once(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
         return self.together([key], lambda _: [compute()])[0]
