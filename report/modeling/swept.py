@@ -19,7 +19,7 @@ from report.modeling.threads import in_parallel
 
 @dataclass(frozen=True)
 class SweptColumns:
-    """`of` gives the columns of each of `blocks`. Of such a block, only the rows, weights and y may be read."""
+    """`of` gives the columns of each of `blocks`. Only their rows, weights and y may be read."""
 
     blocks: Blocks
     of: Callable[[Block], Array]
