@@ -152,7 +152,7 @@ def _staging(folder: Path) -> Iterator[Path]:
 
 def _apart_from_others(folder: Path, stem: str, files: Mapping[str, bytes]) -> Mapping[str, bytes]:
     """LaTeX's tables and figures move to subfolders if another report has their names, and stay there."""
-    if f"{stem}.tex" not in files:
+    if not any(name.endswith(".tex") for name in files):
         return files
     from report.render.latex import in_subfolders
 

@@ -1,8 +1,7 @@
 """The printed page, in points, which PDF, Word and LaTeX share."""
 
-from typing import Literal, TypeAlias
-
-Paper: TypeAlias = Literal["A4", "Letter"]
+from dataclasses import dataclass
+from typing import Literal
 
 PAPER = {"A4": (595.28, 841.89), "Letter": (612.0, 792.0)}
 MARGIN = 70.0
@@ -10,16 +9,32 @@ POINTS_PER_PIXEL = 0.66  # So that a chart's labels are the size of a table's no
 _CAPTION_ROOM = 130.0
 
 
-def text_width(paper: Paper, *, turned: bool = False) -> float:
-    """A page that is `turned` is in landscape."""
-    return PAPER[paper][turned] - 2 * MARGIN
+@dataclass(frozen=True)
+class TextArea:
+    """The page inside its margins."""
+
+    width: float
+    height: float
+
+    @property
+    def turned(self) -> "TextArea":
+        return TextArea(self.height, self.width)
+
+    @property
+    def tallest(self) -> float:
+        """The height of the tallest table or picture that fits with its caption and notes."""
+        return self.height - _CAPTION_ROOM
 
 
-def tallest_content(paper: Paper, *, turned: bool = False) -> float:
-    """The height of the tallest table or picture that fits one page with its caption and notes."""
-    return PAPER[paper][not turned] - 2 * MARGIN - _CAPTION_ROOM
+def text_area(paper: Literal["A4", "Letter"]) -> TextArea:
+    return TextArea(*(side - 2 * MARGIN for side in PAPER[paper]))
 
 
-def picture_width(width: float, height: float, paper: Paper) -> float:
+def text_width(paper: Literal["A4", "Letter"]) -> float:
+    return text_area(paper).width
+
+
+def picture_width(width: float, height: float, paper: Literal["A4", "Letter"]) -> float:
     """The width in points of a picture of so many pixels, shrunk to fit one page with its caption."""
-    return min(width * POINTS_PER_PIXEL, text_width(paper), tallest_content(paper) * width / max(height, 1))
+    area = text_area(paper)
+    return min(width * POINTS_PER_PIXEL, area.width, area.tallest * width / max(height, 1))

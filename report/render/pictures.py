@@ -31,15 +31,24 @@ def chart_image(svg: str) -> ImageFile:
     return ImageFile(re.sub(r"<text .*?</text>", _chinese_font_first, as_file(svg)).encode(), SVG, size(svg))
 
 
-def as_png(image: ImageFile) -> bytes:
+def as_png(image: ImageFile, points: float | None = None) -> bytes:
+    """With `points`, a photograph takes the resolution that prints it so wide."""
     if image.media_type == SVG:
         return _converted(image, to_pdf=False)
     picture = PIL.ImageOps.exif_transpose(PIL.Image.open(io.BytesIO(image.content))).convert("RGBA")
-    picture.save(buffer := io.BytesIO(), "PNG")
+    resolution = (72 * picture.width / points,) * 2 if points else None
+    picture.save(buffer := io.BytesIO(), "PNG", dpi=resolution)
     return buffer.getvalue()
 
 
-def as_pdf(image: ImageFile) -> bytes:
+def as_pdf(image: ImageFile, points: float | None = None) -> bytes:
+    """With `points`, its page is so wide."""
+    if points:
+        root, (width, height) = ET.fromstring(image.content), image.size
+        root.attrib.setdefault("viewBox", f"0 0 {width} {height}")
+        # The converter makes a point of each pixel.
+        root.attrib |= {"width": f"{points:.2f}", "height": f"{points * height / width:.2f}"}
+        image = ImageFile(ET.tostring(root), SVG, image.size)
     return _converted(image, to_pdf=True)
 
 

@@ -1,9 +1,10 @@
 """How a table goes onto the page in any format: narrow, full width, in small type, turned or split."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from report.records.document import Table
-from report.render import page
+from report.render.page import TextArea
 from report.render.table_layout import FONT_POINTS, TableLayout, lay_out_table, panels
 
 _WIDEST_GAP = 3.0  # Ems added between columns. Across more, the eye loses its row.
@@ -14,43 +15,41 @@ _LINE = 1.45  # The height of a table's line, in ems.
 
 @dataclass(frozen=True)
 class FittedTable:
-    """A table, or one part of a split table. It takes a `share` of the text's width, and is centred."""
+    """A table, or one part of a split table. It takes a `share` of the width of its page's `area`, centred."""
 
     layout: TableLayout
-    paper: page.Paper
+    area: TextArea
     share: float = 1.0
     turned: bool = False
 
     @property
-    def room(self) -> float:
-        """The width of the text on its page, in points."""
-        return page.text_width(self.paper, turned=self.turned)
-
-    @property
     def width(self) -> float:
-        return self.share * self.room
+        return self.share * self.area.width
 
-    @property
+    @cached_property
     def fits_page(self) -> bool:
         """By estimate, for the formats whose pages we do not see."""
-        height = page.tallest_content(self.paper, turned=self.turned)
-        return self.layout.is_short(self.width, int(height / (_LINE * FONT_POINTS * self.layout.scale)))
+        lines = self.area.tallest / (_LINE * FONT_POINTS * self.layout.scale)
+        return self.layout.is_short(self.width, int(lines))
 
 
-def on_paper(table: Table, paper: page.Paper, squeeze: float = 1.0) -> list[FittedTable]:
+def on_paper(
+    table: Table, area: TextArea, squeeze: float = 1.0, *, may_turn: bool = True
+) -> list[FittedTable]:
     """`squeeze` narrows the room of a table that came out wider than it was reckoned."""
-    room = squeeze * page.text_width(paper)
+    room = squeeze * area.width
     parts = panels(table, room)
     if len(parts) == 1:
-        return [FittedTable(parts[0], paper, _share(table, parts[0], room))]
-    parts = panels(table, squeeze * page.text_width(paper, turned=True))
-    return [FittedTable(part, paper, turned=True) for part in parts]
+        return [FittedTable(parts[0], area, _share(table, parts[0], room))]
+    if not may_turn or area.height <= area.width:  # A template's page may be in landscape already.
+        return [FittedTable(part, area) for part in parts]
+    return [FittedTable(part, area.turned, turned=True) for part in panels(table, squeeze * area.height)]
 
 
-def on_screen(table: Table, paper: page.Paper) -> FittedTable:
+def on_screen(table: Table, area: TextArea) -> FittedTable:
     """Whole, since it can scroll."""
     layout = lay_out_table(table)
-    return FittedTable(layout, paper, _share(table, layout, page.text_width(paper)))
+    return FittedTable(layout, area, _share(table, layout, area.width))
 
 
 def _share(table: Table, layout: TableLayout, room: float) -> float:

@@ -154,6 +154,11 @@ def text_width(text: str) -> float:
     )
 
 
+def unwrapped_width(text: str) -> float:
+    """The ems of a column that holds this text on one line."""
+    return text_width(_shown(text)) + GUTTER
+
+
 def longest_word(text: str) -> float:
     return max(map(text_width, CJK.sub(r" \g<0> ", text).split()), default=0)
 
