@@ -23,6 +23,7 @@ DOCUMENT_FORMATS = {
     "pdf": OutputFormat("report.render.pdf:pdf_files", engine="report.render.pdf"),
     "docx": OutputFormat("report.render.word:word_files", ("word",)),
     "tex": OutputFormat("report.render.latex:latex_files", ("latex",)),
+    "tabular": OutputFormat("report.render.latex_table:tabular_files", has_charts=False),
     "xlsx": OutputFormat("report.render.excel:excel_files", ("excel",), has_charts=False),
 }
 #: `json` is the results alone, which every build writes.

@@ -12,7 +12,7 @@ from markdown_it.token import Token
 from report.records.document import Callout, Formula
 from report.render import charts, page
 from report.render.assets import SVG, ImageFile
-from report.render.html_table import foot_html, table_html
+from report.render.html_table import figure_attributes, foot_html, table_html
 from report.render.html_text import blocks_html, formula, inline_html, with_shared_glyphs
 from report.render.items import Bibliography, readable, without_links
 from report.render.outline import (
@@ -27,14 +27,11 @@ from report.render.outline import (
     inline,
     notes_inline,
 )
-from report.render.table_layout import FONT_POINTS, lay_out_table, panels
+from report.render.table_fitting import on_paper, on_screen, turned_blocks
 
 _POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; font-src data:"
 _QUOTATION_MARK = re.compile(r"<svg.*?</svg>|<[^>]*>|([“”])", re.DOTALL)
 _HEAD_AND_FOOT = 60
-_NARROW_TABLE = 0.5
-#: Tables do not float, so a longer one may break rather than leave much of a page empty.
-_UNBROKEN_LINES = 16
 
 
 def html_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
@@ -100,13 +97,22 @@ class _HtmlPage:
     def _styles(self) -> str:
         document = self.outline.document
         margins = f"{_HEAD_AND_FOOT}pt {page.MARGIN:g}pt"
-        paper = f"@page {{ size: {document.paper}; margin: {margins} }}\n{style_sheet('print')}"
+        paper = f"@page {{ size: {document.paper}; margin: {margins} }}\n"
+        paper += f"@page turned {{ size: {document.paper} landscape }}\n{style_sheet('print')}"
+        if self.paged and self._opens_turned():
+            paper += "header { page: turned }\n"
         if not self.paged:
             paper = f"@media screen {{\n{style_sheet('screen')}}}\n@media print {{\n{paper}}}\n"
         own = self.outline.assets.style_sheet(document.css) if document.css else ""
         style = document.settings.style
         look = style_sheet("manuscript") + style_sheet(style) if document.settings.is_manuscript else ""
         return style_sheet("base") + paper + look + self.more_styles + own
+
+    def _opens_turned(self) -> bool:
+        """Whether a wide table would leave the title alone on an upright page."""
+        outline = self.outline
+        turned = turned_blocks(outline.blocks[:2], page.text_area(outline.document.paper))
+        return any(turned[:1]) and not (outline.contents or outline.abstract or outline.keywords)
 
     def _text(self, text: str | Inline) -> str:
         return inline_html(text, self.outline.assets, paged=self.paged)
@@ -193,20 +199,19 @@ class _HtmlPage:
 
     def _table(self, block: NumberedTable) -> str:
         table, words = block.table, self.outline.words
-        width = page.text_width(self.outline.document.paper)
-        parts = (
-            panels(table, width * self.squeeze.get(block.anchor, 1)) if self.paged else [lay_out_table(table)]
-        )
+        area = page.text_area(self.outline.document.paper)
+        squeeze = self.squeeze.get(block.anchor, 1)
+        parts = on_paper(table, area, squeeze) if self.paged else [on_screen(table, area)]
+        may_fix = self.paged and not self.outline.document.css  # Its type could be wider than we reckon.
         closing = foot_html(table.foot, self.outline.assets) + self._notes(notes_inline(table.notes, words))
         figures = []
         for index, part in enumerate(parts):
-            narrow = len(parts) == 1 and part.widest * FONT_POINTS < _NARROW_TABLE * width
-            kinds = "table" + " narrow" * narrow + " short" * part.is_short(width, _UNBROKEN_LINES)
+            grid = table_html(part.layout, self.outline.assets, part.width, may_fix=may_fix)
             figures.append(
-                f'<figure class="{kinds}" data-table="{block.anchor}"'
+                f'<figure {figure_attributes(part)} data-table="{block.anchor}"'
                 + (">" if index else f' id="{block.anchor}">')
                 + self._caption(block.label, words("document.continued") if index else table.title)
-                + f'<div class="scroll">{table_html(part, self.outline.assets, width)}</div>'
+                + f'<div class="scroll">{grid}</div>'
                 + (closing if part is parts[-1] else "")
                 + "</figure>"
             )

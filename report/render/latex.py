@@ -11,7 +11,7 @@ from report.render import page
 from report.render.assets import SVG, ImageFile
 from report.render.items import Bibliography, readable, without_links
 from report.render.latex_styles import font_lines, style_lines
-from report.render.latex_table import table_latex
+from report.render.latex_table import PREAMBLE, table_latex, with_headings
 from report.render.latex_text import displayed, escaped, formula, inline_latex
 from report.render.outline import (
     Inline,
@@ -64,7 +64,7 @@ def in_subfolders(files: Mapping[str, bytes], stem: str) -> dict[str, bytes]:
     subfolder = re.sub(r"[^\w-]+", "-", stem)
     if subfolder != stem:  # TeX cannot read every character in a path, and two stems must stay distinct.
         subfolder += "-" + hashlib.sha256(ascii(stem).encode()).hexdigest()[:6]
-    moved = {name: name.replace("/", f"/{_file_stem(subfolder)}/") for name in files}
+    moved = {name: name.replace("/", f"/{file_stem(subfolder)}/") for name in files}
 
     def repointed(source: bytes) -> bytes:
         return _PART.sub(lambda found: moved.get(found[0], found[0]), source.decode()).encode()
@@ -72,7 +72,7 @@ def in_subfolders(files: Mapping[str, bytes], stem: str) -> dict[str, bytes]:
     return {moved[name]: repointed(text) if name.endswith(".tex") else text for name, text in files.items()}
 
 
-def _file_stem(anchor: str) -> str:
+def file_stem(anchor: str) -> str:
     """Windows keeps a few names for devices. No anchor ends in a hyphen, so this one is free."""
     return f"{anchor}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", anchor) else anchor
 
@@ -81,23 +81,26 @@ class _Article:
     def __init__(self, outline: Outline, drawings: Mapping[str, str]) -> None:
         self._outline, self._drawings = outline, drawings
         self._document = outline.document
-        self._width = page.text_width(self._document.paper)
+        self._points = 12 if self._document.settings.style == "thesis" else 11
         self.files: dict[str, bytes] = {}
 
     def source(self) -> str:
         document = self._document
         body = [r"\begin{document}", r"\maketitle", *self._abstract()]
         body.append(r"\tableofcontents" * bool(self._outline.contents))
-        body += map(self._block, self._outline.blocks)
+        blocks = self._outline.blocks
+        body += with_headings(list(map(self._block, blocks)), blocks, page.text_area(document.paper))
+        body.append(r"\FloatBarrier")
         if document.colophon:
             body.append(rf"\par\bigskip\hrule\smallskip{{\footnotesize {self._text(document.colophon)}\par}}")
         matter = "\n".join([*self._front_matter(), *body, "\\end{document}\n"])
         tables = "".join(content.decode() for name, content in self.files.items() if name.endswith(".tex"))
         opening = [
             "% Compile with xelatex, twice.",
-            rf"\documentclass[{12 if document.settings.style == 'thesis' else 11}pt]{{article}}",
+            rf"\documentclass[{self._points}pt]{{article}}",
             rf"\usepackage[{document.paper.lower()}paper,margin={page.MARGIN:g}bp,headheight=14pt]{{geometry}}",
             _PACKAGES,
+            PREAMBLE,
             *style_lines(self._outline),
             r"\usepackage[hidelinks]{hyperref}",
         ]
@@ -137,7 +140,6 @@ class _Article:
             rf"\author{{{self._text(document.author)}}}\date{{{self._text(document.date)}{gap}}}",
             r"\pagestyle{fancy}\fancyhead{}" + r"\renewcommand\headrulewidth{0pt}" * (style != "thesis"),
             rf"\fancyhead[{'C' if is_manuscript else 'L'}]{head}",
-            r"\floatplacement{figure}{H}\floatplacement{table}{H}",
         ]
 
     def _text(self, text: str | Inline) -> str:
@@ -155,8 +157,8 @@ class _Article:
                 text = self._passage(callout_tokens(block, self._outline.words))
                 return f"\\begin{{quote}}\n{text}\\end{{quote}}\n"
             case NumberedTable():
-                name = f"tables/{_file_stem(block.anchor)}.tex"
-                self.files[name] = table_latex(block, self._width, self._outline.words, self._text).encode()
+                name = f"tables/{file_stem(block.anchor)}.tex"
+                self.files[name] = self._table(block).encode()
                 return f"\\input{{{name}}}\n"
             case NumberedFigure():
                 return self._figure(block)
@@ -186,7 +188,7 @@ class _Article:
         pieces = []
         for token in with_tables(tokens):
             if isinstance(token, NumberedTable):
-                pieces.append(table_latex(token, self._width, self._outline.words, self._text))
+                pieces.append(self._table(token, may_turn=False))
             elif token.type == "inline":
                 pieces.append(self._text(token.children or ()))
             elif token.type == "math_block":
@@ -207,15 +209,19 @@ class _Article:
                 pieces.append(_BLOCKS.get(token.type, ""))
         return "".join(pieces)
 
+    def _table(self, block: NumberedTable, *, may_turn: bool = True) -> str:
+        area = page.text_area(self._document.paper)
+        return table_latex(block, area, self._outline.words, self._text, self._points, may_turn=may_turn)
+
     def _figure(self, block: NumberedFigure) -> str:
         image = block.image or chart_image(self._drawings[block.anchor])
-        name = self._picture_file(image, block.anchor)
         width = page.picture_width(*image.size, self._document.paper)
+        name = self._picture_file(image, block.anchor, width)
         notes = self._text(notes_inline(block.figure.notes, self._outline.words))
         caption = block.label and rf"\caption{{{self._text(block.figure.title)}}}\label{{fig:{block.anchor}}}"
-        picture = rf"\centerline{{\includegraphics[width={width:.0f}bp]{{{name}}}}}"
+        picture = rf"\centerline{{\includegraphics{{{name}}}}}"
         lines = [
-            r"\begin{figure}",
+            r"\begin{figure}" + ("[!htbp]" if caption else "[H]"),
             *([picture, caption] if self._document.settings.is_manuscript else [caption, picture]),
             notes and rf"\smallskip{{\footnotesize {notes}\par}}",
             "\\end{figure}\n",
@@ -226,8 +232,9 @@ class _Article:
         name = self._picture_file(self._outline.assets.linked_image(address), f"image--{len(self.files)}")
         return rf"\adjustimage{{max width=\linewidth,max height=0.8\textheight}}{{{name}}}"
 
-    def _picture_file(self, image: ImageFile, stem: str) -> str:
+    def _picture_file(self, image: ImageFile, stem: str, points: float | None = None) -> str:
+        """With `points`, the file itself has that width."""
         is_drawing = image.media_type == SVG
-        name = f"figures/{_file_stem(stem)}.{'pdf' if is_drawing else 'png'}"
-        self.files[name] = as_pdf(image) if is_drawing else as_png(image)
+        name = f"figures/{file_stem(stem)}.{'pdf' if is_drawing else 'png'}"
+        self.files[name] = as_pdf(image, points) if is_drawing else as_png(image, points)
         return name

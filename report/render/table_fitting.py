@@ -1,9 +1,11 @@
 """How a table goes onto the page in any format: narrow, full width, in small type, turned or split."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from report.records.document import Table
+from report.render.outline import NumberedHeading, NumberedTable, OutlineItem
 from report.render.page import TextArea
 from report.render.table_layout import FONT_POINTS, TableLayout, lay_out_table, panels
 
@@ -15,7 +17,7 @@ _LINE = 1.45  # The height of a table's line, in ems.
 
 @dataclass(frozen=True)
 class FittedTable:
-    """A table, or one part of a split table. It takes a `share` of the width of its page's `area`, centred."""
+    """A table, or one part of a split table. It takes a `share` of the width of `area`, centred."""
 
     layout: TableLayout
     area: TextArea
@@ -50,6 +52,17 @@ def on_screen(table: Table, area: TextArea) -> FittedTable:
     """Whole, since it can scroll."""
     layout = lay_out_table(table)
     return FittedTable(layout, area, _share(table, layout, area.width))
+
+
+def turned_blocks(blocks: Sequence[OutlineItem], area: TextArea) -> list[bool]:
+    """Which blocks are on a turned page: the wide tables, and the headings just above them."""
+    turned = [False] * (len(blocks) + 1)
+    for index, block in reversed(list(enumerate(blocks))):
+        if isinstance(block, NumberedTable):
+            turned[index] = on_paper(block.table, area)[0].turned
+        elif isinstance(block, NumberedHeading):
+            turned[index] = turned[index + 1]
+    return turned[:-1]
 
 
 def _share(table: Table, layout: TableLayout, room: float) -> float:

@@ -13,7 +13,7 @@ from docx.text.paragraph import Paragraph
 from markdown_it.token import Token
 
 from report.records.document import Callout, Formula
-from report.render import word_template
+from report.render import page, word_template
 from report.render.items import Bibliography, readable, without_links
 from report.render.outline import (
     Inline,
@@ -31,7 +31,7 @@ from report.render.outline import (
     with_tables,
 )
 from report.render.pictures import chart_image
-from report.render.table_layout import panels
+from report.render.table_fitting import on_paper
 from report.render.word_fields import (
     add_count,
     add_field,
@@ -47,9 +47,10 @@ from report.render.word_styles import (
     has_chapter_heading,
     new_list,
     remove_indent,
+    text_height,
     text_width,
 )
-from report.render.word_table import add_table
+from report.render.word_table import add_table, inset, turning_pages
 from report.render.word_text import WordText
 
 _INDENT, _LOGO_HEIGHT = 18, 42
@@ -75,6 +76,7 @@ class _WordWriter:
             self._word = blank_document(self._document)
             self._body = "Body Text" if settings.is_manuscript else "Normal"
         self._width = text_width(self._word)
+        self._area = page.TextArea(self._width, text_height(self._word))
         self._top = 1 + has_chapter_heading(self._document)
         self._text = WordText(self._word, outline, self._is_listed)
         self._bookmarks, self._section_bookmark = self._text.bookmarks, ""
@@ -85,7 +87,7 @@ class _WordWriter:
         self._title_block()
         self._abstract()
         self._contents()
-        for block in self._outline.blocks:
+        for block in turning_pages(self._word, self._outline.blocks, self._area):
             self._block(block)
         if self._document.colophon:
             self._paragraph(self._document.colophon, "Notes")
@@ -239,7 +241,7 @@ class _WordWriter:
         opens_item = False
         for token in with_tables(list(_apart_from_equations(tokens))):
             if isinstance(token, NumberedTable):
-                self._table(token)
+                self._table(token, may_turn=False)
             elif token.tag in ("ul", "ol", "blockquote") and token.nesting < 0:
                 open_lists.pop()
             elif token.tag in ("ul", "ol"):
@@ -317,20 +319,21 @@ class _WordWriter:
         self._write(paragraph, title)
         return paragraph
 
-    def _table(self, block: NumberedTable) -> None:
-        width, words = self._width, self._outline.words
+    def _table(self, block: NumberedTable, *, may_turn: bool = True) -> None:
+        words = self._outline.words
         if not block.label and self._word.element.body[-2:][0].tag == qn("w:tbl"):
             self._paragraph("", "Notes")
-        parts = panels(block.table, width)
+        parts = on_paper(block.table, self._area, may_turn=may_turn)
         for index, part in enumerate(parts):
-            self._caption(
-                block, words("document.continued") if index else block.table.title, is_repeated=index > 0
-            )
-            add_table(self._word, part, width, self._write)
+            title = words("document.continued") if index else block.table.title
+            inset(self._caption(block, title, is_repeated=index > 0), part)
+            add_table(self._word, part, self._write)
             if part is parts[-1] and (foot := foot_line(block.table, words)):
-                self._paragraph(foot, "Table Text").paragraph_format.keep_with_next = True
+                inset(figures := self._paragraph(foot, "Table Text"), part)
+                figures.paragraph_format.keep_with_next = True
             # Even an empty paragraph: Word joins tables that have nothing between them.
-            self._paragraph(notes_inline(block.table.notes, words) if part is parts[-1] else "", "Notes")
+            notes = notes_inline(block.table.notes, words) if part is parts[-1] else ""
+            inset(self._paragraph(notes, "Notes"), part)
 
     def _paragraph(self, text: str | Inline, style: str) -> Paragraph:
         paragraph = self._word.add_paragraph(style=style)

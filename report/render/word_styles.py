@@ -98,6 +98,12 @@ def text_width(word: WordDocument) -> float:
     return ((section.page_width or Pt(page.PAPER["A4"][0])) - margins) / Pt(1)
 
 
+def text_height(word: WordDocument) -> float:
+    section = word.sections[-1]
+    margins = (section.top_margin or 0) + (section.bottom_margin or 0)
+    return ((section.page_height or Pt(page.PAPER["A4"][1])) - margins) / Pt(1)
+
+
 def blank_document(document: Document) -> WordDocument:
     word = docx.Document()
     section = word.sections[0]

@@ -1,29 +1,33 @@
 """A real Word table: three rules, a header that repeats on each page, and decimal tab stops."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from docx.document import Document as WordDocument
+from docx.enum.section import WD_ORIENTATION
+from docx.enum.table import WD_TABLE_ALIGNMENT
 from docx.enum.text import WD_ALIGN_PARAGRAPH, WD_TAB_ALIGNMENT
+from docx.oxml.ns import qn
 from docx.shared import Pt
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from report.render.table_layout import FONT_POINTS, CellText, TableLayout, text_width
+from report.render.outline import OutlineItem
+from report.render.page import TextArea
+from report.render.table_fitting import FittedTable, turned_blocks
+from report.render.table_layout import FONT_POINTS, CellText, text_width
 from report.render.word_styles import element
 
 _CELL_MARGIN = 1  # Points. Less than the gutter, so that a wider face still breaks no number.
 _HEAVY, _LIGHT = 8, 4  # Eighths of a point.
 
 
-def add_table(
-    word: WordDocument, layout: TableLayout, width: float, write: Callable[[Paragraph, str], None]
-) -> None:
-    widths, points = layout.widths(width), round(2 * FONT_POINTS * layout.scale) / 2
-    is_short = layout.is_short(width)
+def add_table(word: WordDocument, part: FittedTable, write: Callable[[Paragraph, str], None]) -> None:
+    layout, is_short = part.layout, part.fits_page
+    widths, points = layout.widths(part.width), round(2 * FONT_POINTS * layout.scale) / 2
     style = word.styles["Table Text"].style_id
     table = word.add_table(0, len(widths))
-    table.autofit = False
+    table.autofit, table.alignment = False, WD_TABLE_ALIGNMENT.CENTER
     margins = element("tblCellMar")
     margins.extend(element(side, w=20 * _CELL_MARGIN, type="dxa") for side in ("left", "right"))
     table._tbl.tblPr.insert_element_before(margins, "w:tblLook")
@@ -64,6 +68,41 @@ def add_table(
                 stop = Pt(_decimal_stop(entry, each, points))
                 paragraph.paragraph_format.tab_stops.add_tab_stop(stop, WD_TAB_ALIGNMENT.DECIMAL)
             _rule(cell, top=_HEAVY if opens else _LIGHT * row.rule_above, bottom=_HEAVY * last)
+
+
+def inset(paragraph: Paragraph | None, part: FittedTable) -> None:
+    """A narrow table's caption and notes take its width."""
+    if paragraph and part.share < 1:
+        shape = paragraph.paragraph_format
+        shape.left_indent = shape.right_indent = Pt((part.area.width - part.width) / 2)
+
+
+def turning_pages(word: WordDocument, blocks: Sequence[OutlineItem], area: TextArea) -> Iterator[OutlineItem]:
+    """The blocks. Before each, the page turns if it must."""
+    turned = [*turned_blocks(blocks, area), False]  # The last stands for the title.
+    for index, block in enumerate(blocks):
+        if turned[index] != turned[index - 1]:
+            _turn_page(word, landscape=turned[index])
+        yield block
+
+
+def _turn_page(word: WordDocument, *, landscape: bool) -> None:
+    """The margins turn with the page."""
+    old = word.sections[-1]
+    size = old.page_height, old.page_width
+    margins = old.top_margin, old.bottom_margin, old.left_margin, old.right_margin
+    new = word.add_section()
+    # The break's own paragraph could spill onto a page of its own, so the one before takes the break.
+    holder = new._sectPr.getprevious()
+    if (last := holder.getprevious()) is not None and last.tag == holder.tag:
+        last.set_sectPr(holder.pPr.sectPr)
+        holder.getparent().remove(holder)
+    new.orientation = WD_ORIENTATION.LANDSCAPE if landscape else WD_ORIENTATION.PORTRAIT
+    new.page_width, new.page_height = size
+    new.left_margin, new.right_margin, new.top_margin, new.bottom_margin = margins
+    new.different_first_page_header_footer = False
+    for numbering in new._sectPr.xpath("w:pgNumType[@w:start]"):
+        del numbering.attrib[qn("w:start")]
 
 
 def _new_row(table: Any, *properties: str) -> tuple[_Cell, ...]:

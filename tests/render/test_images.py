@@ -40,7 +40,7 @@ def test_images_are_numbered_with_the_charts_in_every_format(files):
     ]
     for text in texts:
         assert all(caption in " ".join(text.split()) for caption in captions)
-    included = re.findall(r"includegraphics\[.*?\]\{(.*?)\}", files["r.tex"].decode())
+    included = re.findall(r"includegraphics\{(.*?)\}", files["r.tex"].decode())
     assert [files[name][1:4] for name in included] == [b"PNG", b"PDF", b"PNG", b"PDF"]
 
 

@@ -69,7 +69,7 @@ def test_the_tex_compiles_in_chinese_with_users_text_as_text(
     document = replace(everything, language="zh-Hans", elements=[*everything.elements, comparison(2, 30)])
     save(render(document, "tex"), tmp_path)
     text = xelatex("r")
-    assert all(part in text for part in (r"\input{a}5%$y$#_", "表2（续）", "表3Models", "term29x", "M11x"))
+    assert all(part in text for part in (r"\input{a}5%$y$#_", "表3Models", "term29x", "M11x"))
 
 
 def test_a_table_can_be_input_into_another_paper(xelatex, render, comparison, tmp_path):

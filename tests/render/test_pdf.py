@@ -24,9 +24,9 @@ def test_paper_has_its_standard_size_in_points(pages, paper, size):
     assert (round(page.mediabox.width), round(page.mediabox.height)) == size
 
 
-def test_twelve_models_are_split_and_each_part_names_its_rows(pages, comparison):
-    text = "".join(page.extract_text() for page in pages(Document("T", [comparison(12, 2)])))
-    assert re.findall(r"M(\d+)x", text) == [str(model) for model in range(12)]
+def test_twenty_models_are_split_and_each_part_names_its_rows(pages, comparison):
+    text = "".join(page.extract_text() for page in pages(Document("T", [comparison(20, 2)])))
+    assert re.findall(r"M(\d+)x", text) == [str(model) for model in range(20)]
     assert text.count("term1x") == text.count("(continued)") + 1 > 1
     assert text.count("The last note.") == 1
 
@@ -40,11 +40,13 @@ def test_sixty_terms_repeat_the_header_and_keep_errors_with_estimates(pages, com
         assert text.count("term") == text.count("(")
 
 
-def test_a_table_that_own_css_makes_too_wide_is_split_further(pages, comparison, tmp_path):
+def test_a_table_that_own_css_makes_too_wide_is_turned(pages, comparison, tmp_path):
     (tmp_path / "large.css").write_text("td { font-size: 16pt }")
     document = Document("T", [comparison(5, 2)], css=tmp_path / "large.css")
     assert pdf.lay_out(print_page(arrange(document), {}, {}))["table-1"] < 1
-    assert "(continued)" in pages(document)[0].extract_text()
+    page = pages(document)[-1]
+    assert "M0x M1x M2x M3x M4x" in page.extract_text()
+    assert page.mediabox.width > page.mediabox.height
 
 
 def test_a_table_that_cannot_fit_is_an_error(pages, tmp_path):
@@ -54,10 +56,10 @@ def test_a_table_that_cannot_fit_is_an_error(pages, tmp_path):
 
 
 def test_a_wide_table_written_in_markdown_is_split_too(pages):
-    written = "|name|" + "wide|" * 14 + "\n|" + "-|" * 15 + "\n|007|" + "12,345.60|" * 14
-    text = pages(Document("T", [Prose(f"3. third\n\n{written}")]))[0].extract_text()
+    written = "|name|" + "wide|" * 24 + "\n|" + "-|" * 25 + "\n|007|" + "12,345.60|" * 24
+    text = "".join(page.extract_text() for page in pages(Document("T", [Prose(f"3. third\n\n{written}")])))
     assert text.count("007") > 1
-    assert text.count("12,345.60") == 14
+    assert text.count("12,345.60") == 24
     assert "3." in text
 
 

@@ -39,6 +39,9 @@ def folder(render, tmp_path_factory):
 def assert_in_pdf(program):
     def check(path):
         text = subprocess.check_output([program("pdftotext"), "-raw", path, "-"], encoding="utf-8")
+        text = (
+            text.replace("∗", "*").replace("10^-7", "10⁻⁷").replace("10^434", "10⁴³⁴")
+        )  # As LaTeX has them.
         assert "".join("".join(map("".join, TEXT)).split()) in "".join(text.split())
 
     return check
