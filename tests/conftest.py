@@ -17,6 +17,8 @@ from report.render import pdf
 from report.spec.load import load_spec
 
 ROOT = Path(__file__).parent.parent
+# No test, nor any command that one runs, may touch the user's own cache.
+os.environ["REPORT_CACHE"] = "off"
 
 
 @pytest.fixture(scope="session")

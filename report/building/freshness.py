@@ -1,18 +1,13 @@
 """Whether a folder already holds what a build would write. Any doubt counts as no."""
 
-import os
-import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 from report.building.record import Inputs, Record, digest_of, file_digest, read_record
 from report.data.versions import listing
-from report.version import __version__
-
-_PACKAGE = Path(__file__).parents[1]
+from report.process.installation import installation
 
 
 @dataclass(frozen=True)
@@ -76,7 +71,7 @@ def code_digest(plugin_paths: Iterable[Path]) -> str:
     installed = list(installed_files())
     packages = {(file.root, file.module.partition(".")[0]) for file in installed}
     return digest_of(
-        _installation(),
+        installation(),
         [(str(module), file_digest(module)) for module in modules],
         [(str(file.path), file_digest(file.path)) for file in installed],
         sorted(str(path) for root, top in packages for path in module_files(root, top) + locale_files(root)),
@@ -90,20 +85,6 @@ def plugin_modules(path: Path) -> list[Path]:
     if path.is_dir():
         return [*path.glob("*.py"), *locale_files(path)]
     return [path, *(locale_files(path.parent) if path.is_file() else ())]
-
-
-@cache
-def _installation() -> str:
-    """Cached, since a process keeps running the code that it started with."""
-    own = [
-        (name, (status := Path(folder, name).stat()).st_size, status.st_mtime_ns)
-        for folder, _, names in os.walk(_PACKAGE)
-        if not folder.endswith("__pycache__")
-        for name in names
-    ]
-    # The names hold the versions, and importlib.metadata takes longer than an unchanged build may.
-    libraries = {path.name for folder in sys.path for path in Path(folder).glob("*.dist-info")}
-    return digest_of(__version__, sorted(own), sorted(libraries))
 
 
 def _listing_digest(pattern: str) -> str:

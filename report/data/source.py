@@ -6,6 +6,7 @@ from pathlib import Path
 
 import polars as pl
 
+from report.data.versions import FileStamp
 from report.errors import ReportError
 from report.text.phrases import Text
 
@@ -16,12 +17,14 @@ class Origin:
 
     `sha256` waits for the digest, so that a large file is hashed while it is being used.
     `pattern` is the glob or folder that gave the files, whose matches may change.
+    `stamps` are the files' from before they were hashed, and are empty if a change might not show in them.
     """
 
     name: str
     sha256: Callable[[], str]
     files: tuple[Path, ...] = ()
     pattern: str | None = None
+    stamps: tuple[FileStamp, ...] = ()
 
 
 @dataclass(frozen=True)

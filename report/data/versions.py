@@ -73,6 +73,12 @@ def about_to_read(files: Sequence[Path], pattern: str | None = None) -> None:
     time.sleep(max(map(_rest_of_tick, filter(None, stamps)), default=0))
 
 
+def settled_stamps(files: Sequence[Path]) -> tuple[FileStamp, ...]:
+    """Their stamps, or none if one is so new that another save could leave it the same."""
+    stamps = tuple(stamp for stamp in map(file_stamp, files) if stamp and not _rest_of_tick(stamp))
+    return stamps if len(stamps) == len(files) else ()
+
+
 def bytes_if_small(path: Path) -> bytes | Path:
     """For an Arrow file. polars maps one to scan it, and dies of SIGBUS if it is cut short meanwhile."""
     seen, size = _SEEN.get(), path.stat().st_size

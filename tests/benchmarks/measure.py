@@ -1,5 +1,6 @@
 """Timing whole processes. Memory is sampled in a run of its own, so that sampling slows no timed run."""
 
+import os
 import statistics
 import subprocess
 import tempfile
@@ -18,10 +19,15 @@ class Measured:
 
 
 def run(command, folder, *, sample_memory=False):
-    with tempfile.TemporaryFile() as output:
+    """Each run has an empty cache, so it parses its data and pays for keeping them, as a first build does."""
+    with tempfile.TemporaryFile() as output, tempfile.TemporaryDirectory() as cache:
         start, peak = time.perf_counter(), 0
         process = subprocess.Popen(
-            [str(part) for part in command], cwd=folder, stdout=output, stderr=subprocess.STDOUT
+            [str(part) for part in command],
+            cwd=folder,
+            stdout=output,
+            stderr=subprocess.STDOUT,
+            env=os.environ | {"REPORT_CACHE": cache},
         )
         while sample_memory and process.poll() is None:
             with suppress(psutil.Error):

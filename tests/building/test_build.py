@@ -113,7 +113,7 @@ def test_params_and_force_bring_a_rebuild(asked):
 
 def test_another_release_brings_a_rebuild(asked, monkeypatch):
     settled(asked)
-    monkeypatch.setattr("report.building.freshness._installation", lambda: "another")
+    monkeypatch.setattr("report.building.freshness.installation", lambda: "another")
     settled(asked)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from report.data.source import Origin
 from report.data.sources.formats import PARQUET_SUFFIXES
-from report.data.versions import about_to_read
+from report.data.versions import about_to_read, settled_stamps
 from report.errors import ReportError, suggest
 
 #: Excel's lock files, and what Spark, Hive, Delta Lake and macOS leave beside the data.
@@ -30,8 +30,7 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
     if not path.exists() and "\\" in written:
         return find_files(written.replace("\\", "/"), folder)
     if path.is_file():
-        about_to_read([path])
-        return Origin(path.name, digest([path]), (path,)), None
+        return _origin(path.name, [path]), None
     if path.is_dir():
         root, pattern = path, "**/*"
     else:
@@ -53,9 +52,13 @@ def find_files(written: str, folder: Path) -> tuple[Origin, Path | None]:
             else f"no file matches `{written}`",
             "Name a file, or a pattern such as `data/*.csv`. Paths are relative to the spec.",
         )
-    whole_pattern = str(Path(glob.escape(str(root)), pattern))
-    about_to_read(files, whole_pattern)
-    return Origin(written, digest(files), tuple(files), whole_pattern), root
+    return _origin(written, files, str(Path(glob.escape(str(root)), pattern))), root
+
+
+def _origin(name: str, files: Sequence[Path], pattern: str | None = None) -> Origin:
+    about_to_read(files, pattern)
+    stamps = settled_stamps(files)
+    return Origin(name, digest(files), tuple(files), pattern, stamps)
 
 
 def digest(files: Sequence[Path]) -> Callable[[], str]:

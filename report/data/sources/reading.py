@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
 from report.data.source import Origin, Source
+from report.data.sources.cache import cached
 from report.data.sources.files import digest, find_files, unreadable
 from report.data.sources.formats import Format, format_of
 from report.data.sources.layout.body import table_of
@@ -20,6 +22,8 @@ from report.data.sources.values.table import typed_source
 from report.errors import ReportError, located
 from report.spec.model import DatasetSpec, Param
 from report.text.phrases import Phrase, Text
+
+_LABELLED = (Format.STATISTICAL, Format.R, Format.GRETL)
 
 
 def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
@@ -42,7 +46,10 @@ def read_source(spec: DatasetSpec, params: Mapping[str, Param]) -> Source:
                     "`database_env: VARIABLE`. For SQLite, give `query` and `database: FILE`.",
                 )
             origin, root = find_files(spec.path or "", spec.folder)
-            return _from_files(origin.files, root, spec, origin)
+            read, found = partial(_from_files, origin.files, root, spec, origin), format_of(origin.files[0])
+            if found is Format.COLUMNAR:
+                return read()
+            return cached(read, origin, spec, is_spooled=found not in _LABELLED)
         except OSError as error:
             raise unreadable(error) from None
 
@@ -63,7 +70,7 @@ def _from_files(files: Sequence[Path], root: Path | None, spec: DatasetSpec, ori
         from report.data.sources.readers.columnar import columnar_source
 
         return columnar_source(files, root, spec, origin)
-    if found in (Format.STATISTICAL, Format.R, Format.GRETL):
+    if found in _LABELLED:
         if len(files) > 1:
             raise ReportError(
                 f"`{origin.name}` matches {len(files)} files, whose labels could differ",

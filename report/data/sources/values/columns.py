@@ -76,7 +76,7 @@ class ColumnReader:
                 self._refuse_choices(batch, cells)
         else:
             values = self._dates_or_truths(batch, cells)
-        return values.alias(cells.name)
+        return values.alias(self.name)
 
     def finish(self) -> None:
         """Judges what only the whole column shows."""

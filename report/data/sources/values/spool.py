@@ -1,8 +1,11 @@
 """Keeps batches: in memory while they are few, and then in temporary Arrow files."""
 
-from collections.abc import Iterator
+import os
+import shutil
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Self
 
 import polars as pl
 
@@ -22,9 +25,30 @@ class Spool:
         self._schemas: list[pl.Schema] = []
         self._folder: TemporaryDirectory[str] | None = None
 
+    @classmethod
+    def of_files(cls, files: Sequence[Path]) -> Self:
+        """From the files of `save`, which it does not need afterwards."""
+        spool = cls()
+        spool._folder = temporary_folder()
+        spool._files = [_linked(file, Path(spool._folder.name)) for file in files]
+        spool._schemas = [pl.scan_ipc(file, glob=False).collect_schema() for file in spool._files]
+        return spool
+
+    @property
+    def size(self) -> int:
+        """In bytes."""
+        held = sum(batch.estimated_size() for batch in self._held)
+        return int(held) + sum(file.stat().st_size for file in self._files)
+
+    def save(self, folder: Path) -> list[Path]:
+        files = [folder / f"{number}.arrow" for number in range(len(self._held))]
+        for batch, file in zip(self._held, files, strict=True):
+            batch.write_ipc(file, compression="uncompressed")
+        return files + [_linked(file, folder) for file in self._files]
+
     def add(self, batch: pl.DataFrame) -> None:
         self._held.append(batch)
-        if self._folder is None and sum(each.estimated_size() for each in self._held) > self._memory_bytes:
+        if self._folder is None and self.size > self._memory_bytes:
             self._folder = temporary_folder()
         while self._folder and self._held:
             self._write(self._held.pop(0), Path(self._folder.name) / f"{len(self._files)}.arrow")
@@ -52,3 +76,12 @@ class Spool:
             ) from None
         self._files.append(file)
         self._schemas.append(batch.schema)
+
+
+def _linked(file: Path, folder: Path) -> Path:
+    """A second name for the file, or on another disk a copy."""
+    try:
+        os.link(file, folder / file.name)
+    except OSError:
+        shutil.copyfile(file, folder / file.name)
+    return folder / file.name

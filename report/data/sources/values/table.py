@@ -127,6 +127,6 @@ def _revise_plan(column: ColumnReader, batch: TextBatch, planner: ColumnPlanner)
 
 
 def _typed_column(column: ColumnReader) -> pl.Expr:
-    values = pl.col(str(column.position))
+    values = pl.col(column.name)
     is_integer = column.plan.type == "number" and column.is_whole and not column.plan.provisional
-    return (values.cast(pl.Int64) if is_integer else values).alias(column.name)
+    return values.cast(pl.Int64) if is_integer else values
