@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from report.data.columns import Lost
 from report.data.index import HIDDEN, PERIOD, ROW, TIME
+from report.data.summaries import Summary
 from report.data.variables import Variable
 from report.errors import ReportError
 from report.language.nodes import Name
@@ -76,14 +77,23 @@ class Selection:
     def extents(self) -> dict[Variable, Extent]:
         numbers = [variable for variable in self.plan.variables if variable.type != "text"]
 
+        whole = _complete_columns(self.plan) if self.keep is None and not isinstance(self, Picked) else {}
+        known = {
+            variable: Extent(*np.array([summary.min, summary.max, summary.mean], dtype=float).tolist())
+            for variable, summary in whole.items()
+            if variable.type == "number" and variable not in self.plan.optional
+        }
+        rest = [variable for variable in numbers if variable not in known]
+
         def measure(places: list[int]) -> list[Extent]:
-            values = self.select(*(self.plan.number(numbers[place]).alias(str(place)) for place in places))
+            values = self.select(*(self.plan.number(rest[place]).alias(str(place)) for place in places))
             summaries = (getattr(pl.all(), name)().name.suffix(name) for name in ("min", "max", "mean"))
             found = np.array(values.select(summaries).collect().row(0), dtype=float)
             return list(map(Extent, *found.reshape(3, -1).tolist()))
 
-        keys = [(self.key, "extent", each.name, each in self.plan.optional) for each in numbers]
-        return dict(zip(numbers, self.plan.shared.together(keys, measure), strict=True))
+        keys = [(self.key, "extent", each.name, each in self.plan.optional) for each in rest]
+        known |= zip(rest, self.plan.shared.together(keys, measure), strict=True)
+        return {variable: known[variable] for variable in numbers}
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -168,12 +178,20 @@ def _period_advice(plan: Plan) -> str:
     )
 
 
+def _complete_columns(plan: Plan) -> dict[Variable, Summary]:
+    """The variables that are columns with no value missing. The data's own summaries spare them a pass."""
+    names = {v: v.columns[0] for v in plan.variables if isinstance(v.node, Name) and v.columns}
+    found = plan.data.summaries.of(names.values())
+    return {variable: found[name] for variable, name in names.items() if found[name].n == plan.data.rows}
+
+
 def _usable(plan: Plan) -> Selection:
     rules: list[tuple[Text, pl.Expr]] = []
     if plan.subset is not None:
         rules.append((Phrase("model.lost.subset", condition=plan.subset_text), plan.subset.fill_null(False)))
+    complete = _complete_columns(plan)
     for variable in plan.variables:
-        if variable not in plan.optional:
+        if variable not in plan.optional and variable not in complete:
             rules.append((Phrase("model.lost.missing", name=variable.name), variable.expr.is_not_null()))
     if plan.weights and not plan.keeps_zero_weights:
         rules.append((Phrase("model.lost.zero_weight"), plan.weights.expr != 0))
