@@ -7,6 +7,7 @@ from report.kits.tables import Row, source_note
 from report.kits.text import capitalized, suggest, syntax
 
 _MOST_LEVELS = 8
+_CLEANING = "transforms.winsorized"
 _SIGNS = {">=": "≥", "<=": "≤", "==": "=", "!=": "≠", "*": "×", " - ": " − "}
 
 
@@ -53,10 +54,11 @@ def definitions(
         for place, variable in enumerate(each)
     ]
     keys = [*["role"] * has_titles, *["label"] * has_labels, "name", "definition"]
+    # What was done to the values is part of what a variable is.
+    cleaning = (n for n in data.notes if isinstance(n, report.Phrase) and n.key.startswith(_CLEANING))
+    notes = [*map(words.text, cleaning), *source_note(data, words)]
     header = [words(f"tables.definitions.{key}") for key in keys]
-    return report.Table(
-        header, rows, words("tables.definitions.title"), source_note(data, words), (), len(keys) - 1
-    )
+    return report.Table(header, rows, words("tables.definitions.title"), notes, (), len(keys) - 1)
 
 
 def _by_role(models: Sequence[report.Model], words: report.Words) -> dict[str, list[Variable]]:

@@ -192,7 +192,9 @@ def test_definitions_come_from_labels_and_lineage(sheets):
     models: {m: {formula: pay ~ old + union + I(education^2), focus: old}}
     outputs: [definitions: {text: {education: years at school}}]
     """
-    assert [(row[0], *row[2:]) for row in sheets(spec)[0].rows] == [
+    sheet = sheets(spec)[0]
+    assert sheet.notes.startswith("Winsorizing log Wage at the 1% and 99% quantiles")
+    assert [(row[0], *row[2:]) for row in sheet.rows] == [
         ("Outcome", "pay", "Natural log of Wage (dollars)"),
         ("Main regressor", "old", "1 if Age ≥ 40, and 0 otherwise"),
         ("Control", "union", "Categories: no and yes"),
