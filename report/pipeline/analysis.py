@@ -24,6 +24,7 @@ from report.plugin.registry import Registry
 from report.records.document import Document
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec
+from report.text.markdown import without_footnotes
 from report.text.phrases import Words
 
 
@@ -95,7 +96,7 @@ def find(
     live = LiveValues(results, spec.params)
     results = replace(
         results,
-        title=live.in_text(spec.title) or _default_title(models, words),
+        title=live.in_text(without_footnotes(spec.title)) or _default_title(models, words),
         expectations=tuple(expectation(line, live, data, words) for line in spec.expect),
     )
     return Findings(spec, registry, data, models, results, previous, words, tester, live)

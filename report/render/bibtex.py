@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import bibtexparser
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import parse_single_name_into_parts, split_multiple_persons_names
 from pylatexenc.latex2text import LatexNodes2Text
 
@@ -78,7 +78,7 @@ class Library:
     def __init__(self, files: Mapping[Path, bytes]) -> None:
         self._entries: dict[str, tuple[Any, Location]] = {}
         for path, content in files.items():
-            library = bibtexparser.parse_string(_CONTROL.sub(" ", _decoded(content, path)))
+            library = parse_string(_CONTROL.sub(" ", _decoded(content, path)))
             for block in library.failed_blocks:
                 raise ReportError(
                     "this entry cannot be read, or repeats a key or a field",

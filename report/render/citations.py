@@ -131,13 +131,18 @@ class Citations:
         is_foreign = work.is_chinese == (self._words.language == "en")
         return is_foreign, list(map(_spelling, names)), work.year, _spelling(work.title)
 
-    def _authors(self, work: Work) -> str:
+    def _authors(self, work: Work, *, is_narrative: bool = False) -> str:
+        """A sentence joins names in its own language. In brackets, GB/T 7714 joins them in the work's."""
         first, *others = work.names or [work.title]
         if not others:
             return first
-        # English text says "et al." of any work, and Chinese text says 等.
+        words = self._words
+        if work.is_chinese and words.language == "en":
+            words = Words("zh-Hans")
+        elif not work.is_chinese and not is_narrative and self._style != "author-year":
+            words = Words("en")
         key = "two_authors" if len(others) == 1 and others != ["others"] else "many_authors"
-        return self._words(f"document.{key}", first=first, second=others[0])
+        return words(f"document.{key}", first=first, second=others[0])
 
     def _linked(self, key: str, text: str, *, is_number: bool = False) -> list[Token]:
         return wrapped("cite", "cite", inline(text), anchor=f"ref:{self._places[key]}", is_number=is_number)
@@ -148,7 +153,7 @@ class Citations:
         last = None
         for cite in cites:
             work = self._cited[cite.key]
-            authors = self._authors(work)
+            authors = self._authors(work, is_narrative=is_narrative)
             year = (work.year or self._words("document.undated")) + self._letters.get(cite.key, "")
             is_same = authors == last and not cite.prefix
             named = "" if is_narrative or cite.is_year_only or is_same else authors + comma
@@ -158,7 +163,7 @@ class Citations:
             tokens += inline(("" if not tokens else comma if is_same else semicolon) + prefix)
             tokens += [*self._linked(cite.key, named + year), *inline(cite.locator and comma + cite.locator)]
             last = None if cite.locator else authors
-        opening, closing = self._words("document.brackets")
+        opening, closing = tuple(self._words("document.brackets"))
         lead = authors + self._words("document.space") if is_narrative else ""
         return [*inline(lead + opening), *tokens, *inline(closing)]
 
@@ -166,7 +171,7 @@ class Citations:
         """`[1-3,5]`, raised. Pages follow the bracket, as GB/T 7714 has them."""
         tokens: list[Token] = []
         if is_narrative:
-            tokens += inline(self._authors(self._cited[cites[0].key]))
+            tokens += inline(self._authors(self._cited[cites[0].key], is_narrative=True))
         together = [cite.key for cite in cites if not cite.locator and not cite.prefix]
         if together:
             tokens += wrapped("sup", "sup", [*inline("["), *list(self._runs(together))[1:], *inline("]")])

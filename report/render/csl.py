@@ -18,13 +18,13 @@ from report.render.items import Inline, inline
 from report.text.phrases import Language
 
 _FILES: dict[CitationStyle, str] = {
-    "author-year": "elsevier-harvard.csl",
+    "author-year": "chicago-author-date-16th-edition.csl",
     "gb7714": "china-national-standard-gb-t-7714-2015-numeric.csl",
     "gb7714-author-year": "china-national-standard-gb-t-7714-2015-author-date.csl",
 }
 _MARKUP = {"i": "em", "b": "strong", "sup": "sup"}
 #: Stands in for the year, which may have a letter after it or be a word such as "forthcoming".
-_YEAR = 9876
+_YEAR = 918_273_645
 #: citeproc-py passes a field's `<` and `&` into its HTML, so these private characters stand in for them.
 _HIDE, _SHOW = str.maketrans("<>&", "\ue000\ue001\ue002"), str.maketrans("\ue000\ue001\ue002", "<>&")
 
@@ -38,12 +38,20 @@ def entry_text(work: Work, style: CitationStyle, language: Language, letter: str
     if work.year:
         rest = data["issued"]["date-parts"][0][1:] if "issued" in data else []
         data["issued"] = {"date-parts": [[_YEAR, *rest]]}
-    text = _formatted(data, style, locale)
+    # Chicago's rules have no form for a Chinese work.
+    text = _formatted(
+        data, "gb7714-author-year" if work.is_chinese and style == "author-year" else style, locale
+    )
     text = text.replace(str(_YEAR), html.escape(work.year) + letter, 1).replace(
         str(_YEAR), html.escape(work.year)
     )
-    text = re.sub(r"(?<=, )(others|OTHERS)\b", "等" if work.is_chinese else "et al", text, count=1)
-    return _tokens(re.sub(r"\A\[1\]|(?<=[^.][.?!])\.(?!\.)", "", text))
+    if "others" in work.names:
+        listed, words = (
+            (r",? (and )?others\b", ", 等") if work.is_chinese else (r",? (and )?others\b\.?", ", et al.")
+        )
+        text = re.sub(listed, words, text, count=1, flags=re.IGNORECASE)
+    text = re.sub(r"(?<![.?!])”\.", ".”", text)
+    return _tokens(re.sub(r"\A\[1\]|(?:(?<=[?!])|(?<=[.?!]”)|(?<=[.?!]</i>))\.(?!\.)", "", text))
 
 
 def _formatted(data: dict[str, Any], style: CitationStyle, locale: str) -> str:

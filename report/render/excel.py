@@ -12,6 +12,7 @@ import xlsxwriter
 from report.errors import ReportError
 from report.records.document import Cell, Interval, Number
 from report.records.formatting import as_number, format_number
+from report.render.items import readable
 from report.render.outline import NumberedTable, Outline, inline, plain
 from report.render.table_layout import TableLayout, lay_out_table, text_width
 from report.text.phrases import Words
@@ -23,20 +24,22 @@ _FIRST_ROW = 2
 
 def excel_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
     book = xlsxwriter.Workbook(buffer := io.BytesIO(), {"in_memory": True})
-    book.set_properties({"title": _text(outline.document.title), "author": outline.document.author})
+    book.set_properties(
+        {"title": readable(inline(outline.document.title)), "author": outline.document.author}
+    )
     style = cache(lambda **properties: book.add_format(properties))
     for number, block in enumerate(outline.tables, start=1):
         name = _sheet_name(block) if block.label else f"{outline.words('document.sheet')} ({number})"
         _Sheet(book.add_worksheet(name), style, outline.words).write(block)
     if not outline.tables:
-        book.add_worksheet().write_string(0, 0, _text(outline.document.title))
+        book.add_worksheet().write_string(0, 0, readable(inline(outline.document.title)))
     book.close()
     return {f"{stem}.xlsx": buffer.getvalue()}
 
 
 def _sheet_name(block: NumberedTable) -> str:
     """Excel counts in UTF-16, where an emoji or a rare Chinese character takes two places."""
-    name = re.sub(r"[\[\]:*?/\\'\s]+", " ", f"{block.label} {_text(block.table.title)}")
+    name = re.sub(r"[\[\]:*?/\\'\s]+", " ", f"{block.label} {readable(inline(block.table.title))}")
     return name.encode("utf-16-le")[: 2 * _LONGEST_NAME].decode("utf-16-le", "ignore").strip()
 
 
@@ -52,7 +55,7 @@ class _Sheet:
             raise ReportError(
                 f"{block.label or 'a table'} is too large for a sheet of Excel", "Show less of it."
             )
-        title = f"{block.label}  {_text(block.table.title)}".strip()
+        title = f"{block.label}  {readable(inline(block.table.title))}".strip()
         self._sheet.write_string(0, 0, title, self._style(bold=True))
         header_row = _FIRST_ROW + bool(table.spanners)
         position = 0

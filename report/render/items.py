@@ -14,6 +14,8 @@ from report.text.phrases import Markdown
 
 Inline: TypeAlias = Sequence[Token]
 
+_COMBINING = str.maketrans("^¯", "\u0302\u0304")
+
 
 class ParsedText(Markdown):
     """A title, note or cell that carries its tokens, since its references have been looked up."""
@@ -43,12 +45,13 @@ def plain(tokens: Inline) -> str:
 
 def readable(tokens: Inline) -> str:
     """The text without markup and with mathematics as its characters, for a bookmark or a window's title."""
+    return "".join(_characters(token.content) if token.tag == "math" else plain([token]) for token in tokens)
+
+
+def _characters(tex: str) -> str:
     from report.render.mathml import to_mathml
 
-    return "".join(
-        "".join(to_mathml(token.content).itertext()) if token.tag == "math" else plain([token])
-        for token in tokens
-    )
+    return "".join(to_mathml(tex).itertext()).translate(_COMBINING)
 
 
 def without_links(tokens: Inline) -> Inline:

@@ -67,5 +67,6 @@ def _first_of(fonts: Sequence[str], *commands: str) -> str:
     choice = ""
     for font in reversed(fonts):
         use = "".join(rf"\{command}{{{font}}}" for command in commands)
-        choice = rf"\IfFontExistsTF{{{font}}}{{{use}}}{{{choice}}}"
+        # Without the colon, TeX would try to make a missing font whose name is one word.
+        choice = rf"\IfFontExistsTF{{{font if ' ' in font else font + ':'}}}{{{use}}}{{{choice}}}"
     return choice

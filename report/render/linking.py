@@ -108,9 +108,9 @@ class Linker:
             raise Problems(self._faults)
         counted = [note for note in self.footnotes if note.meta["is_counted"]]
         is_circled = self._document.settings.style == "thesis" and self._document.language != "en"
-        for place, note in enumerate(counted):
+        for place, token in enumerate(counted):
             circled = is_circled and len(counted) <= _MOST_CIRCLED
-            note.meta["mark"] = chr(ord("①") + place) if circled else str(place + 1)
+            token.meta["mark"] = chr(ord("①") + place) if circled else str(place + 1)
         works = self._citations.works()
         for tokens in self._linked:
             tokens[:] = self._citations.written_out(tokens)
@@ -149,7 +149,7 @@ class Linker:
                 replace(row, cells=cells(row.cells)) if isinstance(row, Row) else cells(row)
                 for row in element.rows
             ]
-        return replace(element, **changes, notes=[*cells(element.notes), *lettered])  # type: ignore[return-value]
+        return replace(element, **changes, notes=[*cells(element.notes), *lettered])
 
     def _text(self, text: str, noting: _Noting) -> str:
         if isinstance(text, SpecText) or (isinstance(text, Markdown) and re.search(r"@|\[\^", text)):
@@ -179,8 +179,8 @@ class Linker:
     def _cited(self, typed: str) -> Inline:
         """`[@key]`. Empty where the brackets are just brackets."""
         cites = cites_in(typed)
-        if len(cites) == 1 and cites[0].is_year_only and cites[0].key in self._targets:
-            return [self._reference(cites[0].key, is_bare=True)]
+        if len(cites) == 1 and cites[0].key in self._targets and not cites[0].prefix + cites[0].locator:
+            return [self._reference(cites[0].key, is_bare=cites[0].is_year_only)]
         if not self._document.settings.bibliography or not cites:
             return []
         if any(self._is_target(cite.key) for cite in cites):

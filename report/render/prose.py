@@ -124,10 +124,10 @@ def _title_in(paragraph: Sequence[Token]) -> re.Match[str] | None:
 
 def _titled(table: Table, title: re.Match[str] | None) -> Table:
     """Markdown reads a title on the line after the table as one more row."""
-    last = table.rows[-1] if table.rows else None
-    is_alone = isinstance(last, list) and isinstance(last[0], str) and not any(last[1:])
-    if not title and is_alone and (title := _TABLE_TITLE.fullmatch(last[0])):  # type: ignore[index]
-        table = replace(table, rows=table.rows[:-1])
+    match table.rows[-1:]:
+        case [[str(first), *others]] if not title and not any(others):
+            if title := _TABLE_TITLE.fullmatch(first):
+                table = replace(table, rows=table.rows[:-1])
     return replace(table, title=Markdown(title["title"]), id=title["id"] or "") if title else table
 
 

@@ -33,9 +33,12 @@ _BLANK = "<m:r><m:rPr><m:nor/></m:rPr><m:t>\u200b</m:t></m:r>"
 _STYLES = {"normal": "p", "bold": "b", "italic": "i", "bold-italic": "bi"}
 
 
-def office_math(tex: str, *, display: bool) -> list[str]:
-    """One equation, or the pieces of a very long one, which LibreOffice would not wrap."""
-    bodies = [_row(piece) for piece in pieces(to_mathml(tex), _LONGEST_LINE)]
+def office_math(tex: str, *, display: bool, room: float = 1) -> list[str]:
+    """One equation, or the pieces of a very long one, which LibreOffice would not wrap.
+
+    `room` is the share of a report's line that it has.
+    """
+    bodies = [_row(piece) for piece in pieces(to_mathml(tex), round(room * _LONGEST_LINE))]
     if display and len(bodies) == 1:
         return [f"<m:oMathPara {_NAMESPACE}><m:oMath>{bodies[0]}</m:oMath></m:oMathPara>"]
     return [f"<m:oMath {_NAMESPACE}>{body}</m:oMath>" for body in bodies]

@@ -22,6 +22,7 @@ from report.render.word_fields import Bookmarks, Footnotes, add_field
 from report.render.word_maths import office_math
 from report.render.word_styles import element, text_width
 
+_BESIDE_NUMBER, _IN_LARGER_TYPE = 0.8, 0.87
 _FONT_PROPERTIES = {"strong": "bold", "em": "italic", "s": "strike", "sup": "superscript"}
 
 
@@ -64,9 +65,11 @@ class WordText:
                 symbol = "" if token.meta["is_counted"] else token.meta["mark"]
                 self.write(self._footnotes.add(paragraph, token.meta["id"], symbol), token.children or [])
             elif token.tag == "math":
-                paragraph._p.extend(
-                    map(parse_xml, office_math(token.content, display=token.type != "math_inline"))
+                room = (_BESIDE_NUMBER if token.meta else 1) * (
+                    _IN_LARGER_TYPE if self._outline.document.settings.is_manuscript else 1
                 )
+                pieces = office_math(token.content, display=token.type != "math_inline", room=room)
+                paragraph._p.extend(map(parse_xml, pieces))
             elif token.type == "image":
                 image = self._outline.assets.linked_image(str(token.attrs["src"]))
                 self.picture(paragraph, image, plain(token.children or ()))

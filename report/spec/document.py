@@ -52,7 +52,11 @@ class DocumentShape(Shape):
     )
 
 
-def read_settings(shape: DocumentShape, root: Node, folder: Path, faults: Faults) -> DocumentSettings:
+def read_settings(shape: DocumentShape | None, root: Node, folder: Path, faults: Faults) -> DocumentSettings:
+    """Without a `shape`, the spec has a fault already."""
+    if shape is None:
+        return DocumentSettings()
+
     def files(key: str) -> tuple[Path, ...]:
         nodes = root.given[key].items if key in root.given else ()
         found = (faults.attempt(existing_file, node, folder) for node in nodes if node.spelling)

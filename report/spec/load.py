@@ -9,7 +9,7 @@ from typing import Any
 
 from report.errors import ReportError
 from report.spec.dataset import read_dataset
-from report.spec.document import DocumentShape, read_settings
+from report.spec.document import read_settings
 from report.spec.extending import existing_file, folder_of, read_extended
 from report.spec.mapping import IN_PYTHON, from_mapping
 from report.spec.model import DatasetSpec, Expect, Param, Spec, Written, is_same_name
@@ -50,7 +50,7 @@ def load_spec(
         faults.attempt(existing_file, node, folder) if (node := given.get(key)) and node.spelling else None
         for key in ("css", "logo")
     )
-    settings = read_settings(shape or DocumentShape(), root, folder, faults)
+    settings = read_settings(shape, root, folder, faults)
     today = run_date or date.today()
     params = faults.attempt(read_params, root, overrides, today)
     later = tuple(dict.fromkeys(shape.for_each)) if shape else ()

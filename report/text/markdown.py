@@ -73,8 +73,14 @@ def title_text(text: str, in_text: Callable[[str], str], in_maths: Callable[[str
             pieces.append(span[0][-1] if span[0][0] in "\\$" else Markdown(span[0]))
     pieces.append(text[position:])
     if any(isinstance(piece, Markdown) for piece in pieces):
-        return Markdown("".join(map(escape_markdown, pieces)))
+        lines = (piece if isinstance(piece, Markdown) else piece.replace("\n", " ") for piece in pieces)
+        return Markdown("".join(map(escape_markdown, lines)))
     return "".join(pieces)
+
+
+def without_footnotes(title: str) -> str:
+    """A title as it is given outside the document."""
+    return _MARKERS["footnote"].sub("", title)
 
 
 def substitute(markdown: str, in_text: Callable[[str], str], in_maths: Callable[[str], str]) -> str:
