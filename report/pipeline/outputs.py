@@ -202,7 +202,7 @@ def _elements(
         ),
         bound,
     )
-    elements = with_looks(elements, bound, findings.spec, lambda: _warnings(findings), findings.live.in_text)
+    elements = with_looks(elements, bound, findings.spec, lambda: _warnings(findings), findings.live.in_title)
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     if len(findings.models) > 1 and (only := _only_model(options)):
         elements = [_captioned_with(only, each, findings.words) for each in elements]

@@ -136,7 +136,9 @@ def test_latex_works_out_the_same_numbers(files, program, tmp_path):
     text = subprocess.run(
         [program("pdftotext"), "-layout", "r.pdf", "-"], cwd=tmp_path, capture_output=True, text=True
     )
-    assert all(each in squeezed(text.stdout) for each in (SENTENCE, "4.2.1稳健性②", "脚注提到表4-1。"))
+    assert all(
+        each in squeezed(text.stdout) for each in (SENTENCE, "4.2.1稳健性", "脚注提到表4-1。", "标题的脚注")
+    )
 
 
 def test_excel_names_a_sheet_by_the_tables_number(files):
@@ -206,7 +208,7 @@ def test_a_changed_bibliography_or_template_is_built_again(write_spec, template,
 
 def test_check_finds_each_unknown_key_at_its_line(write_spec, capsys):
     text = f"bibliography: {EXAMPLES}\nabstract: A [@a]\n"
-    text += "outputs:\n- text: B [@b]\n- describe: {{caption: 'C [@c]'}}"
+    text += "outputs:\n- text: B [@b]\n- describe: {caption: 'C [@c]'}"
     assert main(["check", str(write_spec(text, DATA)), "--no-plugins"]) == 2
     found = re.findall(r"yaml:(\d): the bibliography has no work `(\w)`", capsys.readouterr().err)
     assert found == [("2", "a"), ("4", "b"), ("5", "c")]
