@@ -9,6 +9,7 @@ from report.building.publish import write_durably, writing
 from report.building.request import known_format
 from report.errors import Location, ReportError
 from report.pipeline.outputs import Findings
+from report.pipeline.r_script import r_files
 from report.records.document import Document
 from report.render.renderer import Renderer
 
@@ -17,7 +18,10 @@ def save(path: Path, document: Callable[[], Document], findings: Findings) -> Pa
     """Each file is replaced whole. Only the named file and an earlier save's companions are ever replaced."""
     kind = known_format(path.suffix or path.name, Location(str(path)))
     files = {path.name: findings.results.to_json().encode()}
-    if kind != "json":
+    if kind == "r":
+        files = r_files(findings, path.stem)
+        files[path.name] = files.pop(f"{path.stem}.R")
+    elif kind != "json":
         rendered = Renderer((), helper=False).render(document(), path.stem, [kind])
         if rendered.failure:
             raise rendered.failure

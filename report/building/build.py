@@ -96,13 +96,19 @@ def make(
     previous = previous_results(folder, request.spec) if earlier is None else next(reversed(earlier), None)
     analysis = on_one_version(
         lambda: analyse(
-            spec, registry, data=data, previous=previous, earlier=earlier, with_document=bool(formats)
+            spec,
+            registry,
+            data=data,
+            previous=previous,
+            earlier=earlier,
+            with_document=any(name != "r" for name in formats),
+            r_script=stem if "r" in formats else None,
         )
     )
 
     document = analysis.document
     rendered = renderer.render(document, stem, formats) if document else Rendered({})
-    files = rendered.files | {RESULTS: analysis.results.to_json().encode()}
+    files = rendered.files | dict(analysis.r_files) | {RESULTS: analysis.results.to_json().encode()}
     for name in analysis.files:
         if name.casefold() in map(str.casefold, files):
             raise ReportError(f"an output saves `{name}`, which is one of the report's files", "Rename it.")

@@ -9,7 +9,7 @@ import re
 import sys
 from pathlib import Path
 
-_KITS = ("stats", "series", "tables", "charts", "text", "columns", "adoption", "designs")
+_KITS = ("stats", "series", "tables", "charts", "text", "columns", "adoption", "designs", "r")
 _INTRODUCTION = """\
 # Public names
 

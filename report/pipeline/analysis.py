@@ -18,6 +18,7 @@ from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
 from report.pipeline.monitoring import monitored
 from report.pipeline.outputs import Findings, compose, save_files
+from report.pipeline.r_script import r_files
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry
@@ -37,6 +38,7 @@ class Analysis:
     origins: tuple[Origin, ...]
     dated: bool
     files: Mapping[str, bytes]
+    r_files: Mapping[str, bytes]
 
 
 def analyse(
@@ -47,24 +49,29 @@ def analyse(
     previous: Results | None = None,
     earlier: Sequence[Results] | None = None,
     with_document: bool = True,
+    r_script: str | None = None,
 ) -> Analysis:
-    """A scheduled run has `earlier`, the report's stored results."""
+    """A scheduled run has `earlier`, the report's stored results. `r_script` is the stem of one to write."""
     with damage_reported(spec):
+        data = data or (Dataset.load(spec.dataset, spec.params) if r_script else None)
         findings = find(spec, registry, data, previous)
         if earlier is not None:
             findings = monitored(replace(findings, earlier=earlier))
         document = compose(findings) if with_document else None
         if not with_document:
             save_files(findings)
+        script = r_files(findings, r_script) if r_script else {}
     dated = bool(registry.used) or RUN_DATE in repr(replace(spec, params={}))
     results = replace(findings.results, omitted_notes=tuple(findings.omitted_notes))
-    return Analysis(results, document, _origins(findings.data, findings.models), dated, findings.files)
+    return Analysis(
+        results, document, _origins(findings.data, findings.models), dated, findings.files, script
+    )
 
 
 def find(
     spec: Spec, registry: Registry, data: Dataset | None = None, previous: Results | None = None
 ) -> Findings:
-    words = Words(spec.language)
+    words, source = Words(spec.language), data
     ready = check_spec(spec, registry, data)
     omitted: list[str] = []
     data, fitted = ready.data, _fitted(ready, spec, registry, words, omitted)
@@ -99,7 +106,7 @@ def find(
         title=live.in_text(without_footnotes(spec.title)) or _default_title(models, words),
         expectations=tuple(expectation(line, live, data, words) for line in spec.expect),
     )
-    return Findings(spec, registry, data, models, results, previous, words, tester, live)
+    return Findings(spec, registry, data, models, results, previous, words, tester, live, source=source)
 
 
 def _fitted(

@@ -50,6 +50,8 @@ class Findings:
     files: dict[str, bytes] = field(default_factory=dict)
     earlier: Sequence[Results] = ()
     omitted_notes: list[str] = field(default_factory=list)
+    #: The rows before the transforms, if they were given and not read from the spec's `dataset`.
+    source: Dataset | None = None
 
     def save_file(self, name: str, content: bytes) -> None:
         """The file is written with the report's own, or not at all."""

@@ -41,7 +41,7 @@ class _Decorator:
         return mark if function is None else mark(function)
 
 
-transform = _Decorator("transform", "outputs")
+transform = _Decorator("transform", "outputs", "r")
 estimator = _Decorator(
     "estimator",
     "outcome",
@@ -52,7 +52,8 @@ estimator = _Decorator(
     "slopes",
     "incomplete",
     "zero_weights",
+    "r",
 )
-covariance = _Decorator("covariance")
+covariance = _Decorator("covariance", "r")
 test = _Decorator("test", "outputs")
 output = _Decorator("output", "describes_sample", "no_defaults")

@@ -1,6 +1,6 @@
 """What a step declares of itself in its decorator, as in `@report.estimator(weights=True)`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -22,6 +22,7 @@ class Capabilities:
     outputs: shown with a transform or a test when the spec has no `outputs`.
     describes_sample: the output accounts for every lost row, so the report need not add a table that does.
     no_defaults: the output's options that `tables` and `charts` do not set, as they mean something else here.
+    r: writes the step as R code, for the format `r`.
     """
 
     outcome: OutcomeKind = "number"
@@ -34,4 +35,5 @@ class Capabilities:
     outputs: Sequence[WrittenStep] = ()
     describes_sample: bool = False
     zero_weights: bool = False
+    r: Callable[..., object] | None = None
     no_defaults: Sequence[str] = ()

@@ -26,6 +26,6 @@ DOCUMENT_FORMATS = {
     "tabular": OutputFormat("report.render.latex_table:tabular_files", has_charts=False),
     "xlsx": OutputFormat("report.render.excel:excel_files", ("excel",), has_charts=False),
 }
-#: `json` is the results alone, which every build writes.
-FORMAT_NAMES = (*DOCUMENT_FORMATS, "json")
+#: `json` is the results alone, which every build writes. `r` is the data, with a script that checks them.
+FORMAT_NAMES = (*DOCUMENT_FORMATS, "r", "json")
 FORMAT_ALIASES = {alias: name for name, each in DOCUMENT_FORMATS.items() for alias in each.aliases}

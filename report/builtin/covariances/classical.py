@@ -1,7 +1,8 @@
 import report
+from report.builtin.covariances import _r
 
 
-@report.covariance
+@report.covariance(r=_r.classical)
 def classical(model: report.Model) -> report.Covariance:
     """The estimator's own covariance, usually for independent errors of constant variance. The default.
 

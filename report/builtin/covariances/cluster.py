@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin.covariances import _r
 from report.kits.stats import Array, Groups
 
 #: With fewer clusters than this, tests reject too often (Cameron and Miller, 2015).
@@ -11,7 +12,7 @@ FEW_CLUSTERS = 30
 _ROUNDING = 1e-10
 
 
-@report.covariance
+@report.covariance(r=_r.cluster)
 def cluster(
     sandwich: report.Sandwich, sample: report.Sample, *, columns: list[report.ColumnName]
 ) -> report.Covariance:

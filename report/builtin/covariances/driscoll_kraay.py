@@ -1,14 +1,24 @@
 import numpy as np
 
 import report
+from report.builtin.covariances import _r
 from report.builtin.covariances._bartlett import bartlett_meat
+from report.kits import r
 from report.kits.stats import Groups, Order
 
 #: The errors rest on the number of periods, and with fewer than this they are too small.
 FEW_PERIODS = 30
 
 
-@report.covariance
+def _lags(given: int | None, periods: int) -> int:
+    return int(periods**0.25) if given is None else given
+
+
+def _in_r(model: r.RModel, fit: r.RFit, *, lags: int | None) -> str:
+    return _r.driscoll_kraay(model, fit, _lags(lags, model.sample.timeline()["period"].n_unique()))
+
+
+@report.covariance(r=_in_r)
 def driscoll_kraay(
     sandwich: report.Sandwich, sample: report.Sample, *, lags: int | None = None
 ) -> report.Covariance:
@@ -26,7 +36,7 @@ def driscoll_kraay(
             report.Phrase("panels.driscoll_kraay.too_short"), "Use `se: {cluster: UNIT}`."
         )
     order = Order(periods - periods[0], int(periods[-1] - periods[0]) + 1)
-    lags = int(count**0.25) if lags is None else lags
+    lags = _lags(lags, count)
     order.require_lags(lags, "lags")
     groups, totals = Groups("", "", codes.astype(np.int32), count), np.zeros((len(sandwich.bread), count))
     for rows, scores in sandwich.scores():

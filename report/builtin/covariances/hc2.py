@@ -1,8 +1,9 @@
 import report
+from report.builtin.covariances import _r
 from report.builtin.covariances._robust import heteroskedasticity_robust
 
 
-@report.covariance
+@report.covariance(r=_r.robust(2))
 def hc2(sandwich: report.Sandwich) -> report.Covariance:
     """Heteroskedasticity-robust errors, with each squared residual divided by 1 − its leverage.
 

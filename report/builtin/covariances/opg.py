@@ -1,9 +1,10 @@
 import numpy as np
 
 import report
+from report.builtin.covariances import _r
 
 
-@report.covariance
+@report.covariance(r=_r.opg)
 def opg(model: report.Model) -> report.Covariance:
     """The outer product of a likelihood's gradients (Berndt, Hall, Hall and Hausman), inverted.
 

@@ -1,8 +1,9 @@
 import report
+from report.builtin.covariances import _r
 from report.builtin.covariances.hc1 import hc1
 
 
-@report.covariance
+@report.covariance(r=_r.robust(1))
 def robust(sandwich: report.Sandwich) -> report.Covariance:
     """Another name for `hc1`, as in Stata.
 

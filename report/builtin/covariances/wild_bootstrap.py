@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin.covariances import _r
 from report.builtin.covariances._wild import WildBootstrap, signs
 from report.builtin.covariances.cluster import cluster as clustered
 from report.kits import stats
@@ -11,7 +12,7 @@ from report.kits import stats
 _MOST_SIGNS = 200_000_000
 
 
-@report.covariance
+@report.covariance(r=_r.wild_bootstrap)
 def wild_bootstrap(
     model: report.Model,
     rng: np.random.Generator,

@@ -6,12 +6,13 @@ import numpy as np
 import polars as pl
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.kits import series, stats
 
 _MOST_MODELS = 20_000
 
 
-@report.estimator
+@report.estimator(r=_r_regressions.ardl)
 def ardl(sample: report.Sample, *, lags: series.Criterion = "bic") -> report.Fit:
     """Least squares, with the number of each series' lags chosen by `aic`, `bic` or `hq`.
 

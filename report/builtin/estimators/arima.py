@@ -6,6 +6,7 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin.estimators import _r_series
 from report.builtin.estimators._arima_fit import ArimaProblem
 from report.builtin.estimators._arima_order import best_order, differences_needed
 from report.builtin.estimators._arma import Arima, Lags
@@ -19,7 +20,7 @@ _MOST_PARAMETERS, _MOST_REACH, _MOST_MISSING, _NEAR_ONE = 30, 800, 500, 0.99
 _Part = series.LagCount | list[Annotated[int, Field(ge=1, le=1000)]]
 
 
-@report.estimator
+@report.estimator(r=_r_series.arima)
 def arima(
     sample: report.Sample,
     *,
@@ -157,6 +158,7 @@ def _fit(
         distribution="z",
         sample=used,
         fitted=used.array("y") - shocks,
+        details=form,
         dynamics=series.Dynamics(shocks, len(form.names), forecast),
         stats={
             "sigma": variance**0.5,

@@ -6,13 +6,14 @@ import numpy as np
 import polars as pl
 
 import report
+from report.builtin.estimators import _r_limited
 from report.builtin.estimators._limited import assumption, described, phrase, require_all
 from report.builtin.estimators._sets import fit_sets
 from report.kits import stats
 from report.kits.stats import Array
 
 
-@report.estimator(outcome="binary", weights=True)
+@report.estimator(outcome="binary", weights=True, r=_r_limited.conditional_logit)
 def conditional_logit(sample: report.Sample, *, group: report.ColumnName) -> report.Fit:
     """McFadden's model of a choice among alternatives, from a row for each alternative in each `group`.
 

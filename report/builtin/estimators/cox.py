@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_limited
 from report.builtin.estimators._limited import assumption, described, phrase, untestable
 from report.builtin.estimators._sets import fit_sets
 from report.builtin.estimators._spells import spell_counts, spells
@@ -11,7 +12,7 @@ from report.kits.stats import Array, RiskSets
 from report.kits.text import datum
 
 
-@report.estimator(weights=True)
+@report.estimator(weights=True, r=_r_limited.cox)
 def cox(
     sample: report.Sample, *, event: report.Expression = "1", at: list[float] | None = None
 ) -> report.Fit:

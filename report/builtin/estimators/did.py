@@ -8,6 +8,7 @@ import polars as pl
 import report
 from report.builtin.estimators import _did_regressions as regressions
 from report.builtin.estimators import _did_wording as wording
+from report.builtin.estimators import _r_designs
 from report.builtin.estimators._did_imputation import imputation
 from report.builtin.estimators._did_wording import phrase
 from report.kits import adoption
@@ -25,7 +26,7 @@ _RUN = 2**16
 _LABELS = ("event", "time", "adopters", "cohorts", "n_units", "n_treated", "n_cohorts")
 
 
-@report.estimator(weights=True, effects=True, zero_weights=True)
+@report.estimator(weights=True, effects=True, zero_weights=True, r=_r_designs.did)
 def did(
     sample: report.Sample,
     *,

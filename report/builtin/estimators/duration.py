@@ -5,7 +5,7 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin.estimators import _limited
+from report.builtin.estimators import _limited, _r_limited
 from report.builtin.estimators._limited import phrase
 from report.builtin.estimators._spells import spell_counts, spells
 from report.kits import stats
@@ -21,7 +21,7 @@ _LAWS: dict[str, tuple[Any, Any, float]] = {
 }
 
 
-@report.estimator(weights=True)
+@report.estimator(weights=True, r=_r_limited.duration)
 def duration(
     sample: report.Sample,
     *,

@@ -8,10 +8,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 import report
+from report.builtin.estimators import _r_series
 from report.builtin.estimators._gmm import Moments, solve
 from report.builtin.estimators._panel_moments import Lagged, Stack, instruments_of
 from report.builtin.estimators._panel_tests import overidentification, serial_correlation
-from report.kits import stats
+from report.kits import r, stats
 from report.kits.text import Text
 
 _ALL_LAGS = 10**9
@@ -21,7 +22,20 @@ def _phrase(key: str, **values: object) -> report.Phrase:
     return report.Phrase(f"panels.dynamic.{key}", **values)
 
 
-@report.estimator(effects=True, instruments=True)
+def _in_r(
+    model: r.RModel,
+    *,
+    method: str,
+    steps: int,
+    instruments: list[str] | None,
+    lags: list[int] | dict[str, list[int]] | None,
+    collapse: bool,
+) -> r.RFit:
+    lagged = _lagged(model.sample, instruments or [], lags or [2])
+    return _r_series.pgmm(model, lagged, method=method, steps=steps, collapse=collapse)
+
+
+@report.estimator(effects=True, instruments=True, r=_in_r)
 def dynamic_panel(
     sample: report.Sample,
     *,

@@ -8,6 +8,7 @@ from scipy import optimize
 from scipy.linalg.lapack import dtbtrs
 
 import report
+from report.builtin.estimators import _r_series
 from report.builtin.estimators._shocks import assumed
 from report.kits import series, stats
 from report.kits.stats import Array
@@ -16,7 +17,7 @@ from report.kits.text import figure
 _FEWEST_ROWS, _LEAST_OMEGA, _STEP = 30, 1e-9, 1e-6
 
 
-@report.estimator
+@report.estimator(r=_r_series.garch)
 def garch(
     sample: report.Sample,
     *,

@@ -3,7 +3,7 @@ from typing import Any, Literal
 import numpy as np
 
 import report
-from report.builtin.estimators import _counts
+from report.builtin.estimators import _counts, _r_limited
 from report.builtin.estimators._counts import Distribution, log_mass, log_zero, named
 from report.builtin.estimators._families import POISSON
 from report.builtin.estimators._limited import assumption, described, phrase, require_variation
@@ -12,7 +12,7 @@ from report.kits.stats import Array
 from report.kits.text import Text
 
 
-@report.estimator(weights=True, offset=True)
+@report.estimator(weights=True, offset=True, r=_r_limited.two_part("pscl::hurdle"))
 def hurdle(
     sample: report.Sample,
     *,

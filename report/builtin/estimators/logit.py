@@ -1,9 +1,12 @@
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._families import LOGIT
 from report.builtin.estimators._glm import fit_family
 
 
-@report.estimator(outcome="binary", weights=True, effects=True, slopes=True, offset=True)
+@report.estimator(
+    outcome="binary", weights=True, effects=True, slopes=True, offset=True, r=_r_regressions.glm("binomial")
+)
 def logit(sample: report.Sample) -> report.Fit:
     """Logistic regression of a yes-or-no outcome, by maximum likelihood.
 

@@ -4,13 +4,14 @@ import numpy as np
 from scipy import special
 
 import report
+from report.builtin.estimators import _r_limited
 from report.builtin.estimators._categories import level_shares, with_pseudo_r_squared
 from report.builtin.estimators._limited import assumption, described, phrase
 from report.kits import stats
 from report.kits.stats import Array
 
 
-@report.estimator(outcome="categories", weights=True)
+@report.estimator(outcome="categories", weights=True, r=_r_limited.multinomial)
 def multinomial(sample: report.Sample) -> report.Fit:
     """Logit for an outcome whose levels have no order. Each level after the first has an equation.
 

@@ -2,13 +2,14 @@ from dataclasses import replace
 from functools import partial
 
 import report
+from report.builtin.estimators import _r_limited
 from report.builtin.estimators._counts import count_start, counts_of, dispersion, log_mass
 from report.builtin.estimators._families import POISSON
 from report.builtin.estimators._limited import assumption, phrase
 from report.kits import stats
 
 
-@report.estimator(weights=True, offset=True)
+@report.estimator(weights=True, offset=True, r=_r_limited.negative_binomial)
 def negative_binomial(sample: report.Sample) -> report.Fit:
     """Regression of an overdispersed count, with mean μ = exp(Xβ) and variance μ + μ² / `theta` (NB2).
 

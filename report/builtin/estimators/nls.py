@@ -4,6 +4,7 @@ from dataclasses import dataclass
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.kits.stats import CLASSICAL, Array, Block, Meaning, Regression, information_criteria, regress
 
 #: A search evaluates the curve this often at most; fewer times where the rows are many.
@@ -14,7 +15,7 @@ _ROUNDING = 1e-14
 _POLISHING_STEPS = 30
 
 
-@report.estimator
+@report.estimator(r=_r_regressions.nls)
 def nls(sample: report.Sample, weights: Array, *, start: report.Parameters) -> report.Fit:
     """Nonlinear least squares, with exact derivatives. The formula's right side is plain arithmetic.
 

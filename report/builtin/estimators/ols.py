@@ -2,6 +2,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.kits.adoption import two_way_cautions
 from report.kits.stats import WrittenStep, least_squares
 
@@ -12,7 +13,9 @@ _SMALL_SAMPLE = 1000
 _SEASONS = {"quarterly": 4, "monthly": 12}
 
 
-@report.estimator(weights=True, effects=True, slopes=True, instruments=True, offset=True)
+@report.estimator(
+    weights=True, effects=True, slopes=True, instruments=True, offset=True, r=_r_regressions.ols
+)
 def ols(sample: report.Sample) -> report.Fit:
     """Least squares, with any weights, offset, fixed effects and instruments that the model has. The default.
 

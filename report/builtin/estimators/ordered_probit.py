@@ -1,12 +1,13 @@
 from scipy import special
 
 import report
+from report.builtin.estimators import _r_limited
 from report.builtin.estimators._categories import fit_ordered
 from report.builtin.estimators._limited import phrase
 from report.kits import stats
 
 
-@report.estimator(outcome="categories", weights=True)
+@report.estimator(outcome="categories", weights=True, r=_r_limited.ordered("probit"))
 def ordered_probit(sample: report.Sample) -> report.Fit:
     """Probit regression of an outcome whose levels have an order.
 

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._families import POISSON
 from report.builtin.estimators._glm import fit_family
 from report.builtin.estimators._outcome import kind_of_count
@@ -12,7 +13,7 @@ from report.kits.stats import weights_of
 _OVERDISPERSED = 1.25
 
 
-@report.estimator(weights=True, effects=True, slopes=True, offset=True)
+@report.estimator(weights=True, effects=True, slopes=True, offset=True, r=_r_regressions.glm("poisson"))
 def poisson(sample: report.Sample) -> report.Fit:
     """Poisson regression of a count, or of any outcome that is not negative, with a log link.
 

@@ -1,9 +1,17 @@
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._families import PROBIT
 from report.builtin.estimators._glm import fit_family
 
 
-@report.estimator(outcome="binary", weights=True, effects=True, slopes=True, offset=True)
+@report.estimator(
+    outcome="binary",
+    weights=True,
+    effects=True,
+    slopes=True,
+    offset=True,
+    r=_r_regressions.glm('binomial("probit")'),
+)
 def probit(sample: report.Sample) -> report.Fit:
     """Probit regression of a yes-or-no outcome, by maximum likelihood.
 

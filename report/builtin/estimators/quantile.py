@@ -6,6 +6,7 @@ from pydantic import Field
 from scipy import special
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._check_loss import minimize, spread_of
 from report.kits import stats
 from report.kits.stats import Array
@@ -18,7 +19,7 @@ _FEW_BEYOND = 5
 _MANY_TIES = 0.05
 
 
-@report.estimator(weights=True, offset=True)
+@report.estimator(weights=True, offset=True, r=_r_regressions.quantile)
 def quantile(
     sample: report.Sample, *, tau: stats.Each[Annotated[float, Field(gt=0, lt=1)]] = 0.5
 ) -> report.Fit:

@@ -5,11 +5,12 @@ from functools import reduce
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._components import components, shares_removed
 from report.kits.stats import CLASSICAL, Block, Groups, least_squares, regress, side_by_side
 
 
-@report.estimator
+@report.estimator(r=_r_regressions.random_effects)
 def random_effects(
     sample: report.Sample, *, group: report.ColumnName | None = None, two_way: bool = False
 ) -> report.Fit:

@@ -8,6 +8,7 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin.estimators import _r_designs
 from report.builtin.estimators._bandwidth import has_mass_points, optimal_bandwidths
 from report.builtin.estimators._jump import BiasCorrected, Jump
 from report.builtin.estimators._local_polynomial import Kernel, Side, adjustment
@@ -27,7 +28,7 @@ def _phrase(key: str, **values: object) -> report.Phrase:
     return report.Phrase(f"rd.{key}", **values)
 
 
-@report.estimator(weights=True, outcome="binary")
+@report.estimator(weights=True, outcome="binary", r=_r_designs.rd)
 def rd(
     sample: report.Sample,
     *,

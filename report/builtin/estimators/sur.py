@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._system import ERRORS, equations_of, fit_system
 from report.kits import stats
 
 
-@report.estimator(outcome="several", weights=True)
+@report.estimator(outcome="several", weights=True, r=_r_regressions.system("SUR"))
 def sur(
     sample: report.Sample, *, iterate: bool = False, restrict: list[stats.Hypothesis] | None = None
 ) -> report.Fit:

@@ -3,11 +3,12 @@ from dataclasses import fields, replace
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._system import ERRORS, equations_of, fit_system
 from report.kits import stats
 
 
-@report.estimator(outcome="several", weights=True)
+@report.estimator(outcome="several", weights=True, r=_r_regressions.system("3SLS"))
 def three_stage(
     sample: report.Sample,
     *,

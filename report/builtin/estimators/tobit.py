@@ -4,14 +4,14 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin.estimators import _limited
+from report.builtin.estimators import _limited, _r_limited
 from report.builtin.estimators._bounds import are_fixed, bounded
 from report.builtin.estimators._limited import log_density, phrase, standardized
 from report.kits import stats
 from report.kits.stats import Array
 
 
-@report.estimator(weights=True)
+@report.estimator(weights=True, r=_r_limited.tobit)
 def tobit(
     sample: report.Sample, *, lower: report.Expression | None = None, upper: report.Expression = "Inf"
 ) -> report.Fit:

@@ -3,13 +3,14 @@ from dataclasses import replace
 import numpy as np
 
 import report
+from report.builtin.estimators import _r_series
 from report.builtin.estimators._autoregression import Horizon, VectorSystem, outcome_series, system_fit
 from report.kits import series, stats
 from report.kits.stats import Array
 from report.kits.text import figure
 
 
-@report.estimator(outcome="several")
+@report.estimator(outcome="several", r=_r_series.var)
 def var(
     sample: report.Sample,
     *,

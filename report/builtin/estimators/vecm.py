@@ -6,13 +6,14 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin.estimators import _r_series
 from report.builtin.estimators._autoregression import Horizon, VectorSystem, outcome_series, system_fit
 from report.kits import series, stats
 from report.kits.stats import Array
 from report.kits.text import Text, figure
 
 
-@report.estimator(outcome="several")
+@report.estimator(outcome="several", r=_r_series.vecm)
 def vecm(
     sample: report.Sample,
     *,

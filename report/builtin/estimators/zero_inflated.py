@@ -4,13 +4,13 @@ import numpy as np
 from scipy import special
 
 import report
-from report.builtin.estimators import _counts
+from report.builtin.estimators import _counts, _r_limited
 from report.builtin.estimators._limited import assumption, described, phrase
 from report.kits import stats
 from report.kits.stats import Array
 
 
-@report.estimator(weights=True, offset=True)
+@report.estimator(weights=True, offset=True, r=_r_limited.two_part("pscl::zeroinfl"))
 def zero_inflated(
     sample: report.Sample,
     *,

@@ -3,10 +3,11 @@ from dataclasses import replace
 import polars as pl
 
 import report
+from report.builtin.transforms import _r
 from report.kits.columns import Column, Lost
 
 
-@report.transform
+@report.transform(r=_r.aggregate)
 def aggregate(
     data: report.Dataset,
     *,

@@ -1,7 +1,8 @@
 import report
+from report.builtin.transforms import _r
 
 
-@report.transform
+@report.transform(r=_r.demean)
 def demean(
     data: report.Dataset, *, columns: list[report.ColumnName], by: list[report.ColumnName] | None = None
 ) -> report.Dataset:

@@ -1,11 +1,12 @@
 from dataclasses import replace
 
 import report
+from report.builtin.transforms import _r
 
 Given = str | bool | int | float
 
 
-@report.transform
+@report.transform(r=_r.factor)
 def factor(
     data: report.Dataset,
     *,

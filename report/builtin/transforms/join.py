@@ -5,10 +5,34 @@ from typing import Literal
 import polars as pl
 
 import report
+from report.kits import r
 from report.kits.columns import Lost, as_time
 
 
-@report.transform
+def _in_r(
+    step: r.RTransform, *, dataset: report.DatasetSpec, by: str | list[str] | dict[str, str] | None, how: str
+) -> str:
+    data, other = step.data, step.data.read(dataset)
+    source = other.origins[0].name
+    keys, own_names, other = _named_apart(data, other, by)
+    if how == "full" and data.time:
+        raise report.NotApplicable("it counts the periods again")
+    if any(step.after.schema[key].is_temporal() != data.schema[key].is_temporal() for key in keys):
+        raise report.NotApplicable("it reads a key as dates")
+    own, theirs = zip(*(_comparable(key, data, other, source) for key in keys), strict=True)
+    frame = other.frame.with_columns(theirs)
+    if how != "full":
+        # The other rows may be another report's.
+        frame = frame.join(data.frame.select(own), on=keys, how="semi", maintain_order="left")
+    other = replace(other, frame=frame, columns={name: step.after.columns[name] for name in other.names})
+    lines = [step.rename(own_names)] if own_names else []
+    names = r.literal([step.name(key) for key in keys])
+    return "\n".join(
+        [*lines, f"other <- {step.read(other)}", f"d <- joined(d, other, {names}, {r.literal(how)})"]
+    )
+
+
+@report.transform(r=_in_r)
 def join(
     data: report.Dataset,
     *,
@@ -28,12 +52,8 @@ def join(
     """
     other = data.read(dataset)
     source = other.origins[0].name
-    pairs = _key_pairs(data, other, [by] if isinstance(by, str) else by, source)
-    keys = list(pairs)
-    added = [name for name in other.names if name not in pairs.values()]
-    shared = {name: twin for name in added if (twin := data.find(name))}
-    data = data.renamed({twin: f"{twin}.x" for twin in shared.values() if twin not in keys})
-    other = other.renamed({**{name: f"{name}.y" for name in shared}, **{v: k for k, v in pairs.items()}})
+    keys, own_names, other = _named_apart(data, other, by)
+    data = data.renamed(own_names)
     left, right = data.frame, other.frame.select(other.names)
     for key in keys:
         own, theirs = _comparable(key, data, other, source)
@@ -50,6 +70,17 @@ def join(
         lost = Lost(report.Phrase("sources.unmatched", source=source), data.rows - matched)
         return replace(joined, lost=(*joined.lost, lost))
     return joined
+
+
+def _named_apart(
+    data: report.Dataset, other: report.Dataset, by: str | list[str] | dict[str, str] | None
+) -> tuple[list[str], dict[str, str], report.Dataset]:
+    """The keys, new names for the columns here that `other` has too, and `other` with its new names."""
+    pairs = _key_pairs(data, other, [by] if isinstance(by, str) else by, other.origins[0].name)
+    added = [name for name in other.names if name not in pairs.values()]
+    shared = {name: twin for name in added if (twin := data.find(name))}
+    other = other.renamed({**{name: f"{name}.y" for name in shared}, **{v: k for k, v in pairs.items()}})
+    return list(pairs), {twin: f"{twin}.x" for twin in shared.values() if twin not in pairs}, other
 
 
 def _key_pairs(

@@ -1,7 +1,8 @@
 import report
+from report.builtin.transforms import _r
 
 
-@report.transform
+@report.transform(r=_r.log)
 def log(data: report.Dataset, *, columns: list[report.ColumnName]) -> report.Dataset:
     """Add the natural logarithm of each column, as log_NAME.
 

@@ -1,9 +1,10 @@
 from dataclasses import replace
 
 import report
+from report.builtin.transforms import _r
 
 
-@report.transform
+@report.transform(r=_r.origin)
 def origin(data: report.Dataset) -> report.Dataset:
     """Fit through the origin: models of these data have no intercept.
 

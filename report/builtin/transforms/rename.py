@@ -1,7 +1,8 @@
 import report
+from report.builtin.transforms import _r
 
 
-@report.transform
+@report.transform(r=_r.rename)
 def rename(data: report.Dataset, *, columns: dict[str, str]) -> report.Dataset:
     """Give columns new names, written as `old: new`. Labels, units, `time` and `unit` follow them.
 

@@ -4,9 +4,10 @@ import polars as pl
 from pydantic import Field
 
 import report
+from report.builtin.transforms import _r
 
 
-@report.transform
+@report.transform(r=_r.winsorize)
 def winsorize(
     data: report.Dataset,
     *,
