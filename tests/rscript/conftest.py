@@ -13,6 +13,8 @@ for (script in commandArgs(TRUE)) {
   writeLines(c(said, if (inherits(fault, "try-error")) paste("STOPPED", fault)), paste0(script, ".said"))
 }
 """
+#: R's threads would only wait for those of the other tests.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "OMP_THREAD_LIMIT": "1"}
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,7 @@ class Verdict:
 def rscript(program):
     def run(*arguments, **environment):
         command = [program("Rscript"), *map(str, arguments)]
-        return subprocess.run(command, env=os.environ | environment, capture_output=True, encoding="utf-8")
+        return subprocess.run(command, env=os.environ | ONE_THREAD | environment, capture_output=True, encoding="utf-8")
 
     program("Rscript")
     return run

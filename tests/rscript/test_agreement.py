@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import polars as pl
 import pytest
 import yaml
 
@@ -54,7 +55,8 @@ def test_a_wrong_number_stops_the_script(script, run_in_r):
     right = script(WAGES)
     text, data = right.read_text("utf-8"), right.with_name(f"{right.stem}-data.csv")
     estimate, error = re.findall(r'"education" = c\((\S+), (\S+)\)', text)[0]
-    data.with_name("other.csv").write_text(data.read_text().replace("\n1,5.1,", "\n1,5.2,"))
+    changed = pl.col("wage") + 0.01 * (pl.col(".row") == 1)
+    pl.read_csv(data).with_columns(changed).write_csv(data.with_name("other.csv"))
     changes = {
         "the estimate of education is": (estimate, f"{float(estimate) * 1.00001}"),
         "the standard error of education is": (error, f"{float(error) * 1.00001}"),
@@ -83,6 +85,7 @@ def test_r_redoes_a_join(script, run_in_r, tmp_path, how):
     data = {"key": [*"aabbccdd", None], "x": [1, 5, 2, 8, 3, 1, 9, 4, 2], "y": [3, 1, 4, 1, 5, 9, 2, 6, 5]}
     path = script(
         f"""
+        dataset: data.parquet
         transforms: [{{join: {{dataset: other.csv, by: {{key: code}}, how: {how}}}}}]
         models: {{m: "coalesce(y, 0) ~ coalesce(x.x, 1) + coalesce(x.y, 2) + I(is.na(key) | key == 'a')"}}
         """,
