@@ -40,7 +40,9 @@ class Verdict:
 def rscript(program):
     def run(*arguments, **environment):
         command = [program("Rscript"), *map(str, arguments)]
-        return subprocess.run(command, env=os.environ | ONE_THREAD | environment, capture_output=True, encoding="utf-8")
+        return subprocess.run(
+            command, env=os.environ | ONE_THREAD | environment, capture_output=True, encoding="utf-8"
+        )
 
     program("Rscript")
     return run

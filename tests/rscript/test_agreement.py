@@ -57,11 +57,12 @@ def test_a_wrong_number_stops_the_script(script, run_in_r):
     estimate, error = re.findall(r'"education" = c\((\S+), (\S+)\)', text)[0]
     changed = pl.col("wage") + 0.01 * (pl.col(".row") == 1)
     pl.read_csv(data).with_columns(changed).write_csv(data.with_name("other.csv"))
+    n = (pl.read_csv(data)["age"] > 20).sum()
     changes = {
         "the estimate of education is": (estimate, f"{float(estimate) * 1.00001}"),
         "the standard error of education is": (error, f"{float(error) * 1.00001}"),
-        "n is 504 in R and 505 in the report": ("report_n = 504", "report_n = 505"),
-        "rows in R, 504 in the report": ("age > 20", "age > 21"),
+        f"n is {n} in R and 7 in the report": (f"report_n = {n}", "report_n = 7"),
+        f"rows in R, {n} in the report": ("age > 20", "age > 21"),
         "the estimate of (Intercept) is": (data.name, "other.csv"),
         "the estimate of schooling is NA in R": ('"education" = c(', '"schooling" = c('),
         "gone.csv is missing": (data.name, "gone.csv"),
@@ -72,6 +73,7 @@ def test_a_wrong_number_stops_the_script(script, run_in_r):
     }
     wrong = [right.with_stem(f"wrong{place}") for place in range(len(changes))]
     for path, (old, new) in zip(wrong, changes.values(), strict=True):
+        assert old in text
         path.write_text(text.replace(old, new), "utf-8")
     first, *others = run_in_r(right, *wrong)
     assert (first.agreed, first.stopped) == (["m"], False)

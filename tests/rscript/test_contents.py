@@ -137,7 +137,7 @@ def test_users_text_stays_text(rscript, tmp_path, monkeypatch, locale):
     assert done.returncode == 0, done.stderr
     assert done.stdout.count("estimates and standard errors)") == len(run.models) == 3 + len(TEXTS)
     assert not list(tmp_path.rglob("ran"))
-    assert 'need(c("fixest", "sandwich"))' in path.read_text("utf-8")
+    assert 'need(c("fixest"))' in path.read_text("utf-8")
     assert not re.search(r'(^|,)"?=', path.with_name(f"{path.stem}-data.csv").read_text("utf-8"), re.M)
 
 
