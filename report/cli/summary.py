@@ -111,7 +111,7 @@ def _model(name: str, model: ModelResults) -> list[list[str]]:
         _tests(model.tests),
         _predictions(model),
         *(_rows(name, rows) for name, rows in model.tables.items()),
-        [f"Note: {note}" for note in model.notes],
+        [*(f"Note: {note}" for note in model.notes), *(f"Advice: {line}" for line in model.advice)],
     ]
 
 

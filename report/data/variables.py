@@ -85,6 +85,11 @@ class Variable:
         return _inputs(self.columns, self.data)
 
     @property
+    def unlagged_label(self) -> str:
+        """The label that the user gave to what this variable is a lag or a lead of, if any."""
+        return _unlagged_label(self.node, self.data)
+
+    @property
     def number(self) -> pl.Expr:
         """As it enters a model: a condition as 0 or 1, and a date as days."""
         return number_of(self.expr, self.type)
@@ -124,6 +129,9 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
     own_label = (
         data.label_of(named) if named and named != lineage.base else data.spec.labels.get(text_of(node))
     )
+    label = own_label if own_label and own_label != lineage.label else _label(lineage)
+    if not own_label and (inner := _unlagged_label(node, data)):
+        label = _label(replace(lineage, label=inner, operations=lineage.operations[:1]))
     keeps_unit = all(operation.name in ("lag", "diff", "demean") for operation in lineage.operations)
     own_unit = data.unit_of(named) if named and named != lineage.base else ""
     return Variable(
@@ -131,7 +139,7 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
         node=node,
         expr=value.expr.cast(pl.Float64) if value.type == "missing" else value.expr,
         type="number" if value.type == "missing" else value.type,
-        label=own_label if own_label and own_label != lineage.label else _label(lineage),
+        label=label,
         unit=own_unit or (lineage.unit if keeps_unit else ""),
         lineage=lineage,
         columns=tuple(filter(None, map(data.find, names_in(node)))),
@@ -140,6 +148,14 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
         value_labels=column.value_labels,
         data=data,
     )
+
+
+def _unlagged_label(node: Node, data: BaseDataset) -> str:
+    if not (isinstance(node, Call) and node.function in ("lag", "lead")):
+        return ""
+    inner = arguments_of(node)["x"]
+    named = _named_column(inner, data)
+    return (data.label_of(named) if named else data.spec.labels.get(text_of(inner))) or ""
 
 
 def _named_column(node: Node, data: BaseDataset) -> str | None:
@@ -201,7 +217,10 @@ def _lineage(node: Node, data: BaseDataset) -> Lineage:
         else:
             break
     if last_named is None or last_named[1] < len(operations):
-        return Lineage(text_of(node), text_of(node), "", tuple(operations))
+        is_compound = isinstance(node, Binary) and operations
+        return Lineage(
+            text_of(node), f"({text_of(node)})" if is_compound else text_of(node), "", tuple(operations)
+        )
     name, _, source = last_named
     if (current := data.names_by_key.get(source.columns[name].key)) is not None:
         source = source if current == name else data
@@ -233,6 +252,7 @@ def _label(lineage: Lineage) -> Text:
     label: Text = lineage.label
     for operation in reversed(lineage.operations):
         key = "square" if (operation.name, operation.amount) == ("power", 2) else operation.name
+        key = "log_of" if key == "log" and isinstance(label, Phrase) else key
         is_lead = key == "lag" and operation.amount < 0
         count = -operation.amount if is_lead else operation.amount
         label = Phrase(f"data.label.{'lead' if is_lead else key}", of=label, count=count)

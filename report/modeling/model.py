@@ -72,6 +72,7 @@ class Model:
     `tests`, `estimates`, `predictions` and `focus` are there for outputs; tests see them empty.
     `focus` has the keys of the terms and the names of the estimates that the report is about.
     `infer` runs the `se` step, and is None in the model that this step is given.
+    `definitions` has the expression of each of `estimates`.
     `chain` is set if it uses other models' residuals or fitted values.
     `own_label` is the spec's `label`, if any. `settings` has its value of each option that lists several.
     `given` is the sample that the estimator was given, if it left some of those rows out.
@@ -100,6 +101,7 @@ class Model:
     forecasts: Mapping[str, pl.DataFrame] = field(default_factory=dict)
     chain: Stages | None = None
     given: Sample | None = None
+    definitions: Mapping[str, str] = field(default_factory=dict)
     own_label: str = ""
     settings: Mapping[str, object] = field(default_factory=dict)
 
@@ -120,6 +122,11 @@ class Model:
     @property
     def df_residual(self) -> int:
         return self.sample.n - len(self.coef) if self.fit.df_residual is None else self.fit.df_residual
+
+    @property
+    def is_tested(self) -> bool:
+        """False under `tests: []`, which also turns off the checks that the summary would make."""
+        return bool(self.tests) or self.has_default_tests
 
     @property
     def is_perfect(self) -> bool:

@@ -7,10 +7,16 @@ import polars as pl
 
 from report.data.index import HIDDEN
 from report.errors import ReportError
+from report.modeling.lags import outcome_lags
 from report.modeling.model import Model
 from report.modeling.rounding import nearly_collinear_in
 from report.modeling.sample import Sample
 from report.text.phrases import Phrase, Text
+
+#: A spec with more models than this gets no check of each one's errors and design.
+MOST_REVIEWED = 50
+#: Nickell's (1981) bias is about −(1 + ρ) / T, which is small from here on.
+_LONG_PANEL = 30
 
 _found: WeakKeyDictionary[Model, tuple[Text, ...]] = WeakKeyDictionary()
 
@@ -37,12 +43,37 @@ def model_remarks(model: Model) -> tuple[Text, ...]:
     return _found[model]
 
 
+def model_cautions(model: Model) -> list[Text]:
+    """What would change a reader's belief, and is known with no further pass over the rows."""
+    return [*model.cautions, *filter(None, [dynamic_panel_bias(model)])]
+
+
+def dynamic_panel_bias(model: Model) -> Phrase | None:
+    """The caution for a lagged outcome in a panel, unless it is instrumented."""
+    sample, unit = model.sample, model.sample.data.unit
+    lags = outcome_lags(sample) if unit and "exogeneity" in model.fit.assumes else {}
+    if not unit or not any(
+        part.variable in lags for t in model.terms if not t.endogenous for part in t.parts
+    ):
+        return None
+    units = sample.groups(unit)
+    has_dummies = any(each.is_factor and each.inputs == (unit,) for each in sample.predictors)
+    if not has_dummies and not any(effect.is_nested_in(units) for effect in sample.effects):
+        return Phrase("model.note.dynamic_pooled", unit=units.label) if units.count > 1 else None
+    periods = round(sample.n / units.count)
+    return (
+        Phrase("model.note.dynamic_fixed", unit=units.label, periods=periods)
+        if periods < _LONG_PANEL
+        else None
+    )
+
+
 def _remarks(model: Model) -> Iterator[Text]:
     sample = model.sample
     if dropped := model.dropped_terms:
         key = "dropped_with_effects" if sample.effects else "dropped"
-        yield Phrase(f"model.note.{key}", terms=[term.name for term in dropped], count=len(dropped))
-    if nearly := [each.term.name for each in nearly_collinear_in(model.fit, sample)]:
+        yield Phrase(f"model.note.{key}", terms=[term.label for term in dropped], count=len(dropped))
+    if nearly := [each.term.label for each in nearly_collinear_in(model.fit, sample)]:
         yield Phrase("model.note.nearly_collinear", terms=nearly, count=len(nearly))
     if model.is_perfect:
         yield Phrase("model.note.perfect_fit")
@@ -82,7 +113,7 @@ def _remarks(model: Model) -> Iterator[Text]:
         yield Phrase("model.note.no_overall_test")
     if sample.weights and any(prediction.pred_low is not None for prediction in model.predictions):
         yield Phrase("model.note.prediction_weight")
-    yield from model.cautions
+    yield from model_cautions(model)
     yield from model.fit.notes
     yield from model.fit.classical_notes if model.covariance.is_classical else ()
     yield from model.covariance.notes

@@ -20,6 +20,7 @@ from report.pipeline.monitoring import monitored
 from report.pipeline.outputs import Findings, compose, save_files
 from report.pipeline.r_script import r_files
 from report.pipeline.records import dataset_summary, model_results, provenance
+from report.pipeline.reviewing import reviewed
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry
 from report.records.document import Document
@@ -106,7 +107,9 @@ def find(
         title=live.in_text(without_footnotes(spec.title)) or _default_title(models, words),
         expectations=tuple(expectation(line, live, data, words) for line in spec.expect),
     )
-    return Findings(spec, registry, data, models, results, previous, words, tester, live, source=source)
+    return reviewed(
+        Findings(spec, registry, data, models, results, previous, words, tester, live, source=source)
+    )
 
 
 def _fitted(

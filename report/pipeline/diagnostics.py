@@ -6,10 +6,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from report.errors import NotApplicable, ReportError, located
+from report.modeling.covariance import Covariance
 from report.modeling.inference import TestResult
-from report.modeling.model import Model
+from report.modeling.model import Model, classical_covariance
+from report.pipeline.fitting import COVARIANCE_NEEDS
 from report.pipeline.models import other_models
-from report.pipeline.returned import checked_test
+from report.pipeline.returned import checked_covariance, checked_test
 from report.pipeline.steps import asked_for, column_options, declared_steps, supplies
 from report.plugin.bound import Bound
 from report.plugin.registry import Registry
@@ -63,6 +65,20 @@ class Tester:
     def declared(self, model: Model, test: WrittenStep) -> TestResult:
         """Run a test that the model's estimator names."""
         return self._run(self._bind(*declared_steps([test], model.estimator.location)), model)
+
+    def with_errors(self, model: Model, errors: WrittenStep) -> Model:
+        """The same fit under a built-in `se`. It raises NotApplicable if that declines."""
+        bound = self.registry.built_ins.bind("covariance", declared_steps([errors], None)[0], self.folder)
+        options = column_options(bound, model.sample.data)
+
+        def infer(each: Model) -> Covariance:
+            return checked_covariance(
+                bound.call(supplies(COVARIANCE_NEEDS, each), **options), each.fit, bound
+            )
+
+        plain = replace(model, covariance=classical_covariance(model.fit), infer=None, tests=())
+        # Its own name keeps its tests apart from the model's.
+        return replace(plain, name=f"{model.name} ({errors})", covariance=infer(plain), infer=infer)
 
     def _bind(self, step: Step) -> Bound:
         return (self.registry if step.location else self.registry.built_ins).bind("test", step, self.folder)

@@ -34,5 +34,7 @@ def examined(model: Model, spec: ModelSpec, tester: Tester, words: Words) -> Mod
                     f"`{model.name}` cannot forecast: {refusal}", refusal.remedy or "Remove `forecast`."
                 ) from None
     return tester.tested(model, spec.tests).updated(
-        estimates=tuple(estimates), predictions=tuple(predictions)
+        estimates=tuple(estimates),
+        definitions={name: each.text for name, each in spec.estimates.items()},
+        predictions=tuple(predictions),
     )

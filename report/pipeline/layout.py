@@ -173,6 +173,7 @@ def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -
         parts |= {name: declared_steps(steps, location) for name, steps in own.items()}
     else:
         parts["reading"] += declared_steps(own, location)
+    parts["estimates"] += _steps(model, key_estimates=True)
     parts["checks"] += declared
     return [
         Section(words(f"layout.{name}"), steps, level=level, models=[model]) for name, steps in parts.items()

@@ -20,7 +20,11 @@ def monitored(findings: Findings) -> Findings:
         data.frame.select(pl.col(data.unit).drop_nulls().n_unique()).collect().item() if data.unit else None
     )
     asked = [step for step in findings.spec.outputs or () if step.name == _SUMMARY]
-    elements = elements_of(asked[0], findings) if asked else declared_elements(Step(_SUMMARY), findings)
+    elements = (
+        elements_of(asked[0], findings)
+        if asked
+        else declared_elements(Step(_SUMMARY, {"advice": False}), findings)
+    )
     summary = [
         line
         for each in elements

@@ -72,6 +72,7 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
     "earlier": lambda findings: findings.earlier,
     "fitted_models": lambda findings: findings.models,
     "words": lambda findings: findings.words,
+    "is_automatic": lambda findings: findings.spec.outputs is None,
     "live": lambda findings: findings.live,
     "run_test": lambda findings: findings.tester,
     "save_file": lambda findings: findings.save_file,

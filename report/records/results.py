@@ -80,6 +80,7 @@ class ModelResults:
     """`term_labels` has what readers see in place of a term's name, where that differs.
 
     `focus` has the keys of the coefficients and estimates that the report is about.
+    `notes` are for readers, and `advice` is for the spec's author.
     """
 
     estimator: str
@@ -100,6 +101,7 @@ class ModelResults:
     family: str = ""
     variant: str = ""
     focus: tuple[str, ...] = ()
+    advice: tuple[str, ...] = ()
 
     @property
     def focus_rows(self) -> tuple[Coefficient, ...]:

@@ -1,7 +1,9 @@
+from dataclasses import replace
+
 import numpy as np
 
 import report
-from report.kits.stats import Array, require_residuals
+from report.kits.stats import Array, least_squares, require_residuals
 from report.kits.text import Text
 
 #: On the scale of the fixed-effects variances, a difference below this is rounding.
@@ -9,15 +11,17 @@ _NO_DIFFERENCE = 1e-9
 
 
 @report.test
-def hausman(model: report.Model, *, other: report.Model) -> report.TestResult:
+def hausman(model: report.Model, *, other: report.Model | None = None) -> report.TestResult:
     """Hausman's test of random effects against fixed effects. Either model may name the `other`.
 
-    It compares the slopes that both models estimate, under their classical covariances.
+    It compares the slopes that both models estimate, under their classical covariances. A model of
+    random effects that names no other is compared with fixed effects on its own rows and terms.
 
     Example:
         tests:
           - hausman: fixed
     """
+    other = other or _within(model)
     fixed, random = (model, other) if model.sample.effects else (other, model)
     _check_pair(fixed, random)
     names = [term.name for term in fixed.terms]
@@ -41,6 +45,22 @@ def hausman(model: report.Model, *, other: report.Model) -> report.TestResult:
         null=report.Phrase("estimators.hausman.null"),
         note=note,
     )
+
+
+def _within(random: report.Model) -> report.Model:
+    if "sigma_unit" not in random.stats or not isinstance(ways := random.fit.details, list):
+        raise report.NotApplicable(
+            report.Phrase("estimators.declined.not_fixed_and_random"),
+            "Name the other model: `hausman: NAME`.",
+        )
+    sample = random.sample.absorbing(*ways)
+    try:
+        fit = least_squares(sample)
+    except report.ReportError as error:
+        raise report.NotApplicable(error.cause) from error
+    if not len(fit.coef):
+        raise report.NotApplicable(report.Phrase("estimators.declined.same_estimates"))
+    return replace(random, sample=sample, fit=fit)
 
 
 def _classical(model: report.Model, names: list[str]) -> tuple[Array, Array]:

@@ -15,6 +15,7 @@ from report.builtin.estimators._statistics import statistics
 from report.kits.stats import (
     REGRESSION,
     Array,
+    Assumption,
     Block,
     Point,
     left_out,
@@ -114,4 +115,13 @@ def fit_family(sample: report.Sample, family: Family) -> report.Fit:
         assumes=REGRESSION,
         method=family.method,
         classical_notes=[report.Phrase("estimators.note.frequency_weights")] if sample.weights else [],
+    )
+
+
+def with_latent_error(fit: report.Fit, law: str) -> report.Fit:
+    """With what a model of a yes-or-no outcome assumes of the error behind it."""
+    names = (report.Phrase(f"assumptions.latent.{key}") for key in (law, "variance"))
+    remark = report.Phrase("assumptions.latent.remark")
+    return replace(
+        fit, assumes=[*fit.assumes, *(Assumption(name, remark, is_testable=True) for name in names)]
     )

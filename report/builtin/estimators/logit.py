@@ -1,7 +1,7 @@
 import report
 from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._families import LOGIT
-from report.builtin.estimators._glm import fit_family
+from report.builtin.estimators._glm import fit_family, with_latent_error
 
 
 @report.estimator(
@@ -16,4 +16,4 @@ def logit(sample: report.Sample) -> report.Fit:
     Example:
         estimator: logit
     """
-    return fit_family(sample, LOGIT)
+    return with_latent_error(fit_family(sample, LOGIT), "logistic")

@@ -1,7 +1,7 @@
 import report
 from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._families import PROBIT
-from report.builtin.estimators._glm import fit_family
+from report.builtin.estimators._glm import fit_family, with_latent_error
 
 
 @report.estimator(
@@ -21,4 +21,4 @@ def probit(sample: report.Sample) -> report.Fit:
     Example:
         estimator: probit
     """
-    return fit_family(sample, PROBIT)
+    return with_latent_error(fit_family(sample, PROBIT), "normal")

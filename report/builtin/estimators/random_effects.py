@@ -7,7 +7,14 @@ import numpy as np
 import report
 from report.builtin.estimators import _r_regressions
 from report.builtin.estimators._components import components, shares_removed
-from report.kits.stats import CLASSICAL, Block, Groups, least_squares, regress, side_by_side
+from report.kits.stats import CLASSICAL, Assumption, Block, Groups, least_squares, regress, side_by_side
+
+_UNRELATED = Assumption(
+    report.Phrase("assumptions.unit_effects.name"),
+    report.Phrase("assumptions.unit_effects.remark"),
+    "hausman",
+    report.Phrase("assumptions.unit_effects.rejected"),
+)
 
 
 @report.estimator(r=_r_regressions.random_effects)
@@ -55,7 +62,13 @@ def random_effects(
         distribution="z",
         stats=stats | _r_squared(sample, blocks(), fit),
         is_least_squares=False,
-        assumes=[each for each in CLASSICAL if each != "normality"],
+        assumes=[
+            replace(
+                _UNRELATED, remedy=f"estimator: ols, formula: … | {' + '.join(each.name for each in ways)}"
+            ),
+            *(each for each in CLASSICAL if each != "normality"),
+        ],
+        details=ways,
         method=report.Phrase("panels.random.method" if two_way else "estimators.method.random_effects"),
         labels={"sigma_period": report.Phrase("panels.random.sigma_period")},
         notes=notes,

@@ -3,8 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import report
-from report.builtin.prose._interpreter import spans_zero
-from report.builtin.prose._readings import Reading
+from report.builtin.prose._interpreter import Reading, spans_zero
 from report.kits.stats import Coefficient
 from report.kits.text import Text, figure, p_equals, percent
 

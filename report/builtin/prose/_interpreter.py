@@ -1,7 +1,7 @@
 """A change in a regressor, and the change in the outcome that goes with it, as a sentence."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 
 import numpy as np
@@ -11,18 +11,31 @@ from report.builtin.prose._scales import Increment, Scale, binary_variables, out
 from report.builtin.prose._structure import Structure
 from report.kits.columns import Level, Variable
 from report.kits.stats import Coefficient, Part, average_marginal_effects
-from report.kits.text import Text, figure, percent, quantile_name
+from report.kits.text import Text, figure, p_equals, percent, quantile_name
 
 _MOST_CONDITIONS = 4
+
+
+@dataclass(frozen=True)
+class Reading:
+    """`finding` can stand alone, and `details` follow it. `places` are those of the coefficients read."""
+
+    label: Text
+    places: Sequence[int]
+    finding: Sequence[report.Phrase]
+    details: Sequence[report.Phrase] = ()
+    is_uncertain: bool = False
 
 
 class Interpreter:
     """What the sentences about one equation of a model share.
 
-    `is_known`: its coefficients are slopes of a known quantity, which `scale` describes.
+    `is_known`: its coefficients are slopes of a known quantity, which `scale` describes. An estimator that
+    declares nothing has none. `cites_p`: each interval comes with its p-value.
     """
 
-    def __init__(self, model: report.Model, equation: str = "") -> None:
+    def __init__(self, model: report.Model, equation: str = "", *, cites_p: bool = False) -> None:
+        self._cites_p = cites_p
         self.model, self.sample, self.structure = model, model.sample, Structure(model, equation)
         self.binary, self.meaning = binary_variables(model.sample), model.fit.meaning_of(equation)
         self.link = model.line.link if model.line else None
@@ -32,9 +45,11 @@ class Interpreter:
         )
         is_binary = self.outcome in self.binary
         scale: Scale | None = None
+        fit = model.fit
+        self.is_declared = bool(fit.meaning or fit.assumes or fit.link or fit.is_least_squares)
         if self.meaning and self.meaning.of is not None:
             scale = Scale("percent" if self.meaning.ratio else "unit", self.meaning.of)
-        elif model.line or self.meaning:
+        elif (model.line and self.is_declared) or self.meaning:
             scale = outcome_scale(model.sample, self.outcome, self.link, is_binary=is_binary)
         if scale and (quantile := quantile_name(model, scale.label)):
             scale = replace(scale, label=quantile)
@@ -44,16 +59,14 @@ class Interpreter:
         #: Whether a slope is that of the outcome itself.
         self.is_direct = not self.link and not (self.meaning and self.meaning.of is not None)
 
-    def combination(self, weights: Mapping[int, float]) -> Coefficient:
-        gradient = np.zeros((1, len(self.model.coef)))
-        gradient[0, list(weights)] = list(weights.values())
-        return self.model.inference.rows([""], gradient @ self.model.coef, gradient)[0]
-
-    def _interval(self, low: str, high: str, key: str = "interval") -> report.Phrase:
-        return phrase(f"change.{key}", low=low, high=high, confidence=percent(self.model.confidence))
+    def _interval(self, low: str, high: str, row: Coefficient, key: str = "interval") -> report.Phrase:
+        values = {"low": low, "high": high, "confidence": percent(self.model.confidence)}
+        if self._cites_p:
+            return phrase(f"change.{key}_p", p=p_equals(row.p_value), **values)
+        return phrase(f"change.{key}", **values)
 
     def plain_interval(self, row: Coefficient, shown: Callable[[float | None], str] = figure) -> Text:
-        return "" if row.conf_low is None else self._interval(shown(row.conf_low), shown(row.conf_high))
+        return "" if row.conf_low is None else self._interval(shown(row.conf_low), shown(row.conf_high), row)
 
     def change(
         self,
@@ -62,34 +75,70 @@ class Interpreter:
         conditions: Sequence[report.Phrase],
         *,
         exact: bool = True,
-        key: str = "change",
+        key: str = "",
+        is_average: bool = False,
     ) -> report.Phrase:
         """A slope is told by its tangent where the step is itself a percentage, or lies on a curve."""
         scale, exact = self.scale, exact and not step.is_percent
-        size = row.estimate * step.size
+        size, is_signed = row.estimate * step.size, spans_zero(row)
         interval: Text = ""
         if row.conf_low is not None and row.conf_high is not None:
             ends = [end * step.size for end in (row.conf_low, row.conf_high)]
-            ends = ends if spans_zero(row) else sorted(ends, key=abs)
-            low, high = (scale.figure(end, exact=exact, signed=False) for end in ends)
-            interval = self._interval(low, high, "spanning" if spans_zero(row) else "interval")
+            ends = ends if is_signed else sorted(ends, key=abs)
+            low, high = (scale.figure(end, exact=exact, signed=is_signed) for end in ends)
+            interval = self._interval(low, high, row, "spanning" if is_signed else "interval")
         amount = scale.amount(scale.figure(size, exact=exact, signed=False))
+        key = key or (f"compare.{step.comparison}" if step.comparison else "change")
         return phrase(
             f"{key}.down" if size < 0 else f"{key}.up",
             step=step.text,
             amount=amount if exact else phrase("amount.about", value=amount),
             outcome=scale.label,
-            where=where(conditions),
+            where=phrase("change.on_average") if is_average else where(conditions),
             interval=interval,
+            **step.groups,
         )
 
-    def step(self, part: Part) -> Increment:
-        return step_of(part, self.sample, is_binary=part.variable in self.binary)
+    def step(self, part: Part, *, is_timed: bool = True) -> Increment:
+        return step_of(part, self.sample, is_binary=part.variable in self.binary, is_timed=is_timed)
 
-    def mean(self, variable: Variable) -> float:
-        """Exactly zero for a centred variable."""
-        extent = self.sample.extent(variable)
-        return extent.mean if abs(extent.mean) > 1e-10 * (extent.max - extent.min) else 0.0
+    def is_dummy(self, part: Part) -> bool:
+        return bool(part.level) or part.variable in self.binary
+
+    def column_beneath(self, place: int) -> Variable | None:
+        """The one column of numbers that a term such as log(x) or poly(x, 3) is made from."""
+        term = self.model.terms[place]
+        if term.equation or len(term.parts) != 1 or term.parts[0].level:
+            return None
+        inputs = term.parts[0].variable.inputs
+        return (
+            self.sample.data.column(inputs[0])
+            if len(inputs) == 1 and self.sample.data.find(inputs[0])
+            else None
+        )
+
+    def is_interacted(self, variable: Variable) -> bool:
+        return variable in self._interacted
+
+    @cached_property
+    def _interacted(self) -> set[Variable]:
+        products = (term.distinct for term in self.structure.terms.values())
+        return {part.variable for parts in products if len(parts) > 1 for part in parts}
+
+    def is_difference(self, place: int) -> bool:
+        """Whether it is the product of two dummies, each of which is also a term or may be absorbed."""
+        structure, sample = self.structure, self.sample
+        parts = structure.terms[place].parts if place in structure.terms else ()
+        return (
+            self.is_known
+            and len(parts) == 2
+            and all(
+                (part.reference and len(sample.levels[part.variable]) == 2) or part.variable in self.binary
+                for part in parts
+            )
+            and all(sample.effects or structure.place_of(part) is not None for part in parts)
+            and not structure.is_within_higher(parts)
+        )
 
     def excludes_zero(self, variable: Variable) -> bool:
         return (
@@ -103,11 +152,27 @@ class Interpreter:
         # An effect that several equations share would be read as that of one coefficient.
         if len(self.model.outcomes) > 1 or len({term.equation for term in self.model.terms} - {""}) > 1:
             return {}
+        if self.model.line and not self.is_declared:
+            return {}
         try:
             effects = average_marginal_effects(self.model)
         except report.NotApplicable:
             return {}
         return {(e.variable.name, e.level if e.variable.is_factor else None): e.row for e in effects}
+
+
+def combination(model: report.Model, weights: Mapping[int, float]) -> Coefficient:
+    gradient = np.zeros((1, len(model.coef)))
+    gradient[0, list(weights)] = list(weights.values())
+    return model.inference.rows([""], gradient @ model.coef, gradient)[0]
+
+
+def in_equation(label: Text, equation: str, model: report.Model) -> Text:
+    if not equation:
+        return label
+    outcomes = (each.outcome for each in model.sample.equations if each.name == equation)
+    name = model.fit.labels.get(equation) or next((each.label for each in outcomes if each), equation)
+    return report.Phrase("model.group", label=name, group=label)
 
 
 def spans_zero(row: Coefficient) -> bool:

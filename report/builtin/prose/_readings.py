@@ -1,51 +1,46 @@
 """What each coefficient, or each group that must be read together, says in words."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
 from scipy import special
 
 import report
-from report.builtin.prose._interpreter import Interpreter, active, all_of, baseline, doubt, spans_zero, where
+from report.builtin.prose._interpreter import (
+    Interpreter,
+    Reading,
+    all_of,
+    baseline,
+    combination,
+    doubt,
+    in_equation,
+    spans_zero,
+    where,
+)
 from report.builtin.prose._scales import Increment, Scale, event_of, phrase
+from report.builtin.prose._several_terms import average as on_average
+from report.builtin.prose._several_terms import difference, interaction
 from report.kits.columns import LARGEST_LOG, Variable
-from report.kits.stats import INTERCEPT, Part, has_probability_link
-from report.kits.tables import equation_label
+from report.kits.stats import INTERCEPT, Coefficient, Part, has_probability_link, outcome_lags
 from report.kits.text import Text, datum, exp_figure, figure, p_equals, predicted_text, quantile_name
 
 _MOST_LEVELS = 5
 _LOG_OF_TEN_PERCENT, _LOG_OF_DOUBLING = math.log(1.1), math.log(2)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """`finding` can stand alone, and `details` follow it. `places` are those of the coefficients read."""
-
-    label: Text
-    places: Sequence[int]
-    finding: Sequence[report.Phrase]
-    details: Sequence[report.Phrase] = ()
-    is_uncertain: bool = False
-
-
-def readings(
-    model: report.Model, places: Sequence[int], words: report.Words, *, fold_factors: bool = True
-) -> Iterator[Reading]:
+def readings(model: report.Model, places: Sequence[int], *, fold_factors: bool = True) -> Iterator[Reading]:
     done: set[int] = set()
     interpreter_of = cache(partial(Interpreter, model))
     for place in places:
         if place not in done:
             equation = model.terms[place].equation
-            reading = _read(interpreter_of(equation), place, fold_factors=fold_factors)
-            if equation:
-                label = report.Phrase(
-                    "model.group", label=equation_label(equation, [model], words), group=reading.label
-                )
-                reading = replace(reading, label=label)
-            yield reading
+            reading = read(
+                interpreter_of(equation), place, most_levels=_MOST_LEVELS if fold_factors else None
+            )
+            yield replace(reading, label=in_equation(reading.label, equation, model))
             done.update(reading.places)
 
 
@@ -59,43 +54,65 @@ def leads(model: report.Model) -> list[Text]:
     return list(dict.fromkeys(each.lead for each in meanings if each and each.lead))
 
 
-def _read(interpreter: Interpreter, place: int, *, fold_factors: bool) -> Reading:
+def read(interpreter: Interpreter, place: int, *, most_levels: int | None = None) -> Reading:
+    """A factor with more than `most_levels` coefficients is read as their range."""
     term, structure = interpreter.model.terms[place], interpreter.structure
     if interpreter.is_effect and term.role == "coefficient":
         row = interpreter.model.coefficients[place]
-        finding = interpreter.change(Increment(phrase("step.binary")), row, [], key="effect")
+        finding = interpreter.change(Increment(""), row, [], key="effect")
         return Reading(term.label, [place], [finding], doubt(row), spans_zero(row))
     if interpreter.is_known and interpreter.model.line and term.name == INTERCEPT:
         return _intercept(interpreter, place)
-    if not interpreter.is_known or not 1 <= len(term.parts) <= 2:
+    parts = structure.terms[place].distinct if place in structure.terms else []
+    if not interpreter.is_known or not 1 <= len(parts) <= 2:
         reading = _generic(interpreter, place)
         is_alone = len(term.parts) == 1 and not term.parts[0].variable.lineage.operations
         average = _on_average(interpreter, term.parts[0], 1.0) if is_alone and not term.equation else []
         return replace(reading, finding=[*reading.finding, *average])
-    if others := [other.label for part in term.parts for other in structure.entangled(part.variable)]:
-        return _generic(interpreter, place, phrase("generic.entangled", others=others[:3], count=len(others)))
-    if len(term.parts) == 2:
-        return _interaction(interpreter, place)
-    part = term.parts[0]
+    if others := [other.label for part in parts for other in structure.entangled(part.variable)]:
+        return _entangled(interpreter, place, others)
+    if interpreter.is_difference(place):
+        return difference(interpreter, place)
+    if len(parts) == 2:
+        return interaction(interpreter, place) or _generic(interpreter, place)
+    part = parts[0]
     if part.level and not part.reference:
         return _generic(interpreter, place)
-    if structure.is_curved(part.variable):
-        return _curve(interpreter, place, structure.root(part.variable))
-    if part.level and fold_factors and len(interpreter.sample.levels[part.variable]) > _MOST_LEVELS + 1:
-        return _factor(interpreter, part)
-    return _slope(interpreter, place, part)
+    if part.level and most_levels and len(interpreter.sample.levels[part.variable]) > most_levels + 1:
+        partners = structure.partners(part.variable)
+        if not any(interpreter.excludes_zero(each.variable) for each in partners):
+            return _factor(interpreter, part)
+    if structure.stands_alone(part.variable):
+        return _slope(interpreter, place, part)
+    if (weights := structure.average_weights(part)) is None:
+        return _generic(interpreter, place)
+    return on_average(interpreter, part, combination(interpreter.model, weights))
+
+
+def _entangled(interpreter: Interpreter, place: int, others: Sequence[Text]) -> Reading:
+    """Its coefficient means little alone, so the marginal effect of the column beneath comes with it."""
+    reading = _generic(interpreter, place)
+    finding = [*reading.finding, phrase("generic.entangled", others=others[:3], count=len(others))]
+    column = interpreter.column_beneath(place)
+    if column and (row := interpreter.margins.get((column.name, None))) is not None:
+        finding.append(through_all_terms(interpreter, column.label, row))
+    return replace(reading, finding=finding)
+
+
+def through_all_terms(interpreter: Interpreter, label: Text, row: Coefficient) -> report.Phrase:
+    values = {"value": figure(row.estimate), "interval": interpreter.plain_interval(row)}
+    return phrase("generic.together", of=label, outcome=predicted_text(interpreter.model), **values)
 
 
 def _slope(interpreter: Interpreter, place: int, part: Part) -> Reading:
-    row, step = interpreter.model.coefficients[place], interpreter.step(part)
-    partners = interpreter.structure.partners(part.variable)
-    details = [*_form(interpreter, part, step, row.estimate, is_conditional=bool(partners)), *doubt(row)]
-    if any(interpreter.excludes_zero(each.variable) for each in partners):
-        details.append(phrase("condition.unobserved"))
-    finding = [interpreter.change(step, row, [*map(baseline, partners)])]
-    if not partners:
-        finding += _in_probability(interpreter, part, step)
-    if not (partners or interpreter.model.line or interpreter.is_direct or part.variable.lineage.operations):
+    model, step = interpreter.model, interpreter.step(part)
+    row = model.coefficients[place]
+    details = [*_form(interpreter, part, step, row.estimate), *doubt(row)]
+    if model.terms[place].endogenous and part.variable not in outcome_lags(model.sample):
+        finding = [interpreter.change(step, row, [], key="causal"), phrase("causal.local", of=part.label)]
+    else:
+        finding = [interpreter.change(step, row, []), *_in_probability(interpreter, part, step)]
+    if not (model.line or interpreter.is_direct or part.variable.lineage.operations):
         finding += _on_average(interpreter, part, step.size)
     return Reading(part.label, [place], finding, details, spans_zero(row))
 
@@ -118,9 +135,7 @@ def _in_probability(interpreter: Interpreter, part: Part, step: Increment) -> li
     return [phrase(f"form.{key}", value=figure(100 * row.estimate * step.size))]
 
 
-def _form(
-    interpreter: Interpreter, part: Part, step: Increment, slope: float, *, is_conditional: bool
-) -> Iterator[report.Phrase]:
+def _form(interpreter: Interpreter, part: Part, step: Increment, slope: float) -> Iterator[report.Phrase]:
     scale, link = interpreter.scale, interpreter.link
     per_log = slope * step.size / 0.01
     if link and link.name == "logit":
@@ -137,7 +152,7 @@ def _form(
         yield phrase("form.approximation", value=scale.figure(slope * step.size, exact=False))
     elif (
         interpreter.is_direct
-        and not (is_conditional or quantile_name(interpreter.model))
+        and not quantile_name(interpreter.model)
         and all(_is_quantity(interpreter, v) for v in (part.variable, interpreter.outcome))
     ):
         x, y = interpreter.sample.extent(part.variable), interpreter.sample.extent(interpreter.outcome)
@@ -154,78 +169,6 @@ def _is_quantity(interpreter: Interpreter, variable: Variable) -> bool:
         and interpreter.sample.data.time not in variable.inputs
         and interpreter.sample.extent(variable).min >= 0
     )
-
-
-def _curve(interpreter: Interpreter, place: int, variable: Variable) -> Reading:
-    powers = interpreter.structure.powers(variable)
-    if place not in powers.values():
-        return _generic(interpreter, place)
-    mean = interpreter.mean(variable)
-    slope = interpreter.combination({at: power * mean ** (power - 1) for power, at in powers.items()})
-    conditions = [
-        phrase("condition.at", of=variable.label, value=datum(mean)),
-        *map(baseline, interpreter.structure.partners(variable)),
-    ]
-    finding = [interpreter.change(interpreter.step(Part(variable)), slope, conditions, exact=False)]
-    turning = list(_turning_point(interpreter, variable, powers)) if set(powers) == {1, 2} else []
-    details = [*doubt(slope), *(turning or [phrase("curve.varies")])]
-    return Reading(variable.label, list(powers.values()), finding, details, spans_zero(slope))
-
-
-def _turning_point(
-    interpreter: Interpreter, variable: Variable, powers: Mapping[float, int]
-) -> Iterator[report.Phrase]:
-    linear, square = (interpreter.model.coefficients[powers[power]] for power in (1, 2))
-    if not square.estimate:
-        return
-    point, extent = -linear.estimate / (2 * square.estimate), interpreter.sample.extent(variable)
-    data = {"low": datum(extent.min), "high": datum(extent.max)}
-    if extent.min < point < extent.max:
-        shape = "maximum" if square.estimate < 0 else "minimum"
-        yield phrase(f"curve.{shape}", of=variable.label, value=datum(point))
-        yield phrase("curve.inside", **data)
-    else:
-        rises = linear.estimate + 2 * square.estimate * extent.mean > 0
-        yield phrase("curve.rising" if rises else "curve.falling", value=datum(point), **data)
-    if spans_zero(square):
-        yield phrase("curve.uncertain")
-
-
-def _interaction(interpreter: Interpreter, place: int) -> Reading:
-    term, row, structure = (
-        interpreter.model.terms[place],
-        interpreter.model.coefficients[place],
-        interpreter.structure,
-    )
-    # The reading is of a number's slope within a category, whichever the formula names first.
-    first, second = sorted(
-        term.parts, key=lambda part: bool(part.level) or part.variable in interpreter.binary
-    )
-    if structure.is_within_higher(term.parts) or (first.level and not first.reference):
-        return _generic(interpreter, place)
-    others = [baseline(p) for p in structure.partners(first.variable) if p.variable is not second.variable]
-    is_curved = structure.is_curved(first.variable) or structure.is_curved(second.variable)
-    main = structure.place_of(first)
-    if second.level and not second.reference and main is None and not is_curved:
-        finding = interpreter.change(interpreter.step(first), row, [active(second), *others])
-        return Reading(term.label, [place], [finding], doubt(row), spans_zero(row))
-    if main is None or (second.level and not second.reference):
-        return _generic(interpreter, place)
-    values = {
-        "first": first.label,
-        "value": figure(row.estimate),
-        "interval": interpreter.plain_interval(row),
-    }
-    if second.level or second.variable in interpreter.binary:
-        at, condition = 1.0, active(second)
-        finding = phrase("interaction.level", condition=condition, reference=baseline(second), **values)
-    else:
-        at = interpreter.mean(second.variable)
-        condition = phrase("condition.at", of=second.label, value=datum(at))
-        finding = phrase("interaction.number", second=second.label, **values)
-    total = interpreter.combination({main: 1, place: at})
-    combined = [] if is_curved else [interpreter.change(interpreter.step(first), total, [condition, *others])]
-    return Reading(term.label, [place], [finding], [*doubt(row), *combined], spans_zero(row))
 
 
 def _factor(interpreter: Interpreter, part: Part) -> Reading:
@@ -252,16 +195,16 @@ def _factor(interpreter: Interpreter, part: Part) -> Reading:
         highest=highest,
     )
     return Reading(
-        part.variable.label, [*places.values()], [finding], _joint(interpreter, [*places.values()])
+        part.variable.label, [*places.values()], [finding], joint_test(interpreter.model, [*places.values()])
     )
 
 
-def _joint(interpreter: Interpreter, places: Sequence[int]) -> list[report.Phrase]:
+def joint_test(model: report.Model, places: Sequence[int]) -> list[report.Phrase]:
     try:
-        p_value = interpreter.model.test_zero(places).p_value
+        p_value = model.test_zero(places).p_value
     except report.NotApplicable:
         return []
-    differ = p_value is not None and p_value < 1 - interpreter.model.confidence
+    differ = p_value is not None and p_value < 1 - model.confidence
     return [phrase("factor.differ" if differ else "factor.uncertain", p=p_equals(p_value))]
 
 
@@ -288,7 +231,7 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
 
     amount = Scale("unit", label, outcome.unit).amount(level(row.estimate))
     values = {"outcome": label, "amount": amount, "interval": interpreter.plain_interval(row, level)}
-    roots = [each for each in interpreter.structure.variables if interpreter.structure.root(each) is each]
+    roots = interpreter.structure.variables
     if not roots:
         alone = report.Phrase("quantile.intercept" if quantile else "interpretation.intercept.mean", **values)
         return Reading(interpreter.model.terms[place].label, [place], [alone])
@@ -305,6 +248,11 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
         details = [
             phrase("intercept.extrapolation", of=far.label, low=datum(extent.min), high=datum(extent.max))
         ]
+    if outcome in interpreter.binary and not link and not 0 <= row.estimate <= 1:
+        # No sentence may offer it as a probability.
+        values = {"value": figure(row.estimate), "interval": interpreter.plain_interval(row)}
+        finding = phrase("intercept.no_probability", conditions=all_of(conditions), **values)
+        return Reading(interpreter.model.terms[place].label, [place], [finding], details)
     finding = phrase("intercept.fitted", conditions=all_of(conditions), **values)
     return Reading(interpreter.model.terms[place].label, [place], [finding], details)
 

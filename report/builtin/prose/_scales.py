@@ -4,8 +4,8 @@ They follow from a variable's lineage and a model's link, never from a name.
 """
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import dropwhile
 from typing import Literal
 
@@ -56,23 +56,30 @@ class Scale:
 
 @dataclass(frozen=True)
 class Increment:
-    """A change in a regressor: in words, and as the change in its column."""
+    """A change in a regressor: in words, and as the change in its column.
 
-    text: report.Phrase
+    Between two groups it is a `comparison`, whose sentences have that key and the fields in `groups`.
+    """
+
+    text: Text
     size: float = 1.0
     is_percent: bool = False
+    comparison: str = ""
+    groups: Mapping[str, Text] = field(default_factory=dict)
 
 
-def scale_of(variable: Variable) -> Scale:
+def scale_of(variable: Variable, *, is_timed: bool = True) -> Scale:
     lineage = variable.lineage
     # A difference in a demeaned variable is the same difference in the original.
     unlagged = (each for each in lineage.operations if each.name != "lag")
     operations = list(dropwhile(lambda each: each.name == "demean", unlagged))
-    lags = periods_back(variable)
+    lags = periods_back(variable) if is_timed else 0
     names = [each.name for each in operations]
 
     def label(peeled: int) -> Text:
         inner = replace(lineage, operations=tuple(operations[peeled:])).full_label
+        if not peeled and variable.unlagged_label:
+            inner = variable.unlagged_label
         return (
             phrase(f"step.{'earlier' if lags > 0 else 'later'}", of=inner, count=abs(lags)) if lags else inner
         )
@@ -85,7 +92,7 @@ def scale_of(variable: Variable) -> Scale:
     if is_change and names[1:2] == ["log"]:
         return Scale("points", phrase("outcome.growth", of=label(2)), factor=100)
     whole = variable.label if isinstance(variable.label, str) else label(0)
-    if is_change and not isinstance(variable.label, str):
+    if is_change and not (isinstance(variable.label, str) or variable.unlagged_label):
         whole = phrase("outcome.change", of=label(1))
     if variable.unit.casefold() in _PERCENT_UNITS:
         return Scale("points", whole)
@@ -116,14 +123,16 @@ def outcome_scale(
     return scale_of(outcome)
 
 
-def step_of(part: Part, sample: report.Sample, *, is_binary: bool) -> Increment:
+def step_of(part: Part, sample: report.Sample, *, is_binary: bool, is_timed: bool = True) -> Increment:
+    of = {"of": part.variable.label}
     if part.level and part.reference:
         if part.level.value is True:
-            return Increment(phrase("step.condition"))
-        return Increment(phrase("step.level", level=part.level.name, reference=part.reference.name))
+            return Increment(phrase("step.condition", **of), comparison="condition", groups=of)
+        levels = {"level": part.level.name, "reference": part.reference.name}
+        return Increment(phrase("step.level", **of, **levels), comparison="level", groups=levels)
     if is_binary:
-        return Increment(phrase("step.binary"))
-    scale = scale_of(part.variable)
+        return Increment(phrase("step.binary", **of), comparison="binary", groups=of)
+    scale = scale_of(part.variable, is_timed=is_timed)
     if scale.kind == "percent":
         return Increment(phrase("step.percent", of=scale.label), 0.01 / scale.factor, is_percent=True)
     if scale.kind == "deviations":

@@ -32,10 +32,10 @@ def interpretation(
         return [report.Prose(paragraph(model.fit.findings, words))]
     if terms is None:
         slopes_first = sorted(coefficient_places(model), key=lambda at: model.terms[at].name == INTERCEPT)
-        read = list(islice(readings(model, slopes_first, words), _MOST_ITEMS))
+        read = list(islice(readings(model, slopes_first), _MOST_ITEMS))
     else:
         read = list(
-            readings(model, [at for name in terms for at in _places(name, model)], words, fold_factors=False)
+            readings(model, [at for name in terms for at in _places(name, model)], fold_factors=False)
         )
     items = (
         words.markdown("interpretation.item", label=each.label)
@@ -65,12 +65,13 @@ def _places(name: str, model: report.Model) -> list[int]:
 
 def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
     model, sample = interpreter.model, interpreter.sample
+    made = {variable.inputs for variable in interpreter.structure.ready_made}
     yield from leads(model)
     if interpreter.is_effect or not any(term.parts for term in model.terms):
         return
     if caveat:
-        yield phrase("lead.association")
-    if caveat and len({variable.inputs for variable in sample.predictors}) > 1:
+        yield phrase("lead.uninstrumented" if sample.instruments else "lead.association")
+    if caveat and interpreter.is_declared and len({v.inputs for v in sample.predictors} - made) > 1:
         yield phrase("lead.others")
     if groups := [effect.label for effect in named_effects(sample)]:
         yield phrase("lead.effects", groups=groups)
@@ -79,7 +80,8 @@ def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
     if model.dropped_terms:
         yield phrase("lead.dropped")
     if (
-        interpreter.scale.kind == "percent"
+        interpreter.is_known
+        and interpreter.scale.kind == "percent"
         and interpreter.is_direct
         and any(scale_of(v).kind != "percent" for v in sample.predictors)
     ):
@@ -90,6 +92,7 @@ def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
         yield phrase(f"lead.{model.fit.link.name}")
     if (
         model.line
+        and interpreter.is_declared
         and not sample.has_constant
         and not any(variable.is_factor for variable in sample.predictors)
     ):

@@ -1,23 +1,22 @@
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import polars as pl
 
 import report
-from report.builtin.prose._audit import FEW, audit
+from report.builtin.prose._audit import FEW, Check, audit, has_numbers
+from report.builtin.prose._findings import finding_of_each
 from report.builtin.prose._focus import are_quantiles, estimate_reading, over_family, rows_of
 from report.builtin.prose._forecasts import forecast_findings
-from report.builtin.prose._readings import Reading, coefficient_places, leads, readings
-from report.builtin.prose._trends import trend_warning
-from report.kits.stats import INTERCEPT, Tester
+from report.builtin.prose._questions import FINDINGS, Question, questions, slope_places
+from report.builtin.prose._readings import leads
+from report.builtin.prose._review import Review, phrase, rejection, review
+from report.kits.stats import MOST_REVIEWED, Tester, outcome_lags
 from report.kits.tables import Element
-from report.kits.text import Text, bullets, code, figure, paragraph, percent, period_ends
+from report.kits.text import Text, bullets, code, figure, p_equals, paragraph, percent, period_ends
 
-_FINDINGS = 3
-_UNCERTAIN = report.Phrase("interpretation.change.uncertain")
-
-
-def _phrase(key: str, **values: object) -> report.Phrase:
-    return report.Phrase(f"summary.{key}", **values)
+_MOST_CAUTIONS = 4
+_Item = tuple[Text, Sequence[Text]]
 
 
 @report.output
@@ -26,15 +25,18 @@ def summary(
     results: report.Results,
     fitted_models: Sequence[report.Model],
     run_test: Tester,
+    is_automatic: bool,
     words: report.Words,
     *,
     models: list[report.Model] | None = None,
+    advice: bool | None = None,
 ) -> list[Element]:
-    """A few sentences of findings: the sample, the fit, the chief associations and the main cautions.
+    """The findings in a few sentences, whether they survive sounder standard errors, and the main cautions.
 
     It follows the `focus` of the first of `models`, and says how that varies in the others, or across its
-    `by` groups or its steps. Estimates across models come first.
-    A model with `tests: []` gets no audit of its assumptions. With no models, it describes the data.
+    `by` groups or its steps. Estimates across models come first. A model with `tests: []` is not checked.
+    With no models, it describes the data. `advice` adds lines of spec for the author, as the automatic
+    layout does.
 
     Example:
         outputs:
@@ -43,59 +45,163 @@ def summary(
     if not (every := models or fitted_models):
         return [report.Prose(paragraph(_of_data(data, results), words))]
     first = every[0]
-    groups = [model for model in every if model.family == first.family]
+    family = [model for model in every if model.family == first.family]
     count = len({model.family for model in every})
     opening: list[Text] = [
-        _phrase("first", count=count, label=first.label if len(groups) == 1 else first.family)
+        phrase("first", count=count, label=first.label if len(family) == 1 else first.family)
     ]
     opening = opening if count > 1 else []
     across = [] if models else _across(results, words)
-    if len(groups) > 1:
-        listed = _listed([*opening, _of_family(groups)], list(over_family(groups, _FINDINGS)), words)
-        cautions = dict.fromkeys(words.text(each) for model in groups for each in model.cautions)
-        told = [report.Prose(paragraph(list(cautions)[:_FINDINGS], words))] if cautions else []
-        return [*across, *listed, *told]
-    slopes, whole = _chief(first), [model for model in every if model is first or not model.group]
-    named = [estimate_reading(row, first.confidence) for row in first.estimates if row.term in first.focus]
-    keys = {term.key: place for place, term in enumerate(first.terms)}
-    places = (
-        slopes[:_FINDINGS] or [0] if first.has_default_focus else [keys[k] for k in first.focus if k in keys]
-    )
-    if is_own := bool(first.fit.findings) and first.has_default_focus:
-        slopes = places = []
-    findings = named + [
-        Reading(
-            each.label,
-            each.places,
-            [
-                *each.finding,
-                *([_UNCERTAIN] if each.is_uncertain else []),
-                *_across_models(each, first, whole),
-            ],
-        )
-        for each in readings(first, places, words)
+    if len(family) > 1:
+        items = [(each.label, each.finding) for each in over_family(family, FINDINGS)]
+        listed = _listed([*opening, _of_family(family)], items, words)
+        return [*across, *listed, *_of_others(every, run_test, words)]
+    found = review(first, run_test)
+    whole = [model for model in every if model is first or not model.group]
+    findings = finding_of_each(first)
+    answers = [
+        (each.label, [*said, *_further(each, first, found, whole)])
+        for each, said in zip(questions(first), findings, strict=True)
     ]
-    opening += [*_of_fit(first), *(first.fit.findings if is_own else ()), *forecast_findings(first)]
-    meaning = first.fit.meaning_of()
+    own = first.fit.findings if first.has_default_focus else ()
+    opening += [*_of_fit(first), *own, *forecast_findings(first), *_lead(first)]
+    is_advised = is_automatic if advice is None else advice
+    closing = [
+        [sentence for doubt in found.doubts for sentence in doubt.sentences],
+        [*_of_errors(found), *_of_tests(first, found, run_test)],
+        [each.quoting(code(each.line)) for each in found.advice if is_advised],
+    ]
+    return [
+        *across,
+        *_listed(opening, answers, words),
+        *(report.Prose(paragraph(sentences, words)) for sentences in closing if sentences),
+        *_of_others(every[1:], run_test, words),
+    ]
+
+
+def _lead(model: report.Model) -> Iterator[Text]:
+    meaning, asked = model.fit.meaning_of(), questions(model)
+    terms = [model.terms[place] for each in asked for place in each.places]
+    lagged = outcome_lags(model.sample)
+    instrumented = [t for t in model.terms if t.endogenous and not any(p.variable in lagged for p in t.parts)]
     if meaning and meaning.is_effect:
-        opening += leads(first)
-    elif any(first.terms[place].parts for place in slopes):
-        opening.append(_phrase("chief" if len(slopes) > len(places) else "associations"))
-    elif slopes:
-        opening.append(_phrase("estimates"))
-    return [*across, *_listed(opening, findings, words), *_cautions(first, run_test, words)]
+        yield from leads(model)
+    elif not asked or not slope_places(model):
+        return
+    elif instrumented and model.sample.instruments:
+        instruments = [term.label for term in model.sample.instruments[:5]]
+        yield phrase("instrumented", terms=[term.label for term in instrumented[:5]], instruments=instruments)
+    elif instrumented or not any(term.parts for term in terms):
+        yield phrase("estimates")
+    elif meaning and meaning.lead and model.fit.is_least_squares:
+        yield from leads(model)
+    else:
+        if lagged and any(
+            each.kind == "coefficient" and each.places[0] in _other_slopes(model) for each in asked
+        ):
+            yield phrase("short_run")
+        yield phrase("chief" if len(slope_places(model)) > len(terms) else "associations")
+
+
+def _other_slopes(model: report.Model) -> list[int]:
+    lagged = outcome_lags(model.sample)
+    return [at for at in slope_places(model) if not any(p.variable in lagged for p in model.terms[at].parts)]
+
+
+def _further(
+    question: Question, model: report.Model, found: Review, models: Sequence[report.Model]
+) -> Iterator[Text]:
+    """The finding under sounder errors, and in the other models."""
+    if checked := found.recheck:
+        for each in checked.chief:
+            if each.question is question and each.matters:
+                yield checked.verdict_on(each, is_biased=found.is_biased)
+    if question.kind in ("coefficient", "difference"):
+        rows = rows_of(model.terms[question.places[0]].key, [m for m in models if m.is_on_scale_of(model)])
+        low, high = figure(rows[0][0].estimate), figure(rows[-1][0].estimate)
+        if low != high:
+            yield phrase("across_models", count=len(rows), low=low, high=high)
+
+
+def _of_errors(found: Review) -> Iterator[Text]:
+    """Why they were checked. A finding that changes has its figures beside it already."""
+    if checked := found.recheck:
+        yield checked.errors.reason
+        if not any(each.matters for each in checked.chief):
+            yield checked.overall()
+        yield from checked.closing()
+
+
+def _of_tests(model: report.Model, found: Review, run_test: Tester) -> Iterator[Text]:
+    """What the audit found, beyond the doubts and the errors."""
+    checks = audit(model, run_test) if model.tests and model.fit.assumes else []
+    told = [sentence for doubt in found.doubts for sentence in doubt.sentences]
+    settled = ["variance", "autocorrelation"] if found.recheck else []
+    if not has_numbers(model):
+        settled.append("linearity")
+    tested: dict[str, list[Check]] = defaultdict(list)
+    for check in checks:
+        if check.test and not (check.name in settled or check.test.caution or rejection(check) in told):
+            tested[check.verdict].append(check)
+    for check in tested["rejected"]:
+        if check.name == "linearity" and found.recheck and found.recheck.form_p is not None:
+            yield phrase("form_cleared", test=_cited(check), p=p_equals(found.recheck.form_p))
+        else:
+            yield from (rejection(check), *check.remarks[:1])
+    if remedied := tested["remedied"]:
+        yield phrase("remedied", tests=list(map(_cited, remedied)))
+    failed = {"rejected", "doubtful", "remedied"} & {check.verdict for check in checks}
+    if failed or found.doubts or found.recheck:
+        return
+    if minor := tested["minor"]:
+        yield from (rejection(minor[0]), phrase("minor"))
+    elif passed := tested["not_rejected"]:
+        yield phrase("not_rejected", tests=list(map(_cited, passed)))
+        yield from [phrase("weak")] * (model.df_residual < FEW)
+
+
+def _cited(check: Check) -> report.Phrase:
+    assert check.test is not None
+    return phrase("cited", test=check.test.title, p=p_equals(check.test.p_value))
+
+
+def _of_others(models: Sequence[report.Model], run_test: Tester, words: report.Words) -> list[Element]:
+    """Each caution once, with the models that it is true of. Of the errors, only a changed verdict."""
+    said: dict[str, list[str]] = {}
+    for model in models:
+        found = review(model, run_test) if len(models) <= MOST_REVIEWED else None
+        cautions = (
+            [doubt.sentences for doubt in found.doubts] if found else [[each] for each in model.cautions]
+        )
+        if found and found.recheck and any(each.is_reversed for each in found.recheck.chief):
+            cautions.append(found.on_errors(words))
+        for sentences in cautions:
+            said.setdefault(paragraph(sentences, words), []).append(model.label)
+    if not said:
+        return []
+    items = [words.markdown("interpretation.item", label=labels[:6]) + text for text, labels in said.items()]
+    more = [phrase("more_cautions", count=left)] if (left := len(items) - _MOST_CAUTIONS) > 0 else []
+    heading = report.Prose(paragraph([phrase("cautions"), *more], words))
+    return [heading, bullets(items[:_MOST_CAUTIONS])]
 
 
 def _across(results: report.Results, words: report.Words) -> list[Element]:
-    findings = [estimate_reading(row, results.confidence) for row in results.estimates]
-    return _listed([report.Phrase("several.across_lead")], findings, words) if findings else []
+    items = [(row.term, estimate_reading(row, results.confidence).finding) for row in results.estimates]
+    return _listed([report.Phrase("several.across_lead")], items, words) if items else []
+
+
+def _listed(opening: Sequence[Text], items: Sequence[_Item], words: report.Words) -> list[Element]:
+    lines = [
+        words.markdown("interpretation.item", label=label) + paragraph(text, words) for label, text in items
+    ]
+    return [report.Prose(paragraph(opening, words)), *([bullets(lines)] if lines else [])]
 
 
 def _of_family(models: Sequence[report.Model]) -> report.Phrase:
     method, count = models[0].fit.method, len(models)
     if len({model.group for model in models}) == count:
         n = sum(model.sample.n for model in models)
-        return _phrase("groups", outcome=models[0].sample.outcome.label, method=method, count=count, n=n)
+        return phrase("groups", outcome=models[0].sample.outcome.label, method=method, count=count, n=n)
     if are_quantiles(models):
         sample = models[0].sample
         return report.Phrase("quantile.summary", outcome=sample.outcome.label, count=count, n=sample.n)
@@ -103,30 +209,21 @@ def _of_family(models: Sequence[report.Model]) -> report.Phrase:
     return report.Phrase("several.specifications", outcomes=[*outcomes.values()], method=method, count=count)
 
 
-def _listed(opening: Sequence[Text], findings: Sequence[Reading], words: report.Words) -> list[Element]:
-    items = (
-        words.markdown("interpretation.item", label=f.label) + paragraph(f.finding, words) for f in findings
-    )
-    return [report.Prose(paragraph(opening, words)), *([bullets(items)] if findings else [])]
-
-
 def _of_data(data: report.Dataset, results: report.Results) -> Iterator[report.Phrase]:
-    yield _phrase("data", rows=data.rows, columns=len(data.names))
+    yield phrase("data", rows=data.rows, columns=len(data.names))
     if data.time and (ends := period_ends(data.frame, data)):
         span = {"first": ends[0], "last": ends[1]}
         if data.unit:
             units = data.frame.select(pl.col(data.unit).drop_nulls().n_unique()).collect().item()
-            yield _phrase("panel", count=units, unit=data.column(data.unit).label, **span)
+            yield phrase("panel", count=units, unit=data.column(data.unit).label, **span)
         else:
-            yield _phrase("periods", **span)
+            yield phrase("periods", **span)
     missing = {name: column.missing for name, column in results.dataset.columns.items() if column.missing}
     if missing:
         worst = max(missing, key=missing.__getitem__)
-        yield _phrase(
-            "missing", count=len(missing), column=data.label_of(worst) or worst, rows=missing[worst]
-        )
+        yield phrase("missing", count=len(missing), column=data.label_of(worst) or worst, rows=missing[worst])
     elif len(results.dataset.columns) == len(data.names):
-        yield _phrase("complete")
+        yield phrase("complete")
 
 
 def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
@@ -137,58 +234,12 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
             "instruments.system.summary", outcomes=outcomes, method=model.fit.method, n=sample.n
         )
     else:
-        yield _phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
+        yield phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
     if lost := stats["n_dropped"]:
-        yield _phrase("lost", count=lost)
+        yield phrase("lost", count=lost)
     # Only least squares with a constant splits the variation into shares.
     if model.fit.is_least_squares and sample.has_constant and sample.predictors:
         within = stats.get("r_squared_within")
         if (share := stats.get("r_squared") if within is None else within) is not None:
-            told = _phrase("over", share=percent(0.999)) if 0.9995 <= share < 1 else percent(share)
-            yield _phrase("explained" if within is None else "within", share=told)
-
-
-def _chief(model: report.Model) -> list[int]:
-    """The slopes: the instrumented, the first and the focus, usually the question, then by the size of t."""
-    places = [place for place in coefficient_places(model) if model.terms[place].name != INTERCEPT]
-
-    def rank(place: int) -> tuple[bool, bool, bool, float]:
-        return (
-            model.terms[place].endogenous,
-            place == places[0],
-            model.terms[place].key in model.focus,
-            abs(model.coefficients[place].statistic or 0),
-        )
-
-    ranked = sorted(places, key=rank, reverse=True)
-    return sorted(ranked[:_FINDINGS]) + ranked[_FINDINGS:]
-
-
-def _across_models(
-    reading: Reading, first: report.Model, models: Sequence[report.Model]
-) -> Iterator[report.Phrase]:
-    rows = rows_of(
-        first.terms[reading.places[0]].key, [each for each in models if each.is_on_scale_of(first)]
-    )
-    low, high = figure(rows[0][0].estimate), figure(rows[-1][0].estimate)
-    if len(reading.places) == 1 and low != high:
-        yield _phrase("across_models", count=len(rows), low=low, high=high)
-
-
-def _cautions(model: report.Model, run_test: Tester, words: report.Words) -> list[Element]:
-    checks = audit(model, run_test) if model.tests and model.fit.assumes else []
-    doubted = [check for check in checks if check.verdict in ("rejected", "doubtful")]
-    remedied = [check for check in checks if check.verdict == "remedied"]
-    minor = [check for check in checks if check.verdict == "minor"]
-    sentences: list[Text] = [
-        _phrase(key, names=[_phrase("quoted", name=check.label) for check in found], count=len(found))
-        for key, found in (("doubts", doubted), ("remedied", remedied), ("minor", minor))
-        if found
-    ]
-    # The remedy for autocorrelation comes last, and allows for unequal variances too.
-    if lines := [check.remedy for check in doubted if check.remedy.startswith("se:")]:
-        sentences.append(_phrase("remedy", line=code(lines[-1])))
-    if not sentences and any(check.verdict == "not_rejected" for check in checks):
-        sentences = [_phrase("not_rejected"), *([_phrase("weak")] if model.df_residual < FEW else [])]
-    sentences = [*model.cautions, *sentences, *trend_warning(model, run_test)[:1]]
-    return [report.Prose(paragraph(sentences, words))] if sentences else []
+            told = phrase("over", share=percent(0.999)) if 0.9995 <= share < 1 else percent(share)
+            yield phrase("explained" if within is None else "within", share=told)

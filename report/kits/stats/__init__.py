@@ -26,9 +26,7 @@ from report.kits.stats.models import (
     identity_of,
     is_plain_least_squares,
     named_effects,
-    outcome_lags,
     outcomes_differ,
-    periods_back,
     require_residuals,
     samples_differ,
     weighted_residuals,
@@ -49,6 +47,7 @@ from report.modeling.indexes import Index, Limit, Parameter
 from report.modeling.inference import Inference
 from report.modeling.jets import inverse_mills
 from report.modeling.joint import Joint, joint, joint_bootstrap
+from report.modeling.lags import outcome_lags, periods_back
 from report.modeling.likelihood import maximum_likelihood, not_identified
 from report.modeling.linear import information_criteria, least_squares, left_out
 from report.modeling.margins import MarginalEffect, average_marginal_effects
@@ -58,6 +57,7 @@ from report.modeling.predictors import CurvePredictor, Predictor
 from report.modeling.projection import MAX_OTHER_LEVELS, Projection, projection_of
 from report.modeling.reassignment import Reassignment
 from report.modeling.regression import Regression, regress
+from report.modeling.remarks import MOST_REVIEWED, dynamic_panel_bias, model_cautions
 from report.modeling.resampling import DrawCount, Resampler, for_each_draw, in_batches, is_time_series, repeat
 from report.modeling.sample import Equation
 from report.modeling.underlying import Underlying, underlying
@@ -70,6 +70,7 @@ __all__ = [
     "CLASSICAL",
     "INTERCEPT",
     "MAX_OTHER_LEVELS",
+    "MOST_REVIEWED",
     "REGRESSION",
     "WEAK_F",
     "AbsorbedMaximum",
@@ -115,6 +116,7 @@ __all__ = [
     "average_marginal_effects",
     "by_row",
     "columns_of",
+    "dynamic_panel_bias",
     "exactly_identified",
     "excluded_in",
     "exogenous",
@@ -140,6 +142,7 @@ __all__ = [
     "maximize",
     "maximize_with_effects",
     "maximum_likelihood",
+    "model_cautions",
     "most_influential",
     "named_effects",
     "not_identified",

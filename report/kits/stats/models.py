@@ -49,22 +49,6 @@ def weighted_residuals(model: report.Model) -> Array:
     return np.concatenate([block.source.weighted(block.residuals) for block in model.blocks()])
 
 
-def outcome_lags(sample: report.Sample) -> dict[Variable, float]:
-    """The regressors that are made from an earlier value of the outcome, each with how much earlier."""
-    outcome = sample.outcome
-    return {
-        each: lag
-        for each in sample.predictors
-        if (each.lineage.base == outcome.lineage.base or set(outcome.inputs) <= set(each.inputs))
-        and (lag := periods_back(each) - periods_back(outcome)) > 0
-    }
-
-
-def periods_back(variable: Variable) -> float:
-    """How far back the variable's lags reach."""
-    return sum(operation.amount for operation in variable.lineage.operations if operation.name == "lag")
-
-
 def identity_of(variable: Variable, sample: report.Sample, *, shift_matters: bool = False) -> Hashable:
     """The same for `log(x)` and `log_x`, and for `x` and a demeaned `x` whose mean the model absorbs."""
     lineage = variable.lineage

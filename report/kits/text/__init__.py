@@ -2,6 +2,7 @@
 
 from report.errors import suggest
 from report.kits.text.labels import (
+    as_periods,
     capitalized,
     labelled,
     percent,
@@ -24,6 +25,7 @@ __all__ = [
     "Markdown",
     "MarkdownText",
     "Text",
+    "as_periods",
     "bullets",
     "capitalized",
     "code",

@@ -3,7 +3,7 @@
 import polars as pl
 
 import report
-from report.data.index import TIME
+from report.data.index import TIME, period_text, periods_in
 from report.data.variables import Variable
 from report.kits.stats import has_probability_link
 from report.modeling.blocks import Array
@@ -76,3 +76,11 @@ def period_ends(rows: pl.LazyFrame, data: report.Dataset, column: str = TIME) ->
     """The first and the last period, or nothing if no row has one."""
     ends = rows.select(first=pl.col(column).min(), last=pl.col(column).max()).collect().row(0)
     return [data.period_text(end) for end in ends if end is not None]
+
+
+def as_periods(values: pl.Series, data: report.Dataset) -> tuple[pl.Series, str, str]:
+    """A column read as a `time` would be: each row's time, and the first and last periods as text."""
+    frame = values.to_frame().lazy()
+    periods = periods_in(frame, values.name, None, data.spec)
+    times = periods.added_to(frame, values.name).select(TIME).collect().to_series()
+    return times, period_text(times.min(), periods.frequency), period_text(times.max(), periods.frequency)

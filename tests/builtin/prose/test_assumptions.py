@@ -9,7 +9,7 @@ PANEL = {"data": "investment.csv", "dataset": "time: year, unit: firm"}
 
 @pytest.fixture
 def audit(said):
-    return lambda model, data="wages.csv", **keys: said("assumptions", model, data, **keys)
+    return lambda model, data="wages.csv", **keys: said("assumptions: {advice: true}", model, data, **keys)
 
 
 def row(text, assumption):
@@ -51,7 +51,7 @@ def test_no_covariance_mends_autocorrelation_beside_a_lagged_outcome(audit):
 def test_every_remedy_that_is_offered_builds(audit, results):
     formula = "invest ~ I(gdp / 10)"
     lines = re.findall(r"\| ` (.+?) `$", audit(formula, **MACRO), flags=re.MULTILINE)
-    assert len(lines) == 5
+    assert len(lines) == 6
     for line in lines:
         changed = line.replace("~ …", "~ gdp").replace("…", formula).replace("x ~ z", "dpi ~ tbill")
         model = f"{{formula: '{formula}', {line}}}" if line.startswith("se:") else f"'{changed}'"

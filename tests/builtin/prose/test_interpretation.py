@@ -68,8 +68,7 @@ def test_the_form_comes_from_lineage_and_never_from_a_name(read):
 def test_main_effects_of_an_interaction_are_conditional(read):
     text = read("wage ~ gender * education")
     assert "0.856 in wage (95% confidence interval 0.616 to 1.10) where gender is “female”" in text
-    assert "where education is 0. " in text
-    assert "That condition lies outside the data" in text
+    assert "where education is 0" not in text
     # The slope and interval of the same model after relevel(gender, "male").
     assert "0.683 in wage (95% confidence interval 0.489 to 0.877) where gender is “male”" in text
 
@@ -112,7 +111,7 @@ def test_links_are_read_as_odds_probabilities_and_expected_counts(read):
 
 def test_zeros_and_ones_are_a_dummy_and_as_an_outcome_a_probability(read):
     text = read("y ~ d", {"d": [0] * 4 + [1] * 4, "y": [0, 0, 0, 1, 0, 1, 1, 1]})  # 3/4 - 1/4
-    assert "A value of 1, compared with 0, is associated with an increase of 50.0 percentage points" in text
+    assert "1 for d, compared with 0, is associated with an increase of 50.0 percentage points" in text
 
 
 def test_a_share_is_not_stepped_by_a_whole_unit(read):

@@ -7,14 +7,19 @@ def test_it_gives_the_fit_the_finding_and_the_cautions(said):
     text = said("summary", "consumption ~ income", dataset="time: year")
     assert "on 10 observations. The model accounts for 99.2% of its variation." in text
     assert "an increase of 0.979 in consumption" in text
-    assert "which does not prove them. At this sample size the tests are weak." in text
-    assert "spurious" in text
+    assert ("spurious" in text, "No test" in text) == (True, False)
+
+
+def test_tests_that_do_not_reject_are_named_and_prove_nothing(said):
+    text = said("summary", "consumption ~ income")
+    assert "which does not prove them: Ramsey RESET (p = " in text
+    assert "At this sample size the tests are weak." in text
 
 
 def test_a_failed_assumption_is_named_with_its_remedy(said):
-    text = said("summary", "wage ~ education", "wages.csv")
-    assert "“Constant variance”" in text
-    assert "add ` se: robust ` to the model" in text
+    text = said("summary: {advice: true}", "wage ~ education", "wages.csv")
+    assert "variance is not constant (Breusch–Pagan, p = 0.001)" in text
+    assert "give the model ` se: robust `" in text
 
 
 def test_no_share_is_claimed_through_the_origin(said):

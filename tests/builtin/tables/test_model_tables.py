@@ -69,7 +69,7 @@ def test_notes_name_the_reference_level_lost_rows_and_dropped_terms(sheets):
     sheet, _ = sheets(one_model("formula: y ~ x + I(2 * x) + g", "coefficients", ""), data)
     assert "“a” for g" in sheet.notes
     assert "leaving out 1 row missing x" in sheet.notes
-    assert "I(2 * x) was dropped" in sheet.notes
+    assert "2 * x was dropped" in sheet.notes
 
 
 def test_a_logit_shows_odds_ratios(sheets):
