@@ -222,8 +222,9 @@ def _elements(
             replace(first, title=title or first.title, notes=notes, id=identifier or first.id),
             *elements[1:],
         ]
-    if identifier and (formulas := [each for each in elements if isinstance(each, Formula)]):
-        elements = [replace(formulas[0], id=identifier) if each is formulas[0] else each for each in elements]
+    numbered = [each for each in elements if isinstance(each, Formula | Captioned)]
+    if identifier and numbered:
+        elements = [replace(numbered[0], id=identifier) if each is numbered[0] else each for each in elements]
         identifier = ""
     heading = [Heading(title, 2, identifier)] if title else []
     return [*heading, *elements, *([Prose(escape_markdown(caption), bound.location)] if caption else [])]

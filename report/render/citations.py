@@ -122,6 +122,9 @@ class Citations:
             # A raised number or a Chinese bracket stands close against the word before.
             if written and written[-1].type == "text" and (text[0].tag == "sup" or plain(text)[0] == "（"):
                 written[-1].content = written[-1].content.rstrip(" ")
+            # Chinese sets a space before a Latin name.
+            if re.fullmatch("[\u4e00-\u9fff][A-Za-z]", plain(written[-1:])[-1:] + plain(text)[:1]):
+                written += inline(" ")
             written += text
         return written
 

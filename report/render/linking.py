@@ -114,7 +114,7 @@ class Linker:
         works = self._citations.works()
         for tokens in self._linked:
             tokens[:] = self._citations.written_out(tokens)
-            _close_up(tokens)
+            _close_up([token for token in tokens if token.content or token.type != "text"])
         return works
 
     @contextmanager
@@ -260,6 +260,12 @@ def _refused(place: str) -> _Noting:
 
 def _close_up(tokens: Inline) -> None:
     """A space that only sets `@id` apart has no place between Chinese characters."""
+    for before, token, after in zip(tokens, tokens[1:], tokens[2:], strict=False):
+        if token.type == "softbreak" and "reference" in (before.type, after.type):
+            token.type, token.content = (
+                "text",
+                " " * (len(CJK.findall(before.content[-1:] + after.content[:1])) < 2),
+            )
     shown = [token for token in tokens if token.content]
     for left, right in pairwise(shown):
         ends = left.content.rstrip(" ")[-1:] + right.content.lstrip(" ")[:1]

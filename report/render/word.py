@@ -14,9 +14,8 @@ from markdown_it.token import Token
 
 from report.records.document import Callout, Formula
 from report.render import page, word_template
-from report.render.items import Bibliography, readable, without_links
+from report.render.items import Bibliography, readable
 from report.render.outline import (
-    Inline,
     NumberedFigure,
     NumberedHeading,
     NumberedTable,
@@ -35,16 +34,11 @@ from report.render.table_fitting import on_paper
 from report.render.word_fields import (
     add_count,
     add_field,
-    add_subsection_number,
-    begin_field,
-    end_field,
-    update_fields_on_opening,
 )
+from report.render.word_headings import WordHeadings
 from report.render.word_styles import (
     blank_document,
     complete_styles,
-    element,
-    has_chapter_heading,
     new_list,
     remove_indent,
     text_height,
@@ -53,7 +47,7 @@ from report.render.word_styles import (
 from report.render.word_table import add_table, inset, turning_pages
 from report.render.word_text import WordText
 
-_INDENT, _LOGO_HEIGHT = 18, 42
+_INDENT = 18
 _NUMBER_COLUMN = 54
 _LONGEST_PROPERTY = 255
 
@@ -77,16 +71,20 @@ class _WordWriter:
             self._body = "Body Text" if settings.is_manuscript else "Normal"
         self._width = text_width(self._word)
         self._area = page.TextArea(self._width, text_height(self._word))
-        self._top = 1 + has_chapter_heading(self._document)
-        self._text = WordText(self._word, outline, self._is_listed)
-        self._bookmarks, self._section_bookmark = self._text.bookmarks, ""
+        self._text = WordText(self._word, outline)
+        self._headings = WordHeadings(self._word, outline, self._text)
+        self._bookmarks, self._paragraph, self._write = (
+            self._text.bookmarks,
+            self._text.paragraph,
+            self._text.write,
+        )
 
     def write(self) -> bytes:
         if not self._document.settings.template:
-            self._running_heads()
-        self._title_block()
+            self._headings.running_heads()
+        self._headings.title_block()
         self._abstract()
-        self._contents()
+        self._headings.contents()
         for block in turning_pages(self._word, self._outline.blocks, self._area):
             self._block(block)
         if self._document.colophon:
@@ -99,41 +97,6 @@ class _WordWriter:
         self._word.save(buffer := io.BytesIO())
         return buffer.getvalue()
 
-    def _running_heads(self) -> None:
-        section = self._word.sections[0]
-        section.different_first_page_header_footer = not has_chapter_heading(self._document)
-        title = readable(inline(self._document.title))
-        section.header.paragraphs[0].text = f"{self._outline.chapter_label}\N{EN SPACE}{title}".strip()
-        for footer in (section.footer, section.first_page_footer):
-            footer.paragraphs[0]._p.append(element("fldSimple", instr="PAGE"))
-
-    def _title_block(self) -> None:
-        document = self._document
-        if document.logo:
-            logo = self._outline.assets.image(document.logo)
-            self._text.picture(self._paragraph("", "Author"), logo, "", tallest=_LOGO_HEIGHT)
-        title, label = (
-            self._paragraph("", "Heading 1" if self._top > 1 else "Title"),
-            self._outline.chapter_label,
-        )
-        if label and (level := word_template.heading_list(self._word, "Heading 1")) is not None:
-            level[:] = [
-                element("start", val=document.settings.chapter),
-                *(e for e in level if e.tag != qn("w:start")),
-            ]
-        elif label:
-            title.add_run(f"{label}\N{EN SPACE}")
-        elif self._top > 1:
-            self._unnumbered(title)
-        self._write(title, document.title)
-        for text, style in (
-            (document.subtitle, "Subtitle"),
-            (document.author, "Author"),
-            (document.date, "Author"),
-        ):
-            if text:
-                self._paragraph(text, style)
-
     def _abstract(self) -> None:
         if self._outline.abstract:
             self._paragraph(self._outline.words("document.abstract"), "Abstract Title")
@@ -141,40 +104,10 @@ class _WordWriter:
         if self._outline.keywords:
             self._paragraph(self._outline.keywords, "Keywords")
 
-    def _contents(self) -> None:
-        """A contents field, filled with the headings. Only Word knows their pages, and adds them."""
-        if not (sections := self._outline.contents):
-            return
-        self._paragraph(self._outline.words("document.contents"), "TOC Heading")
-        for section in sections:
-            entry, name = (
-                self._paragraph("", f"toc {section.level}"),
-                self._bookmarks.name(section.anchor, "Toc"),
-            )
-            if section is sections[0]:
-                begin_field(entry, rf'TOC \o "{self._top}-{self._top + 1}" \h')
-            start = len(entry._p)
-            number = section.number and f"{section.number}\N{EN SPACE}"
-            self._write(entry, [*inline(number), *without_links(section.title)])
-            if self._asks_for_pages:
-                entry.add_run("\t")
-                add_field(entry, rf"PAGEREF {name} \h", "")
-            (link := element("hyperlink", anchor=name)).extend(entry._p[start:])
-            entry._p.append(link)
-        entry.paragraph_format.space_after = Pt(_INDENT)
-        end_field(entry)
-        if self._asks_for_pages:
-            update_fields_on_opening(self._word)
-
-    @property
-    def _asks_for_pages(self) -> bool:
-        """Word asks before it updates fields, which the reader of a plain report is spared."""
-        return self._document.settings.is_manuscript or bool(self._document.settings.contents)
-
     def _block(self, block: OutlineItem) -> None:
         match block:
             case NumberedHeading():
-                self._heading(block)
+                self._headings.section(block)
             case Passage():
                 self._passage(block.tokens, self._body)
             case Formula():
@@ -192,33 +125,6 @@ class _WordWriter:
                         if work.label:
                             add_count(paragraph, "Reference", work.label.strip("[]"))
                     self._write(paragraph, [*inline(work.label and "]\t"), *work.text])
-
-    def _heading_style(self, level: int) -> str:
-        return f"Heading {min(level, 3) + self._top - 1}"
-
-    def _is_listed(self, level: int) -> bool:
-        """Whether a template's own list numbers the sections of this level."""
-        return word_template.heading_list(self._word, self._heading_style(level)) is not None
-
-    def _heading(self, section: NumberedHeading) -> None:
-        paragraph = self._paragraph("", self._heading_style(section.level))
-        is_listed = self._is_listed(section.level)
-        if section.level == 1:
-            self._section_bookmark = self._text.section_bookmark(section.anchor, 1)
-        if is_listed and not section.number:
-            self._unnumbered(paragraph)
-        with self._bookmarks.around(paragraph, section.anchor, "Toc"):
-            if section.number and not is_listed:
-                with self._bookmarks.around(paragraph, section.anchor):
-                    if section.level == 1:
-                        add_count(paragraph, "Section", section.number)
-                    else:
-                        add_subsection_number(paragraph, section.number, self._section_bookmark)
-                paragraph.add_run("\N{EN SPACE}")
-            self._write(paragraph, section.title)
-
-    def _unnumbered(self, paragraph: Paragraph) -> None:
-        paragraph._p.get_or_add_pPr().get_or_add_numPr().get_or_add_numId().val = 0
 
     def _figure(self, block: NumberedFigure) -> None:
         notes, is_above = block.figure.notes, not self._document.settings.is_manuscript
@@ -312,10 +218,9 @@ class _WordWriter:
             with self._bookmarks.around(paragraph, block.anchor):
                 add_count(paragraph, name.strip(), block.number)
         paragraph.add_run("\N{EN SPACE}")
-        for run in (
-            () if self._outline.is_chinese_thesis or self._document.settings.template else paragraph.runs
-        ):
-            run.bold = True
+        if not self._outline.is_chinese_thesis and not self._document.settings.template:
+            for run in paragraph.runs:
+                run.bold = True
         self._write(paragraph, title)
         return paragraph
 
@@ -335,28 +240,20 @@ class _WordWriter:
             notes = notes_inline(block.table.notes, words) if part is parts[-1] else ""
             inset(self._paragraph(notes, "Notes"), part)
 
-    def _paragraph(self, text: str | Inline, style: str) -> Paragraph:
-        paragraph = self._word.add_paragraph(style=style)
-        self._write(paragraph, text)
-        return paragraph
-
-    def _write(self, paragraph: Paragraph, text: str | Inline) -> None:
-        self._text.write(paragraph, text)
-
 
 def _apart_from_equations(tokens: Sequence[Token]) -> Iterator[Token]:
     """A numbered equation cannot stand inside a paragraph, so the text goes round it."""
     for token in tokens:
-        if token.type != "inline" or not any(
-            each.tag == "math" and each.meta for each in token.children or ()
-        ):
+        if token.type != "inline" or not any(map(_is_equation, token.children or ())):
             yield token
             continue
-        for is_equation, run in groupby(
-            token.children or (), lambda each: each.tag == "math" and bool(each.meta)
-        ):
+        for is_equation, run in groupby(token.children or (), _is_equation):
             pieces = list(run)
             if is_equation:
                 yield from (each.copy(type="math_block") for each in pieces)
             elif plain(pieces).strip():
                 yield token.copy(children=pieces)
+
+
+def _is_equation(token: Token) -> bool:
+    return token.tag == "math" and "anchor" in token.meta

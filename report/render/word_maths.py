@@ -54,6 +54,7 @@ def _value(name: str, value: str) -> str:
 
 def _row(nodes: Sequence[ET.Element]) -> str:
     # LibreOffice shows an error mark for an operator that has nothing on one side.
+    nodes = [node for node in nodes if node.tag != "mi" or node.text]  # As `aligned` has before `=`.
     dangling = [
         bool(nodes) and nodes[end].tag == "mo" and nodes[end].text not in _NOT_OPERATORS for end in (0, -1)
     ]

@@ -65,6 +65,20 @@ _SIZES: dict[str, dict[str, float]] = {
 _HEADINGS = ("Title", "Heading 1", "Heading 2", "Heading 3", "Heading 4", "TOC Heading", "Abstract Title")
 #: The typefaces of text and of headings.
 _SONG_AND_HEI = {"zh-CN": ("宋体", "黑体"), "zh-TW": ("新細明體", "微軟正黑體")}
+#: The styles that Word does not know by name, and those that are as large as a template's own text.
+_OURS = (
+    "Author",
+    "Table Text",
+    "Notes",
+    "Callout",
+    "Code",
+    "Abstract Title",
+    "Abstract",
+    "Keywords",
+    "Equation",
+    "Figure",
+)
+_AS_TEXT = ("Author", "Callout", "Abstract", "Keywords", "Equation", "toc 1", "toc 2")
 _CENTRED = ("Title", "Subtitle", "Author", "Footer", "Abstract Title", "Equation", "Figure")
 
 
@@ -89,7 +103,8 @@ def new_list(word: WordDocument, start: int | None) -> int:
 
 def has_chapter_heading(document: Document) -> bool:
     """A thesis chapter's title is `Heading 1` and its sections `Heading 2`, as in the whole thesis."""
-    return document.settings.style == "thesis" and bool(document.settings.chapter)
+    settings = document.settings
+    return bool(settings.chapter and (settings.style == "thesis" or settings.template))
 
 
 def text_width(word: WordDocument) -> float:
@@ -147,7 +162,7 @@ def _define_footnote_mark(word: WordDocument) -> None:
 def _define(word: WordDocument, name: str, document: Document) -> None:
     settings = document.settings
     if name not in word.styles:
-        added = word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH)
+        added = word.styles.add_style(name, WD_STYLE_TYPE.PARAGRAPH, builtin=name not in _OURS)
         added.base_style = word.styles["Normal"] if name != "Normal" else None
     style = word.styles[name]
     model = name
@@ -157,7 +172,8 @@ def _define(word: WordDocument, name: str, document: Document) -> None:
     style.element.remove_all("w:rPr")
     # 黑体 is heavy enough as it is.
     style.font.bold = bold and not (settings.is_manuscript and document.language != "en")
-    style.font.size = Pt(_SIZES[settings.style].get(model, size))
+    if not (settings.template and name in _AS_TEXT):
+        style.font.size = Pt(_SIZES[settings.style].get(model, size))
     layout = style.paragraph_format
     layout.space_before, layout.space_after = Pt(before), Pt(after)
     if settings.template:

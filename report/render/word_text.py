@@ -2,7 +2,6 @@
 
 import io
 from collections import Counter
-from collections.abc import Callable
 from functools import cached_property
 
 from docx.document import Document as WordDocument
@@ -20,22 +19,29 @@ from report.render.outline import Inline, Outline, inline, plain
 from report.render.pictures import as_png
 from report.render.word_fields import Bookmarks, Footnotes, add_field
 from report.render.word_maths import office_math
-from report.render.word_styles import element, text_width
+from report.render.word_styles import element, has_chapter_heading, text_width
+from report.render.word_template import heading_list
 
 _BESIDE_NUMBER, _IN_LARGER_TYPE = 0.8, 0.87
 _FONT_PROPERTIES = {"strong": "bold", "em": "italic", "s": "strike", "sup": "superscript"}
 
 
 class WordText:
-    """`is_listed` tells whether Word's own list numbers the sections of a level."""
+    """`top` is the level of Word's heading that a section has."""
 
-    def __init__(self, word: WordDocument, outline: Outline, is_listed: Callable[[int], bool]) -> None:
-        self._word, self._outline, self._is_listed = word, outline, is_listed
+    def __init__(self, word: WordDocument, outline: Outline) -> None:
+        self._word, self._outline = word, outline
+        self.top = 1 + has_chapter_heading(outline.document)
         self.bookmarks = Bookmarks()
 
     @cached_property
     def _footnotes(self) -> Footnotes:
         return Footnotes(self._word, is_circled=self._outline.has_circled_footnotes)
+
+    def paragraph(self, text: str | Inline, style: str) -> Paragraph:
+        paragraph = self._word.add_paragraph(style=style)
+        self.write(paragraph, text)
+        return paragraph
 
     def write(self, paragraph: Paragraph, text: str | Inline) -> None:
         within: Counter[str] = Counter()
@@ -87,9 +93,16 @@ class WordText:
         shape = paragraph.add_run().add_picture(io.BytesIO(png), width=Pt(points))
         shape._inline.docPr.set("descr", alternative)
 
+    def heading_style(self, level: int) -> str:
+        return f"Heading {min(level, 3) + self.top - 1}"
+
+    def is_listed(self, level: int) -> bool:
+        """Whether a template's own list numbers the sections of this level."""
+        return heading_list(self._word, self.heading_style(level)) is not None
+
     def section_bookmark(self, anchor: str, level: int) -> str:
         """What a REF field names to get the section's number."""
-        if self._is_listed(level):
+        if self.is_listed(level):
             return self.bookmarks.name(anchor, "Toc") + r" \r"
         return self.bookmarks.name(anchor)
 

@@ -62,7 +62,7 @@ def test_a_reference_is_the_number_and_any_other_at_sign_stays(typed, shown):
 
 
 def test_chinese_references_need_no_spaces_and_count_within_the_chapter():
-    shown = read("如@基准所示，表@main和 @eq 见第@one节。", *NAMED, language="zh-Hans", chapter=4)
+    shown = read("如@基准所示，表@main和\n@eq 见第@one节。", *NAMED, language="zh-Hans", chapter=4)
     assert shown == "如表 4-3 所示，表 4-1 和式（4-1）见第 4.1 节。"
 
 
@@ -192,3 +192,9 @@ def test_the_list_goes_under_the_writers_heading():
     blocks = outline(text, bibliography=(EXAMPLES,)).blocks
     kinds = [block.number if isinstance(block, NumberedHeading) else type(block) for block in blocks]
     assert kinds == ["1", Passage, "", Bibliography, "2", Passage]
+
+
+def test_an_outputs_id_numbers_its_equation(document):
+    spec = "models: {m: y ~ x}\noutputs: [text: See @line., equation: {model: m, id: line}]"
+    found = arrange(document(spec, {"x": [1, 2, 3], "y": [1, 3, 2]}))
+    assert plain(found.blocks[0].tokens[1].children) == "See Equation (1)."

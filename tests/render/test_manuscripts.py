@@ -28,7 +28,7 @@ TEXT = r"""
 ### 模型
 见@main、@model和@last[@wen2004]。[^1]
 
-$$ y = \beta x $$ {#model}
+$$ \begin{aligned} y &= \beta x \end{aligned} $$ {#model}
 
 表：系数 $\beta$ {#main}
 
@@ -123,6 +123,7 @@ def test_libreoffice_works_the_fields_out_to_the_same_numbers(files, program, tm
         [program("pdftotext"), "-layout", "r.pdf", "-"], cwd=tmp_path, capture_output=True, text=True
     )
     assert all(each in squeezed(text.stdout) for each in (SENTENCE, "4.2.1稳健性②", "①脚注提到表4-1。"))
+    assert "¿" not in text.stdout
 
 
 def test_latex_works_out_the_same_numbers(files, program, tmp_path):
