@@ -5,7 +5,6 @@ from __future__ import annotations
 import gc
 import io
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stdout
@@ -13,6 +12,7 @@ from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from report.errors import ReportError
+from report.render.dots import with_joined_dots
 from report.render.floats import floating
 from report.render.glyphs import missing_glyphs
 
@@ -20,12 +20,6 @@ if TYPE_CHECKING:
     from report.render.outline import Outline
 
 _ATTEMPTS = 6
-#: A point of a chart, as Vega draws it. WeasyPrint draws a <circle> several times as fast.
-_DOT = re.compile(
-    r'<path transform="translate\(([-\d.]+),([-\d.]+)\)" d="M([\d.]+),0A\3,\3,0,1,1,-\3,0A\3,\3,0,1,1,\3,0"'
-    r"([^<>]*?)(?:/>|>(?:<title>[^<]*</title>)?</path>)"
-)
-_CIRCLE = r'<circle cx="\1" cy="\2" r="\3"\4/>'
 _INSTALL_PANGO = {
     "darwin": "Run `brew install pango`, and `export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`.",
     "win32": "Install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
@@ -49,7 +43,7 @@ def pdf_files(
     """
     from report.render.html import print_page
 
-    drawings = {anchor: _DOT.sub(_CIRCLE, svg) for anchor, svg in drawings.items()}
+    drawings = {anchor: with_joined_dots(svg) for anchor, svg in drawings.items()}
     squeeze: dict[str, float] = {}
     for _ in range(_ATTEMPTS):
         result: bytes | dict[str, float] = run(lay_out, print_page(outline, drawings, squeeze))
