@@ -3,6 +3,8 @@
 title: "Homework 1: the return to schooling"
 subtitle: "{{ $student }}, {{ $sheet }}"
 formats: [pdf]
+contents: false
+appendix: false
 
 params:
   student: [s01, s02, s03, s04, s05, s06, s07, s08, s09, s10, s11, s12, s13, s14, s15, s16, s17, s18, s19, s20,
