@@ -12,7 +12,7 @@ from typing import Any
 # Shares of a page's height. A gap is closed by the mildest means that its size justifies.
 GAP_TO_FLOAT = 0.12
 _GAP_TO_SHRINK_TABLE = 0.3
-_SMALLEST_PICTURE, _SMALLEST_TABLE = 0.75, 0.85  # Of the usual size.
+_SMALLEST_PICTURE, _SMALLEST_TABLE = 0.75, 0.8  # Of the usual size.
 _MOST_ROWS = 90  # No page holds more, so a longer table is not measured.
 TURNED = "turned"  # A figure's class, and the name of its page in the style sheet.
 _HEADINGS = ("h2", "h3", "h4", "h5", "h6")
