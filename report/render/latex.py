@@ -12,7 +12,7 @@ from report.render.assets import SVG, ImageFile
 from report.render.items import Bibliography, readable, without_links
 from report.render.latex_styles import font_lines, style_lines
 from report.render.latex_table import PREAMBLE, table_latex, with_headings
-from report.render.latex_text import displayed, escaped, formula, inline_latex
+from report.render.latex_text import displayed, escaped, file_stem, formula, inline_latex
 from report.render.outline import (
     Inline,
     NumberedFigure,
@@ -70,11 +70,6 @@ def in_subfolders(files: Mapping[str, bytes], stem: str) -> dict[str, bytes]:
         return _PART.sub(lambda found: moved.get(found[0], found[0]), source.decode()).encode()
 
     return {moved[name]: repointed(text) if name.endswith(".tex") else text for name, text in files.items()}
-
-
-def file_stem(anchor: str) -> str:
-    """Windows keeps a few names for devices. No anchor ends in a hyphen, so this one is free."""
-    return f"{anchor}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", anchor) else anchor
 
 
 class _Article:

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from report.records.formatting import RAISED_RUN, format_cell
 from report.render import page
-from report.render.latex_text import escaped, inline_latex
+from report.render.latex_text import escaped, file_stem, inline_latex
 from report.render.outline import (
     Inline,
     NumberedHeading,
@@ -88,7 +88,6 @@ def with_headings(sources: Sequence[str], blocks: Sequence[OutlineItem], area: p
 
 def tabular_files(outline: Outline, drawings: Mapping[str, str], stem: str) -> dict[str, bytes]:
     """Each table as a bare tabular: whole, and without float, caption, size or notes."""
-    from report.render.latex import file_stem
 
     def text(words: str | Inline) -> str:
         return inline_latex(words, lambda address: "")

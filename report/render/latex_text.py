@@ -46,6 +46,11 @@ _LABELS = {"table": "tab:", "figure": "fig:", "section": "sec:", "equation": ""}
 _SHORT_FORMULA = 60  # Characters of TeX that cannot fill a line.
 
 
+def file_stem(anchor: str) -> str:
+    """Windows keeps a few names for devices. No anchor ends in a hyphen, so this one is free."""
+    return f"{anchor}-" if re.fullmatch(r"(?i)con|prn|aux|nul|com\d|lpt\d", anchor) else anchor
+
+
 def escaped(text: str) -> str:
     return _with_symbols(re.sub(r"-(?=-)", "{-}", text.translate(_TEXT)))
 
