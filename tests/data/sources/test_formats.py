@@ -163,7 +163,10 @@ def test_a_key_may_first_appear_in_a_later_batch(table, monkeypatch, memory_byte
 
 def test_json_is_parsed_once(table, monkeypatch):
     parsed = []
-    monkeypatch.setattr(json, "loads", lambda text, loads=json.loads: parsed.append(text) or loads(text))
+    monkeypatch.setattr(
+        "report.data.sources.readers.records.from_json",
+        lambda text, **_: parsed.append(text) or json.loads(text),
+    )
     text = json.dumps(RECORDS)
     assert table(text, "a.json") == EXPECTED
     assert parsed.count(text) == 1

@@ -29,7 +29,7 @@ class TextFile:
     def blocks(self) -> Iterator[bytes]:
         """Lines end in a bare line feed, and so does each block."""
         rest, first = b"", True
-        for chunk in self._chunks():
+        for chunk in _with_line_ends(self._chunks()):
             text = rest + (chunk.removeprefix(codecs.BOM_UTF8) if first else chunk)
             first = False
             if b"\r" in text:
@@ -58,6 +58,18 @@ class TextFile:
         if self.encoding == "utf-8":
             return chunks
         return (text.encode() for text in codecs.iterdecode(chunks, self.encoding))
+
+
+def _with_line_ends(chunks: Iterator[bytes]) -> Iterator[bytes]:
+    """Joins the chunks of a very long line at once, since JSON may be one line of a gigabyte."""
+    held: list[bytes] = []
+    for chunk in chunks:
+        held.append(chunk)
+        if b"\n" in chunk or b"\r" in chunk:
+            yield b"".join(held)
+            held.clear()
+    if held:
+        yield b"".join(held)
 
 
 def open_text(path: Path, name: str, encoding: str | None) -> TextFile:

@@ -2,14 +2,15 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from typing import Any
 
 import polars as pl
+from pydantic_core import from_json
 
 from report.data.sources.readers.decoding import TextFile
 from report.data.sources.readers.paging import page_of
-from report.data.sources.values.cells import BATCH_CELLS, TextBatch, TextTable, frames_of
+from report.data.sources.values.cells import BATCH_CELLS, LINE, TextBatch, TextTable, text_frame, trim
 from report.data.sources.values.pages import Page
 from report.data.sources.values.spool import Spool
 from report.errors import Location, ReportError
@@ -26,11 +27,10 @@ def json_table(file: TextFile, limit: int | None) -> TextTable:
     text = Spool(_MEMORY_BYTES)
     try:
         records, page = _records(file)
-        for run in _runs(islice(records, limit)):
-            names |= dict.fromkeys(chain.from_iterable(run.values()))
-            rows = ((number, list(map(record.get, names))) for number, record in run.items())
-            for frame in frames_of(rows, len(names)) if names else ():
-                text.add(frame)
+        for line, run in _runs(islice(records, limit), names):
+            if names:
+                cells = text_frame(list(map(dict.get, run, repeat(name))) for name in names)
+                text.add(trim(cells).with_columns(pl.int_range(line, line + len(run)).alias(LINE)))
     except UnicodeError as error:
         raise file.undecodable(error) from None
     except RecursionError:
@@ -49,15 +49,22 @@ def json_table(file: TextFile, limit: int | None) -> TextTable:
     return TextTable(list(names), batches, header=Location(file.name))
 
 
-def _runs(records: Iterable[dict[str, Any]]) -> Iterator[dict[int, dict[str, Any]]]:
-    """A batch's worth of records at a time, by their numbers."""
-    run, cells = {}, 0
-    for number, record in enumerate(records, 1):
-        run[number] = record
-        if (cells := cells + len(record)) >= BATCH_CELLS:
-            yield run
-            run, cells = {}, 0
-    yield run
+def _runs(
+    records: Iterable[dict[str, Any]], names: dict[str, None]
+) -> Iterator[tuple[int, list[dict[str, Any]]]]:
+    """A batch's worth of records at a time, with the number of the first. `names` gains their keys."""
+    run: list[dict[str, Any]] = []
+    first, known = 1, set(names)
+    for record in records:
+        if not known.issuperset(record):
+            names |= dict.fromkeys(record)
+            known.update(record)
+        run.append(record)
+        if len(run) * len(names) >= BATCH_CELLS:
+            yield first, run
+            first, run = first + len(run), []
+    if run:
+        yield first, run
 
 
 def _records(file: TextFile) -> tuple[Iterator[dict[str, Any]], Page | None]:
@@ -66,7 +73,7 @@ def _records(file: TextFile) -> tuple[Iterator[dict[str, Any]], Page | None]:
     if len(first) != 1:
         return _flattened(chain(first, documents), file), None
     records = _table_in(first[0], file)
-    is_wrapped = bool(_lists_in(first[0]))
+    is_wrapped = records is not first[0] and bool(_lists_in(first[0]))
     return _flattened(records, file), page_of(first[0], len(records)) if is_wrapped else None
 
 
@@ -80,7 +87,7 @@ def _flattened(records: Iterable[Any], file: TextFile) -> Iterator[dict[str, Any
 def _documents(file: TextFile) -> Iterator[Any]:
     """One document for each line, or one for the whole file if its first line is not a document."""
     lines = (line for block in file.blocks() for line in block.decode().split("\n")[:-1])
-    filled = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
+    filled = ((number, line) for number, line in enumerate(lines, 1) if line and not line.isspace())
     for index, (number, line) in enumerate(filled):
         try:
             yield _decode(line, number, file)
@@ -91,6 +98,10 @@ def _documents(file: TextFile) -> Iterator[Any]:
 
 
 def _decode(text: str, line: int, file: TextFile) -> Any:
+    try:
+        return from_json(text, cache_strings="keys")
+    except ValueError:
+        pass  # The slower parser takes a few more documents, and names the line of a fault.
     try:
         return json.loads(text)
     except ValueError as error:

@@ -3,6 +3,7 @@
 import datetime
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property, lru_cache
@@ -144,6 +145,9 @@ def as_text(values: Sequence[Any]) -> pl.Series:
     types = set(map(type, values)) - {NoneType}
     if types <= {str}:
         return pl.Series(values=values, dtype=pl.String)
+    if types == {int}:
+        with suppress(OverflowError, TypeError):
+            return pl.Series(values=values, dtype=pl.Int64).cast(pl.String)
     if types == {float}:
         return floats_as_text(pl.Series(values=values, dtype=pl.Float64).to_frame()).to_series()
     others = pl.Series(values=list(map(_word, values)), dtype=pl.String)
@@ -168,6 +172,10 @@ def trim(cells: pl.DataFrame) -> pl.DataFrame:
     return stripped.with_columns(pl.col(pl.String).replace("", None))
 
 
+def text_frame(columns: Iterable[Sequence[Any]]) -> pl.DataFrame:
+    return pl.DataFrame([as_text(column).alias(str(position)) for position, column in enumerate(columns)])
+
+
 def frames_of(rows: Iterable[tuple[int, Sequence[Any]]], width: int) -> Iterator[pl.DataFrame]:
     """Batches from rows and their lines. Cells beyond `width` must be text already."""
     remaining = iter(rows)
@@ -175,9 +183,8 @@ def frames_of(rows: Iterable[tuple[int, Sequence[Any]]], width: int) -> Iterator
         lines, cells = zip(*chunk, strict=True)
         columns = list(islice(zip_longest(*cells), width))
         columns += [(None,) * len(chunk)] * (width - len(columns))
-        frame = pl.DataFrame([as_text(column).alias(str(i)) for i, column in enumerate(columns)])
         yield trim(
-            frame.with_columns(
+            text_frame(columns).with_columns(
                 pl.Series(EXTRA, [" ".join(row[width:]) for row in cells], pl.String),
                 pl.Series(COUNT, list(map(len, cells)), pl.Int64),
                 pl.Series(LINE, lines, pl.Int64),

@@ -102,7 +102,9 @@ class ColumnReader:
         marked = cells.is_in([*self.missing, "#N/A"])
         self._count_missing(cells.filter(marked))
         self.has_na_as_text |= NA not in self.missing and (cells == NA).any()
-        text = pl.first().str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
+        text = pl.first()
+        if cells.str.len_bytes().sum() != cells.str.len_chars().sum():
+            text = text.str.normalize("NFC").str.replace_all("\xa0", " ", literal=True)
         return cells.to_frame().select(pl.when(~marked).then(text)).to_series()
 
     def _numbers(self, batch: TextBatch, cells: pl.Series, values: pl.Series) -> pl.Series:
@@ -127,12 +129,21 @@ class ColumnReader:
             self.suffixes.add(values.filter(~is_odd) if len(positions) else values)
         if self.plan.units:
             self._check_bare(batch, cells, values)
+        if len(positions) and self.missing_marks:
+            positions = self._without_known_marks(cells, positions)
         if len(positions):
             self.has_odd_cells = True
             values = values.scatter(positions, self._written_numbers(batch, cells, positions))
         if self.is_whole:
             self._check_whole(cells, values)
         return values
+
+    def _without_known_marks(self, cells: pl.Series, positions: pl.Series) -> pl.Series:
+        """Most odd cells are one mark such as NA, which need not be judged again."""
+        odd = cells.gather(positions)
+        is_known = odd.is_in(list(self.missing_marks))
+        self._count_missing(odd.filter(is_known))
+        return positions.filter(~is_known)
 
     def _check_bare(self, batch: TextBatch, cells: pl.Series, values: pl.Series) -> None:
         """350000 beside `1.5 m` may or may not be in millions."""

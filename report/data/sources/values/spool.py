@@ -12,7 +12,7 @@ import polars as pl
 from report.errors import ReportError
 from report.process.temporary import temporary_folder as temporary_folder
 
-MEMORY_BYTES = 96 << 20
+MEMORY_BYTES = 32 << 20
 
 
 class Spool:
