@@ -9,7 +9,7 @@ from report.builtin.prose._interpreter import Interpreter, Reading, spans_zero
 from report.builtin.prose._questions import Question, questions
 from report.builtin.prose._readings import joint_test, read, through_all_terms
 from report.builtin.prose._scales import phrase
-from report.builtin.prose._several_terms import average, difference, interaction
+from report.builtin.prose._several_terms import average, difference, interaction, is_about_a_column
 from report.kits.stats import Coefficient, outcome_lags
 from report.kits.text import Text, figure
 
@@ -17,11 +17,13 @@ _MOST_INTERACTIONS = 2
 
 
 def finding_of_each(model: report.Model) -> list[list[Text]]:
-    """An interaction is told once, under the first of its variables."""
+    """An interaction, or a ready-made product, is told once, under the first of its variables."""
     told: set[int] = set()
-    found = []
+    found: list[list[Text]] = []
     for question in questions(model):
-        found.append(_finding(question, model, told))
+        answer, *rest = _finding(question, model, told)
+        earlier = [each for said in found for each in said if is_about_a_column(each)]
+        found.append([answer, *(each for each in rest if each not in earlier)])
         told.update(question.places)
     return found
 
@@ -47,7 +49,6 @@ def _finding(question: Question, model: report.Model, told: set[int]) -> list[Te
         reading = _average(question, interpreter, told)
     elif question.kind == "difference":
         reading = difference(interpreter, place)
-        reading = replace(reading, finding=[*reading.finding, phrase("difference.causal")])
     else:
         reading = read(interpreter, place)
     sentences: list[Text] = [*reading.finding]

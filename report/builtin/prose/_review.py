@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import report
-from report.builtin.prose._audit import Check, biasing_checks
+from report.builtin.prose._audit import FEW_CLUSTERS, Check, biasing_checks
 from report.builtin.prose._errors import Recheck, recheck
 from report.builtin.prose._questions import row_label
 from report.builtin.prose._scales import binary_variables
@@ -92,6 +92,7 @@ def review(model: report.Model, run_test: Tester) -> Review:
             checked = recheck(model, run_test, hidden)
             # An undeclared panel matters only where the errors ignore it.
             hidden = None if hidden and hidden.unit and not checked else hidden
+            doubts += [] if checked else _of_few_clusters(model)
             _found[model] = Review([*doubts, *_doubts(model, run_test, hidden)], checked)
         else:
             _found[model] = Review(doubts)
@@ -108,6 +109,14 @@ def _doubts(model: report.Model, run_test: Tester, hidden: Undeclared | None) ->
     if hidden:
         yield from _of_undeclared(model, hidden)
     yield from _of_probabilities(model)
+
+
+def _of_few_clusters(model: report.Model) -> list[Doubt]:
+    """Where no bootstrap could check them. A design with errors of its own gives its own caution."""
+    covariance = model.covariance
+    fewest = min((each.count for each in covariance.clusters), default=FEW_CLUSTERS)
+    is_few = fewest < FEW_CLUSTERS and covariance.distribution is None and not model.fit.score_groups
+    return [Doubt([report.Phrase("covariances.few_clusters", count=fewest)])] if is_few else []
 
 
 def _failed(check: Check, model: report.Model, run_test: Tester) -> Doubt:

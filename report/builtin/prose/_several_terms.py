@@ -15,7 +15,7 @@ from report.builtin.prose._interpreter import (
 from report.builtin.prose._scales import Increment, phrase
 from report.kits.columns import Variable
 from report.kits.stats import Coefficient, Part
-from report.kits.text import datum, figure, percent
+from report.kits.text import Text, datum, figure, percent
 
 #: With a smaller share of the rows beyond it, a turn may come only from the form that was fitted.
 _FEW_BEYOND = 0.05
@@ -51,6 +51,11 @@ def average(interpreter: Interpreter, part: Part, row: Coefficient) -> Reading:
             details.append(interpreter.change(step, interpreter.model.coefficients[main], conditions))
     places = list(powers.values()) if is_curved else [] if main is None else [main]
     return Reading(part.label, places, finding, details, spans_zero(row))
+
+
+def is_about_a_column(sentence: Text) -> bool:
+    """Whether it says that a column is the square or the product of others."""
+    return isinstance(sentence, report.Phrase) and sentence.key.startswith("interpretation.made.")
 
 
 def _made(interpreter: Interpreter, part: Part) -> Iterator[report.Phrase]:
@@ -102,13 +107,13 @@ def difference(interpreter: Interpreter, place: int) -> Reading:
             condition=active(first),
             reference=baseline(first),
         ),
+        phrase("difference.causal"),
     ]
     if any(
         part.variable in interpreter.structure.ready_made for part in interpreter.model.terms[place].parts
     ):
         finding += _made(interpreter, first)
-    details = [*doubt(row), phrase("difference.causal")]
-    return Reading(interpreter.model.terms[place].label, [place], finding, details, spans_zero(row))
+    return Reading(interpreter.model.terms[place].label, [place], finding, doubt(row), spans_zero(row))
 
 
 def interaction(interpreter: Interpreter, place: int, of: Variable | None = None) -> Reading | None:

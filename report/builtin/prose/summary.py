@@ -11,7 +11,7 @@ from report.builtin.prose._forecasts import forecast_findings
 from report.builtin.prose._questions import FINDINGS, Question, questions, slope_places
 from report.builtin.prose._readings import leads
 from report.builtin.prose._review import Review, phrase, rejection, review
-from report.kits.stats import MOST_REVIEWED, Tester, outcome_lags
+from report.kits.stats import MOST_REVIEWED, Tester, model_cautions, outcome_lags
 from report.kits.tables import Element
 from report.kits.text import Text, bullets, code, figure, p_equals, paragraph, percent, period_ends
 
@@ -129,6 +129,10 @@ def _of_errors(found: Review) -> Iterator[Text]:
         yield checked.errors.reason
         if not any(each.matters for each in checked.chief):
             yield checked.overall()
+        elif kept := [each for each in checked.chief if each.verdict == "survives" and not each.matters]:
+            yield phrase(
+                "errors.kept", errors=checked.errors.name, terms=[each.question.label for each in kept]
+            )
         yield from checked.closing()
 
 
@@ -171,7 +175,9 @@ def _of_others(models: Sequence[report.Model], run_test: Tester, words: report.W
     for model in models:
         found = review(model, run_test) if len(models) <= MOST_REVIEWED else None
         cautions = (
-            [doubt.sentences for doubt in found.doubts] if found else [[each] for each in model.cautions]
+            [doubt.sentences for doubt in found.doubts]
+            if found
+            else [[each] for each in model_cautions(model)]
         )
         if found and found.recheck and any(each.is_reversed for each in found.recheck.chief):
             cautions.append(found.on_errors(words))
@@ -235,6 +241,13 @@ def _of_fit(model: report.Model) -> Iterator[report.Phrase]:
         )
     else:
         yield phrase("fit", outcome=sample.outcome.label, method=model.fit.method, n=sample.n)
+    if model.is_perfect:
+        yield report.Phrase("model.note.perfect_fit")
+    # The first term is usually the question, so the findings must not pass over its loss.
+    if lacking := [
+        t.label for t in model.dropped_terms if tuple(p.variable for p in t.parts) == sample.first_term
+    ]:
+        yield phrase("dropped", terms=lacking[:FINDINGS])
     if lost := stats["n_dropped"]:
         yield phrase("lost", count=lost)
     # Only least squares with a constant splits the variation into shares.

@@ -253,3 +253,19 @@ def test_chinese_sentences_are_whole(summary, language, expected):
     text = summary("log(emp) ~ log(wage) + lag(log(output)) | firm + year", "uk_firms.csv", **keys)
     assert [each for each in expected if each not in text] == []
     assert "）（" not in text
+
+
+def test_few_clusters_are_checked_by_the_wild_bootstrap_or_else_warned_of(summary, results):
+    keys = {"data": "investment.csv", "dataset": "unit: firm, time: year"}
+    spec = (
+        "dataset: DATA/investment.csv\nmodels: {m: {formula: invest ~ capital, se: {wild_bootstrap: firm}}}"
+    )
+    p_value = p_equals(results(spec).models["m"].coefficients[1].p_value).replace("\N{NO-BREAK SPACE}", " ")
+    assert f"becomes {p_value}" in summary("{formula: invest ~ capital, se: {cluster: firm}}", **keys)
+    assert "With only" in summary(
+        "{formula: invest ~ capital, estimator: poisson, se: {cluster: firm}}", **keys
+    )
+
+
+def test_the_loss_of_the_first_term_is_told(summary):
+    assert "No coefficient could be estimated for sector" in summary("emp ~ sector + wage | firm", **FIRMS)
