@@ -7,7 +7,7 @@ import report
 from report.builtin.prose._focus import estimate_reading
 from report.builtin.prose._interpreter import Interpreter, Reading, spans_zero
 from report.builtin.prose._questions import Question, questions
-from report.builtin.prose._readings import joint_test, read, through_all_terms
+from report.builtin.prose._readings import factor, joint_verdict, read, through_all_terms
 from report.builtin.prose._scales import phrase
 from report.builtin.prose._several_terms import average, difference, interaction, is_about_a_column
 from report.kits.stats import Coefficient, outcome_lags
@@ -84,15 +84,16 @@ def _long_run(question: Question, interpreter: Interpreter) -> Reading:
 
 def _of_set(question: Question, interpreter: Interpreter) -> list[Text]:
     model, places = interpreter.model, question.places
-    [part, *others] = interpreter.structure.terms[places[0]].distinct
-    if interpreter.is_known and part.reference and not others:
-        reading = read(interpreter, places[0], most_levels=1)
-        if len(reading.places) > 1:
-            return [*reading.finding, *reading.details]
+    if question.part:
+        reading = factor(interpreter, question.part, interpreter.structure.contrasts(question.part))
+        return [*reading.finding, *reading.details]
     low, *_, high = sorted(places, key=lambda at: model.coef[at])
     ends = {"lowest": model.terms[low].label, "highest": model.terms[high].label}
     values = {"low": figure(model.coef[low]), "high": figure(model.coef[high]), "count": len(places)}
-    return [phrase("factor.set", **ends, **values), *joint_test(model, places)]
+    return [
+        phrase("set.range", **ends, **values),
+        *joint_verdict("set", question.measure(model).p_value, model),
+    ]
 
 
 _plain: WeakKeyDictionary[report.Model, dict[str, Coefficient]] = WeakKeyDictionary()

@@ -10,7 +10,7 @@ import report
 from report.builtin.prose._scales import Increment, Scale, binary_variables, outcome_scale, phrase, step_of
 from report.builtin.prose._structure import Structure
 from report.kits.columns import Level, Variable
-from report.kits.stats import Coefficient, Part, average_marginal_effects
+from report.kits.stats import Coefficient, Part, average_marginal_effects, outcome_lags
 from report.kits.text import Text, figure, p_equals, percent, quantile_name
 
 _MOST_CONDITIONS = 4
@@ -117,6 +117,11 @@ class Interpreter:
             else None
         )
 
+    def is_instrumented(self, place: int) -> bool:
+        """A lag of the outcome is not counted: its coefficient is persistence, and no effect."""
+        term, lagged = self.model.terms[place], outcome_lags(self.sample)
+        return term.endogenous and not any(part.variable in lagged for part in term.parts)
+
     def is_interacted(self, variable: Variable) -> bool:
         return variable in self._interacted
 
@@ -165,6 +170,19 @@ def combination(model: report.Model, weights: Mapping[int, float]) -> Coefficien
     gradient = np.zeros((1, len(model.coef)))
     gradient[0, list(weights)] = list(weights.values())
     return model.inference.rows([""], gradient @ model.coef, gradient)[0]
+
+
+def joint_p_value(model: report.Model, combinations: Sequence[Mapping[int, float]]) -> float | None:
+    """Of the null that every one is zero. None if the model's errors cannot test so many."""
+    try:
+        if all(len(each) == 1 for each in combinations):
+            return model.test_zero([place for each in combinations for place in each]).p_value
+        gradients = np.zeros((len(combinations), len(model.coef)))
+        for gradient, weights in zip(gradients, combinations, strict=True):
+            gradient[list(weights)] = list(weights.values())
+        return model.inference.joint(gradients, gradients @ model.coef).p_value
+    except report.NotApplicable:
+        return None
 
 
 def in_equation(label: Text, equation: str, model: report.Model) -> Text:

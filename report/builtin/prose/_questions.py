@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import report
-from report.builtin.prose._interpreter import Interpreter, combination, in_equation
+from report.builtin.prose._interpreter import Interpreter, combination, in_equation, joint_p_value
 from report.builtin.prose._scales import phrase
 from report.builtin.prose._structure import without_lags
 from report.kits.stats import (
@@ -112,7 +112,12 @@ def _ranked(model: report.Model, interpreter_of: Callable[[str], Interpreter]) -
             abs(model.coefficients[place].statistic or 0),
         )
 
-    return sorted(places, key=rank, reverse=True)
+    indexes = {
+        v for v in sample.predictors if v.is_factor and v.inputs in ((sample.data.unit,), (sample.data.time,))
+    }
+    # Dummies for units or periods are fixed effects by another name.
+    wanted = [at for at in places if [part.variable in indexes for part in model.terms[at].parts] != [True]]
+    return sorted(wanted or places, key=rank, reverse=True)
 
 
 def _about(interpreter: Interpreter, place: int, *, is_named: bool) -> Question:
@@ -135,7 +140,10 @@ def _about(interpreter: Interpreter, place: int, *, is_named: bool) -> Question:
         label = variables[0].label
         for other in variables[1:]:
             label = report.Phrase("model.interaction", first=label, second=other.label)
-        return Question("set", label, same, partial(_jointly, same))
+        is_factor = interpreter.is_known and len(parts) == 1 and parts[0].reference
+        if is_factor and (contrasts := structure.contrasts(parts[0])):
+            return Question("set", label, same, partial(_jointly, list(contrasts.values())), parts[0])
+        return Question("set", label, same, partial(_jointly, [{at: 1.0} for at in same]))
     if not interpreter.is_known or (is_named and len(parts) > 1):
         return plain
     part = min(parts, key=interpreter.is_dummy)
@@ -210,12 +218,8 @@ def _multiplier(places: Sequence[int], feedback: Sequence[int], model: report.Mo
     return model.inference.row("", quantity)
 
 
-def _jointly(places: Sequence[int], model: report.Model) -> Coefficient:
-    try:
-        p_value = model.test_zero(places).p_value
-    except report.NotApplicable:
-        p_value = None
-    return Coefficient("", float("nan"), None, None, p_value, None, None)
+def _jointly(combinations: Sequence[Mapping[int, float]], model: report.Model) -> Coefficient:
+    return Coefficient("", float("nan"), None, None, joint_p_value(model, combinations), None, None)
 
 
 def _declared(model: report.Model, name: str, interpreter_of: Callable[[str], Interpreter]) -> Question:

@@ -1,7 +1,7 @@
 """What each coefficient, or each group that must be read together, says in words."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 
@@ -17,14 +17,14 @@ from report.builtin.prose._interpreter import (
     combination,
     doubt,
     in_equation,
+    joint_p_value,
     spans_zero,
-    where,
 )
 from report.builtin.prose._scales import Increment, Scale, event_of, phrase
 from report.builtin.prose._several_terms import average as on_average
 from report.builtin.prose._several_terms import difference, interaction
 from report.kits.columns import LARGEST_LOG, Variable
-from report.kits.stats import INTERCEPT, Coefficient, Part, has_probability_link, outcome_lags
+from report.kits.stats import INTERCEPT, Coefficient, Part, has_probability_link
 from report.kits.text import Text, datum, exp_figure, figure, p_equals, predicted_text, quantile_name
 
 _MOST_LEVELS = 5
@@ -78,10 +78,9 @@ def read(interpreter: Interpreter, place: int, *, most_levels: int | None = None
     part = parts[0]
     if part.level and not part.reference:
         return _generic(interpreter, place)
-    if part.level and most_levels and len(interpreter.sample.levels[part.variable]) > most_levels + 1:
-        partners = structure.partners(part.variable)
-        if not any(interpreter.excludes_zero(each.variable) for each in partners):
-            return _factor(interpreter, part)
+    is_long = part.level and most_levels and len(interpreter.sample.levels[part.variable]) > most_levels + 1
+    if is_long and (contrasts := structure.contrasts(part)):
+        return factor(interpreter, part, contrasts)
     if structure.stands_alone(part.variable):
         return _slope(interpreter, place, part)
     if (weights := structure.average_weights(part)) is None:
@@ -108,7 +107,7 @@ def _slope(interpreter: Interpreter, place: int, part: Part) -> Reading:
     model, step = interpreter.model, interpreter.step(part)
     row = model.coefficients[place]
     details = [*_form(interpreter, part, step, row.estimate), *doubt(row)]
-    if model.terms[place].endogenous and part.variable not in outcome_lags(model.sample):
+    if interpreter.is_instrumented(place):
         finding = [interpreter.change(step, row, [], key="causal"), phrase("causal.local", of=part.label)]
     else:
         finding = [interpreter.change(step, row, []), *_in_probability(interpreter, part, step)]
@@ -171,41 +170,36 @@ def _is_quantity(interpreter: Interpreter, variable: Variable) -> bool:
     )
 
 
-def _factor(interpreter: Interpreter, part: Part) -> Reading:
+def factor(interpreter: Interpreter, part: Part, contrasts: Mapping[str, Mapping[int, float]]) -> Reading:
     assert part.reference is not None
-    places = {
-        level.name: place
-        for level in interpreter.sample.levels[part.variable]
-        if (place := interpreter.structure.place_of(replace(part, level=level))) is not None
+    model, scale, structure = interpreter.model, interpreter.scale, interpreter.structure
+    sizes = {
+        name: float(sum(model.coef[at] * weight for at, weight in weights.items()))
+        for name, weights in contrasts.items()
     }
-    lowest, *_, highest = sorted([*places] * 2, key=lambda name: interpreter.model.coef[places[name]])
-    low, high = (
-        interpreter.scale.amount(interpreter.scale.figure(interpreter.model.coef[places[n]]))
-        for n in (lowest, highest)
-    )
+    lowest, highest = min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
     finding = phrase(
         "factor.range",
-        count=len(places),
+        count=len(sizes),
         reference=part.reference.name,
-        where=where([*map(baseline, interpreter.structure.partners(part.variable))]),
-        outcome=interpreter.scale.label,
-        low=low,
+        where=phrase("change.on_average") if structure.partners(part.variable) else "",
+        outcome=scale.label,
+        low=scale.amount(scale.figure(sizes[lowest])),
         lowest=lowest,
-        high=high,
+        high=scale.amount(scale.figure(sizes[highest])),
         highest=highest,
     )
-    return Reading(
-        part.variable.label, [*places.values()], [finding], joint_test(interpreter.model, [*places.values()])
-    )
+    places = [at for at in structure.places_with(part.variable) if len(structure.terms[at].parts) == 1]
+    p_value = joint_p_value(model, list(contrasts.values()))
+    return Reading(part.variable.label, places, [finding], joint_verdict("factor", p_value, model))
 
 
-def joint_test(model: report.Model, places: Sequence[int]) -> list[report.Phrase]:
-    try:
-        p_value = model.test_zero(places).p_value
-    except report.NotApplicable:
+def joint_verdict(key: str, p_value: float | None, model: report.Model) -> list[report.Phrase]:
+    if p_value is None:
         return []
-    differ = p_value is not None and p_value < 1 - model.confidence
-    return [phrase("factor.differ" if differ else "factor.uncertain", p=p_equals(p_value))]
+    return [
+        phrase(f"{key}.{'differ' if p_value < 1 - model.confidence else 'uncertain'}", p=p_equals(p_value))
+    ]
 
 
 def _intercept(interpreter: Interpreter, place: int) -> Reading:

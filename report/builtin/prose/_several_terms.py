@@ -25,8 +25,10 @@ def average(interpreter: Interpreter, part: Part, row: Coefficient) -> Reading:
     """A regressor that is in several terms, by its slope or its contrast averaged over the sample."""
     structure, variable, step = interpreter.structure, part.variable, interpreter.step(part)
     partners, is_curved = structure.partners(variable), structure.is_curved(variable)
+    main = structure.place_of(part)
+    key = "causal" if main is not None and interpreter.is_instrumented(main) else ""
     finding = [
-        interpreter.change(step, row, [], exact=not is_curved, is_average=True),
+        interpreter.change(step, row, [], exact=not is_curved, key=key, is_average=True),
         *_made(interpreter, part),
     ]
     details = doubt(row)
@@ -40,7 +42,6 @@ def average(interpreter: Interpreter, part: Part, row: Coefficient) -> Reading:
         )
     elif is_curved:
         details.append(phrase("curve.varies"))
-    main = structure.place_of(part)
     if (
         main is not None
         and not is_curved
@@ -48,7 +49,9 @@ def average(interpreter: Interpreter, part: Part, row: Coefficient) -> Reading:
     ):
         conditions = [baseline(each) for each in partners if each.reference or not each.level]
         if len(conditions) == len(partners):
-            details.append(interpreter.change(step, interpreter.model.coefficients[main], conditions))
+            details.append(
+                interpreter.change(step, interpreter.model.coefficients[main], conditions, key=key)
+            )
     places = list(powers.values()) if is_curved else [] if main is None else [main]
     return Reading(part.label, places, finding, details, spans_zero(row))
 
@@ -61,7 +64,13 @@ def is_about_a_column(sentence: Text) -> bool:
 def _made(interpreter: Interpreter, part: Part) -> Iterator[report.Phrase]:
     for made, product in interpreter.structure.ready_made.items():
         if part.variable in (product.first.variable, product.second.variable):
-            if product.first is not product.second:
+            if (
+                product.first is not product.second
+                and interpreter.structure.is_curved(part.variable)
+                and not interpreter.structure.partners(part.variable)
+            ):
+                yield phrase("made.power", made=made.label, of=part.label)
+            elif product.first is not product.second:
                 yield phrase(
                     "made.product", made=made.label, first=product.first.label, second=product.second.label
                 )

@@ -14,6 +14,8 @@ from report.kits.columns import Lineage, Operation, Variable
 from report.kits.stats import Part, periods_back
 
 _HIGHEST_POWER = 12
+#: Each level of an interacted factor costs a pass over the rows.
+_MOST_AVERAGED = 20
 
 
 @dataclass(frozen=True)
@@ -148,6 +150,20 @@ class Structure:
         columns = sample.select(*(each.alias(f"#{at}") for at, each in enumerate(products)))
         total, *means = columns.mean().collect().row(0)
         return {at: factor * mean / total for (at, factor), mean in zip(factors.items(), means, strict=True)}
+
+    def contrasts(self, part: Part) -> dict[str, dict[int, float]]:
+        """For each level of the part's factor, the weights that compare it with the reference, on average.
+
+        Nothing if the factor is in interactions that cannot be averaged.
+        """
+        levels = [replace(part, level=level) for level in self._sample.levels[part.variable]]
+        places = {each: at for each in levels if (at := self.place_of(each)) is not None}
+        if not self.partners(part.variable):
+            return {each.level.name: {at: 1.0} for each, at in places.items() if each.level}
+        if len(places) > _MOST_AVERAGED:
+            return {}
+        found = {each.level.name: self.average_weights(each) for each in places if each.level}
+        return {name: weights for name, weights in found.items() if weights}
 
     def _terms_with(self, variable: Variable) -> list[Monomial]:
         return [self.terms[at] for at in self._uses[variable]]

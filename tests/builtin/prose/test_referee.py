@@ -228,7 +228,7 @@ def test_a_later_models_caution_is_in_the_summary(document):
 def test_logs_are_not_offered_to_a_model_in_logs(said):
     text = said("assumptions", "log(consumption) ~ log(dpi)", **MACRO)
     assert "Correct functional form | Ramsey RESET | < 0.001" in text
-    assert "It may need a squared term." in text
+    assert "What may help: a squared term." in text
 
 
 def test_labels_keep_their_brackets_and_survive_a_lag(said):
@@ -265,6 +265,15 @@ def test_few_clusters_are_checked_by_the_wild_bootstrap_or_else_warned_of(summar
     assert "With only" in summary(
         "{formula: invest ~ capital, estimator: poisson, se: {cluster: firm}}", **keys
     )
+
+
+def test_an_interacted_factor_is_compared_on_average_and_not_at_zero(summary, output):
+    formula = "wage ~ sector * age"
+    [table] = output("marginal_effects", formula, "wages.csv")
+    low, high = sorted(row[2].value for row in table.rows if row[0] == "sector")
+    text = first_item(summary(formula))
+    assert f"runs from {figure(low)} for " in text
+    assert f"to {figure(high)} for " in text
 
 
 def test_the_loss_of_the_first_term_is_told(summary):
