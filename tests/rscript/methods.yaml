@@ -21,6 +21,14 @@ panels:
     lags: {formula: "log(emp) ~ lag(log(emp), 1:2) + diff(wage) + lead(capital)", se: newey_west}
     within: {formula: emp ~ lag(wage) | firm + year, se: {cluster: [firm, year]}}
     slopes: {formula: "emp ~ wage | firm[year]", se: {cluster: firm}}
+    trends: "emp ~ wage | firm[year] + year"
+    trends_clustered: {formula: "emp ~ wage | firm[year] + year", se: {cluster: firm}}
+    apart: {formula: emp ~ wage | firm + sector^year, se: robust}
+    apart_clustered: {formula: emp ~ wage | firm + sector^year, se: {cluster: firm}}
+    apart_by_sector: {formula: emp ~ wage | firm + sector^year, se: {cluster: sector}}
+    three_ways: {formula: emp ~ wage | firm + year + sector^year, se: {cluster: firm}}
+    only_instrumented: emp ~ 1 | firm | wage ~ lag(wage) + output
+    far_from_zero: emp ~ I(year + 1e9)
     kraay: {formula: emp ~ wage | firm, se: driscoll_kraay}
     bartlett: {formula: emp ~ wage | firm, se: {newey_west: 2}}
     random: {formula: log(emp) ~ log(wage), estimator: random_effects}
@@ -31,6 +39,7 @@ panels:
     yearly:
       formula: emp ~ lag(emp) + firms
       transforms: [{aggregate: {by: [sector, year], values: {emp: sum(emp), firms: n()}}}, {filter: sector == 4}]
+    dummies: {formula: "emp ~ wage + I(firm %% 2):factor(year) | firm + year", se: {cluster: firm}}
     trimmed: {formula: emp ~ wage, transforms: [{winsorize: {columns: [emp, wage], share: 0.1, by: year}}]}
 dynamic:
   dataset: {path: DATA/uk_firms.csv, unit: firm, time: year}

@@ -5,8 +5,20 @@ from collections.abc import Callable
 import report
 from report.kits import r
 
-#: sandwich counts a fixest model's parameters without its effects.
-_K = {"sandwich": "ncol(sandwich::estfun(fit))", "fixest": 'fixest::degrees_freedom(fit, "k", vcov = "iid")'}
+
+def _k(fit: r.RFit) -> str:
+    """sandwich counts a fixest model's parameters without its effects."""
+    if fit.methods != "fixest":
+        return "ncol(sandwich::estfun(fit))"
+    return 'fixest::degrees_freedom(fit, "k", vcov = "iid")' + f" + {-fit.redundant}" * bool(fit.redundant)
+
+
+def _fixest(kind: str, redundant: int) -> str:
+    """Redundant effects use no degrees of freedom."""
+    if not redundant:
+        return f"vcov(fit, {kind})"
+    left = f'nobs(fit) - fixest::degrees_freedom(fit, "k", vcov = {kind})'
+    return f"vcov(fit, {kind}) /\n  (1 + {redundant} / ({left}))"
 
 
 def _require_methods(fit: r.RFit) -> None:
@@ -18,6 +30,8 @@ def classical(model: r.RModel, fit: r.RFit) -> str:
     if fit.methods and not model.model.covariance.is_classical:
         # A design's weights, as from matching, make robust errors the default.
         return _by_own_clusters(model, fit)
+    if fit.redundant and model.model.fit.distribution == "t":
+        return _fixest('"iid"', fit.redundant)
     if fit.vcov is None:
         raise report.NotApplicable("R has none like them for this estimator")
     return fit.vcov
@@ -27,7 +41,7 @@ def robust(kind: int) -> Callable[[r.RModel, r.RFit], str]:
     def translation(model: r.RModel, fit: r.RFit) -> str:
         _require_methods(fit)
         if kind == 1 and fit.methods == "fixest":
-            return 'vcov(fit, "hetero")'
+            return _fixest('"hetero"', fit.redundant)
         if kind < 2:
             return "sandwich::sandwich(fit, adjust = TRUE)" if kind else "sandwich::sandwich(fit)"
         if fit.methods == "fixest" or model.sample.instruments:
@@ -43,7 +57,9 @@ def cluster(model: r.RModel, fit: r.RFit, *, columns: list[str]) -> str:
     _require_methods(fit)
     names = [model.column(name) for name in columns]
     if fit.methods == "fixest":
-        return f"vcov(fit, cluster = ~ {' + '.join(names)})"
+        # Clustered errors count every slope, in both programs.
+        slopes = sum(each.groups.count - each.rank for each in model.sample.slopes)
+        return _fixest(f"~ {' + '.join(names)}", fit.redundant - slopes)
     ways = [f"group_of(list(rows${name}))" for name in names]
     if len(ways) == 1:
         return f'sandwich::vcovCL(fit, factor(rows${names[0]}), type = "HC1")'
@@ -67,7 +83,7 @@ def newey_west(model: r.RModel, fit: r.RFit, lags: int, *, is_unbroken: bool) ->
     unit = model.sample.data.unit
     order = [_used(fit, each) for each in (model.period, *([model.column(unit)] if unit else []))]
     code = r.call("bartlett", "fit", "sandwich::estfun(fit)", str(lags), *order)
-    return f"{code} *\n  {fit.n} / ({fit.n} - {_K[str(fit.methods)]})"
+    return f"{code} *\n  {fit.n} / ({fit.n} - ({_k(fit)}))"
 
 
 def driscoll_kraay(model: r.RModel, fit: r.RFit, lags: int) -> str:

@@ -3,20 +3,24 @@
 import re
 from collections.abc import Callable
 
+import numpy as np
+
 import report
-from report.kits import r
+from report.kits import r, stats
 
 #: R's defaults stop a search at about six digits.
 TIGHT = "glm.control(epsilon = 1e-12, maxit = 200)"
+_NEARLY_COLLINEAR = 1e6
 
 
 def ols(model: r.RModel) -> r.RFit:
     sample = model.sample
     if model.effects or (sample.instruments and sample.offset):
         return _feols(model)
-    # What was demeaned has its mean estimated, which a constant counts.
     if not sample.instruments:
-        code = r.call("lm", model.formula, "rows", weights=model.weights)
+        # By default lm drops a term that is nearly collinear.
+        is_close = np.linalg.cond(_unit_columns(model)) > _NEARLY_COLLINEAR
+        code = r.call("lm", model.formula, "rows", weights=model.weights, tol="1e-13" if is_close else None)
     else:
         has_constant, exogenous = bool(sample.effects), [term for term in sample.terms if not term.endogenous]
         regressors = model.terms(sample.terms, has_constant=has_constant)
@@ -24,6 +28,13 @@ def ols(model: r.RModel) -> r.RFit:
         formula = f"{model.outcome} ~ {regressors} | {instruments}"
         code = r.call("AER::ivreg", formula, data="rows", weights=model.weights)
     return r.RFit(f"fit <- {code}", methods="sandwich", fitted="fitted(fit)")
+
+
+def _unit_columns(model: r.RModel) -> stats.Array:
+    """A small matrix with the condition number of X, once its columns have the same length."""
+    basis = model.model.fit.basis
+    triangle = np.eye(1) if basis is None or not basis.size else np.linalg.inv(basis)
+    return np.asarray(triangle / np.linalg.norm(triangle, axis=0))
 
 
 def _feols(model: r.RModel) -> r.RFit:
@@ -40,8 +51,13 @@ def absorbing(model: r.RModel, function: str, formula: str, *more: str, toleranc
     weights = model.weights and f"~{model.weights}"
     singletons = 'fixef.rm = "none"' if model.sample.from_demeaning else None
     code = r.call(function, formula, "rows", *more, singletons, "fixef.tol = 1e-10", weights=weights)
+    sample, fitted = model.sample, model.model
+    levels = sum(each.count - 1 for each in sample.effects) + sum(each.groups.count for each in sample.slopes)
+    redundant = len(fitted.coef) + bool(sample.effects) + levels - (sample.n - fitted.df_residual)
     return r.RFit(
         f"fit <- {code}",
+        redundant=redundant,
+        taken=[f"the count of {redundant} redundant fixed effects"] if redundant else [],
         vcov='vcov(fit, "iid")',
         names=lambda term: "fit_" * term.endogenous + model.name_of(term),
         methods="fixest",
