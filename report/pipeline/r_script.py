@@ -33,7 +33,9 @@ def r_files(findings: Findings, stem: str) -> dict[str, bytes]:
     kept = ["common <- d"] * bool(writer.has_own_data) + ["fits <- list()"] * bool(common.stored)
     body, files = common.files.written("\n".join([section("Data"), *common.lines, *kept, *writer.lines]))
     unchecked = [*common.unchecked, *_not_redone(findings)]
-    script = script_of(findings.results.title, body, unchecked, writer.checked, len(findings.models))
+    script = script_of(
+        findings.results.title, body, unchecked, writer.checked, len(findings.models), findings.words
+    )
     return {f"{stem}.R": script.encode(), **files}
 
 
@@ -132,9 +134,11 @@ def _left_out(model: Model, fit: RFit, own: RModel) -> Iterator[str]:
     what, name_of = f"the model {model.name}", fit.names or own.name_of
     yield from (f"{each} of {what}: the script takes the report's choice" for each in fit.taken)
     if model.fit.dropped:
-        yield f"that these terms of {what} are collinear: {', '.join(model.fit.dropped)}"
+        yield f"the terms that {what} drops as collinear: {', '.join(model.fit.dropped)}"
     if absent := [term.key for term in model.terms if term.role != "internal" and name_of(term) is None]:
         yield f"the parameters of {what} that R does not give: {', '.join(absent)}"
+    if zero := [row.key for row in model.coefficients if row.std_error == 0 and not model.is_perfect]:
+        yield f"the standard errors of {what} that are zero: {', '.join(zero)}"
     if model.tables:
         yield f"the tables of {what}: {', '.join(model.tables)}"
 
@@ -143,7 +147,7 @@ def _reported(model: Model, fit: RFit, own: RModel, *, has_errors: bool) -> Iter
     """A line for each parameter, with its name in R and the report's numbers."""
     for term, row in zip(model.terms, model.coefficients, strict=True):
         if term.role != "internal" and (name := (fit.names or own.name_of)(term)):
-            numbers = [row.estimate, row.std_error] if has_errors else [row.estimate]
+            numbers = [row.estimate, row.std_error or None] if has_errors else [row.estimate]
             yield f"    {literal(name)} = c({', '.join(map(_number, numbers))})"
 
 

@@ -171,7 +171,8 @@ check <- function(model, n, estimates, covariance, report_n, report, tolerance) 
   key <- function(names) vapply(strsplit(names, ":", fixed = TRUE), function(x) paste(sort(x), collapse = ":"), "")
   by_term <- function(values) unname(values[match(key(rownames(report)), key(names(estimates)))])
   differences <- function(what, r, reported, scale) {
-    is_close <- abs(r - reported) <= tolerance * scale + 1e-12 * max(abs(reported), 0, na.rm = TRUE)
+    are_zero <- pmax(abs(r), abs(reported)) <= 1e-13 * max(abs(reported), 0, na.rm = TRUE)
+    is_close <- are_zero | abs(r - reported) <= tolerance * scale
     wrong <- !is.na(reported) & !(is_close %in% TRUE)
     sprintf("the %s of %s is %.10g in R and %.10g in the report", what, rownames(report), r, reported)[wrong]
   }

@@ -5,18 +5,12 @@ from collections.abc import Sequence
 from importlib.resources import files
 
 from report.rscript.text import WIDTH, bare, call, comment, literal
+from report.text.phrases import Words
 from report.version import __version__
 
 _PART_OF_R = {"base", "stats", "utils"}
-_ABOUT = """\
-#
-# This script was written by report {version}. Run it with Rscript, with its data files beside it.
-# It makes the variables and fits the models again, and stops if R's number of rows, estimates
-# or standard errors differ from the report's. It checks nothing else: tests, p-values, intervals,
-# predictions, and the other numbers in tables and charts are not computed again.
-"""
 _UTF8 = """\
-# The names in this script are in UTF-8.
+# The text in this script is in UTF-8.
 for (locale in c("C.UTF-8", "en_US.UTF-8", ".UTF-8")) {
   if (!l10n_info()[["UTF-8"]]) suppressWarnings(Sys.setlocale("LC_CTYPE", locale))
 }"""
@@ -27,20 +21,23 @@ def section(title: str) -> str:
     return f"\n{comment(title)} ".ljust(WIDTH - 4, "-") + "----"
 
 
-def script_of(title: str, body: str, unchecked: Sequence[str], checked: int, models: int) -> str:
+def script_of(
+    title: str, body: str, unchecked: Sequence[str], checked: int, models: int, words: Words
+) -> str:
     helpers = _helpers(body + "\nneed()" * bool(re.search(r"\w::", bare(body))))
     packages = sorted(set(re.findall(r"([\w.]+)::", bare("\n".join([body, *helpers])))) - _PART_OF_R)
-    verdict = f"Models checked: {checked} of {models}." + " R agrees with the report on those." * bool(
-        checked
+    verdict = (
+        words("r_script.agreed", checked=checked, models=models) if checked else words("r_script.nothing")
     )
-    lines = [comment(title), _ABOUT.format(version=__version__), _UTF8]
+    about = words("r_script.about", version=__version__).splitlines()
+    lines = [*map(comment, [title, "", *about]), "", _UTF8]
     if unchecked:
         listed = ",\n".join(f"  {literal(each.replace('`', chr(39)))}" for each in dict.fromkeys(unchecked))
         lines += [section("What R does not check"), f"not_checked <- c(\n{listed}\n)"]
     lines += [section("Helpers"), "\n\n".join(helpers)]
     if packages:
         lines += [section("Packages"), call("need", literal(packages))]
-    lines += [body, section("Result"), f'cat("{verdict}\\n")']
+    lines += [body, section("Result"), f"writeLines({literal(verdict)})"]
     if unchecked:
         lines.append('cat("NOT CHECKED:", paste("-", encodeString(not_checked)), sep = "\\n")')
     return "\n".join(lines) + "\n"

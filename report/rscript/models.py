@@ -26,7 +26,7 @@ class RFit:
     clustered: the covariance under `RModel.cluster`, for a method that has its own way to find it.
     slopes: each estimate's derivative by its parameter in the covariance, where that is a logarithm, say.
     fitted: the fitted values of `rows`, on the outcome's scale, for models that use them.
-    redundant: how many fixed effects and slopes fixest counts although the others determine them.
+    redundant: how many absorbed slopes fixest counts although the other effects determine them.
     keeps_incomplete: `rows` keeps those that lack a variable, for a package that takes its own lags.
     tolerance: the relative difference that R's own way of searching may leave.
     taken: choices that R takes from the report, such as a number of lags. They are listed as not checked.

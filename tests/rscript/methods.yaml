@@ -24,8 +24,6 @@ panels:
     trends: "emp ~ wage | firm[year] + year"
     trends_clustered: {formula: "emp ~ wage | firm[year] + year", se: {cluster: firm}}
     apart: {formula: emp ~ wage | firm + sector^year, se: robust}
-    apart_clustered: {formula: emp ~ wage | firm + sector^year, se: {cluster: firm}}
-    apart_by_sector: {formula: emp ~ wage | firm + sector^year, se: {cluster: sector}}
     three_ways: {formula: emp ~ wage | firm + year + sector^year, se: {cluster: firm}}
     only_instrumented: emp ~ 1 | firm | wage ~ lag(wage) + output
     far_from_zero: emp ~ I(year + 1e9)

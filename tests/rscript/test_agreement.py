@@ -8,6 +8,8 @@ import pytest
 import yaml
 
 import report
+from report.pipeline.parts import split
+from report.spec.load import load_spec
 
 ROOT = Path(__file__).parents[2]
 METHODS = yaml.safe_load(Path(__file__).with_name("methods.yaml").read_text("utf-8"))
@@ -16,15 +18,17 @@ GALLERY = {
     for path in sorted((ROOT / "specs").glob("*.yaml"))
     if {"models", "extends"} & (spec := yaml.safe_load(path.read_text("utf-8"))).keys()
 }
-PARTS = {"homework": ["s01", "answers"], "regions": "Mountain"}
 #: R has no errors like those of the discontinuities, and Huber's estimator is a plugin.
 NOT_WHOLLY_CHECKED = {"senate": {"incumbency", "adjusted"}, "custom": {"huber"}}
 
 
+def first_part(path):
+    spec = load_spec(path)
+    return split(spec)[0].value if spec.for_each else None
+
+
 def test_r_agrees_with_the_whole_gallery(run_in_r, tmp_path):
-    runs = {
-        path.stem: report.run(path, plugins=ROOT / "plugins", part=PARTS.get(path.stem)) for path in GALLERY
-    }
+    runs = {path.stem: report.run(path, plugins=ROOT / "plugins", part=first_part(path)) for path in GALLERY}
     verdicts = run_in_r(*(run.save(tmp_path / f"{name}.R") for name, run in runs.items()))
     for (name, run), verdict in zip(runs.items(), verdicts, strict=True):
         assert not verdict.stopped, f"{name}: {verdict.said}"

@@ -147,8 +147,14 @@ def test_dates_times_conditions_and_value_labels_keep_their_types(run_in_r, tmp_
     start = datetime.datetime(2020, 1, 30, 6)
     times = pl.Series([start + datetime.timedelta(hours=31 * each) for each in range(40)])
     frame = pl.DataFrame(DATA).with_columns(at=times, day=times.dt.date(), on=pl.col("x") % 3 == 0)
-    formula = 'y ~ I(at - day) + I(day > "2020-02-10") + factor(month(at)) + on + I(day - $start)'
-    dated = report.run({"params": {"start": "2020-01-01"}, "models": {"m": formula}}, frame)
+    formula = 'y ~ I(at - day) + I(day > "2020-02-10") + factor(month(at)) + on'
+    dated = report.run(
+        {
+            "params": {"start": "2020-01-01"},
+            "models": {"m": {"formula": formula, "subset": "day - $start > 30"}},
+        },
+        frame,
+    )
     coded = pl.DataFrame({"y": DATA["y"], "sex": [1.0, 2.0] * 20, "x": DATA["x"]})
     pyreadstat.write_sav(
         coded, tmp_path / "coded.sav", variable_value_labels={"sex": {1: "a man", 2: "a woman"}}

@@ -14,7 +14,7 @@ def _k(fit: r.RFit) -> str:
 
 
 def _fixest(kind: str, redundant: int) -> str:
-    """Redundant effects use no degrees of freedom."""
+    """Redundant slopes use no degrees of freedom."""
     if not redundant:
         return f"vcov(fit, {kind})"
     left = f'nobs(fit) - fixest::degrees_freedom(fit, "k", vcov = {kind})'
@@ -57,9 +57,7 @@ def cluster(model: r.RModel, fit: r.RFit, *, columns: list[str]) -> str:
     _require_methods(fit)
     names = [model.column(name) for name in columns]
     if fit.methods == "fixest":
-        # Clustered errors count every slope, in both programs.
-        slopes = sum(each.groups.count - each.rank for each in model.sample.slopes)
-        return _fixest(f"~ {' + '.join(names)}", fit.redundant - slopes)
+        return f"vcov(fit, cluster = ~ {' + '.join(names)})"
     ways = [f"group_of(list(rows${name}))" for name in names]
     if len(ways) == 1:
         return f'sandwich::vcovCL(fit, factor(rows${names[0]}), type = "HC1")'

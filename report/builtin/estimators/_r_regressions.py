@@ -51,13 +51,11 @@ def absorbing(model: r.RModel, function: str, formula: str, *more: str, toleranc
     weights = model.weights and f"~{model.weights}"
     singletons = 'fixef.rm = "none"' if model.sample.from_demeaning else None
     code = r.call(function, formula, "rows", *more, singletons, "fixef.tol = 1e-10", weights=weights)
-    sample, fitted = model.sample, model.model
-    levels = sum(each.count - 1 for each in sample.effects) + sum(each.groups.count for each in sample.slopes)
-    redundant = len(fitted.coef) + bool(sample.effects) + levels - (sample.n - fitted.df_residual)
+    redundant = sum(each.groups.count - each.rank for each in model.sample.slopes)
     return r.RFit(
         f"fit <- {code}",
         redundant=redundant,
-        taken=[f"the count of {redundant} redundant fixed effects"] if redundant else [],
+        taken=["the number of redundant slopes"] if redundant else [],
         vcov='vcov(fit, "iid")',
         names=lambda term: "fit_" * term.endogenous + model.name_of(term),
         methods="fixest",
