@@ -21,14 +21,16 @@ def free_rows(model: report.Model) -> int:
 def score_statistic(model: report.Model, moments: Array) -> float:
     """g' S⁻¹ g, where g is the total of `moments` (n × m), and S its uncentred, robust variance."""
     total = moments.sum(axis=0)
-    statistic = report.Covariance(_variance(model, moments)).quadratic_form(np.eye(len(total)), total)
+    statistic = report.Covariance(variance_of_total(model, moments)).quadratic_form(np.eye(len(total)), total)
     # With as many moments as clusters, the statistic is their count whatever the data.
     if statistic is None or any(groups.count <= len(total) for groups in model.covariance.clusters):
         raise report.NotApplicable(report.Phrase("instruments.singular_moments"), "Use fewer instruments.")
     return statistic
 
 
-def _variance(model: report.Model, moments: Array) -> Array:
+def variance_of_total(model: report.Model, moments: Array) -> Array:
+    """Of the columns of `moments`, uncentred, allowing for what the model's `se` allows for."""
+
     def between(groups: Groups) -> Array:
         totals = np.zeros((moments.shape[1], groups.count))
         groups.add_to(totals, None, moments)

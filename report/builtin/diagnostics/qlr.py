@@ -9,9 +9,10 @@ from scipy.linalg import eigh_tridiagonal
 
 import report
 from report.builtin.diagnostics._added import added_name, wald_of_added
+from report.builtin.diagnostics._break_draws import relative_draws
 from report.builtin.diagnostics._residuals import sentences
 from report.builtin.diagnostics._stability import in_time
-from report.kits.stats import Array
+from report.kits.stats import Array, DrawCount
 from report.kits.text import suggest
 
 _MOST_REFITS, _CELLS, _FAR_TAIL = 2000, 300, 1e-9
@@ -22,14 +23,17 @@ _OVERSHOOT = 0.5826
 @report.test(outputs=["stability_plot"])
 def qlr(
     least_squares: report.Model,
+    rng: np.random.Generator,
     *,
     trim: Annotated[float, Field(ge=0.01, le=0.45)] = 0.15,
     terms: list[str] | None = None,
+    draws: DrawCount = 999,
 ) -> report.TestResult:
     """Quandt's test that the coefficients are stable, against one break at an unknown date.
 
     The statistic is the largest Chow F, under the model's own covariance, over the dates that leave the share
     `trim` of the sample on each side. `terms` names the coefficients that may break; by default, all.
+    Under robust errors the p-value is from `draws` of a wild bootstrap, unless the series is long.
 
     Example:
         tests:
@@ -51,18 +55,14 @@ def qlr(
         raise report.NotApplicable(
             report.Phrase("series.qlr.collinear"), "Raise `trim`, or name other `terms`."
         )
-
-    def p_value(statistic: float) -> float:
-        # Each date's F is first put on the scale of χ², which keeps the size right in a short series.
-        return sup_p_value(
-            float(special.chdtri(q, max(special.fdtrc(q, df, statistic), 1e-300))), q, ends / n, n
-        )
-
-    low, high = 0.0, 1e3
-    for _ in range(20):
-        low, high = (
-            (low, middle) if p_value(middle := (low + high) / 2) < 1 - model.confidence else (middle, high)
-        )
+    drawn = None if is_classical else relative_draws(model, X, residuals, freed, ends, draws, rng)
+    if drawn is None:
+        p_value, high = _limiting(path.max(), (q, df), ends, n, model.confidence)
+        method = [] if is_classical else [report.Phrase("series.qlr.robust")]
+    else:
+        p_value = (1 + int((drawn >= 1).sum())) / (1 + draws)
+        high = path.max() * np.quantile(drawn, model.confidence, method="weibull")
+        method = [report.Phrase("series.qlr.drawn", draws=draws)]
     dates = {
         "at": own.period(ends[path.argmax()]),
         "first": own.period(ends[0]),
@@ -70,12 +70,12 @@ def qlr(
     }
     notes = [
         report.Phrase("series.qlr.note", **dates),
-        *([] if is_classical else [report.Phrase("series.qlr.robust")]),
+        *method,
     ]
     labels = [model.terms[place].label for place in freed]
     return report.TestResult(
         path.max(),
-        p_value(path.max()),
+        p_value,
         (q,),
         report.Phrase("series.qlr.some", terms=labels) if terms else report.Phrase("series.stable"),
         report.Phrase("series.qlr.title"),
@@ -85,6 +85,24 @@ def qlr(
             "path": pl.DataFrame({"time": own.times[ends], "statistic": path}).with_columns(bound_high=high)
         },
     )
+
+
+def _limiting(
+    largest: float, degrees: tuple[int, int], ends: NDArray[np.intp], n: int, confidence: float
+) -> tuple[float, float]:
+    """The p-value and the critical value, from the statistic's distribution in a long series."""
+    q, df = degrees
+
+    def p_value(statistic: float) -> float:
+        # Each date's F is first put on the scale of χ², which keeps the size right in a short series.
+        return sup_p_value(
+            float(special.chdtri(q, max(special.fdtrc(q, df, statistic), 1e-300))), q, ends / n, n
+        )
+
+    low, high = 0.0, 1e3
+    for _ in range(20):
+        low, high = (low, middle) if p_value(middle := (low + high) / 2) < 1 - confidence else (middle, high)
+    return p_value(largest), high
 
 
 def _classical(X: Array, residuals: Array, freed: list[int], ends: NDArray[np.intp], df: int) -> Array:
