@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeAlias, runtime_checkable
 
+import numpy as np
 import polars as pl
 
 from report.modeling.blocks import Array
@@ -98,6 +99,7 @@ class Fit:
       predict: a function of (coef, X) that gives a value for each row, or a column for each of several
         outcomes, which `predicts` names. Left out, it is X @ coef if the parameters are X's columns.
       probabilities: the places in `predicts` of those that are probabilities, whose intervals stay in (0, 1).
+      limits: the lowest and highest value of any other prediction from `predict`. Intervals stay within them.
       link: X @ coef goes through this.
       fitted: each row's fitted value, where that is no function of X alone, as in a time series.
       dynamics: the shocks of a model of a series, for its tests, and its way to forecast.
@@ -164,6 +166,7 @@ class Fit:
     probabilities: Sequence[int] = ()
     ranges: Mapping[str, Literal["positive", "correlation"]] = field(default_factory=dict)
     likelihood_kind: str = ""
+    limits: tuple[float, float] = (-np.inf, np.inf)
 
     def meaning_of(self, equation: str = "") -> Meaning | None:
         return self.meaning.get(equation) if isinstance(self.meaning, Mapping) else self.meaning

@@ -68,7 +68,7 @@ def predict(
     """With fixed effects, `groups` places the rows in each; left out, the average effect is taken.
 
     The interval is by the delta method: on the scale of a line's index, on the log-odds of a probability,
-    and otherwise on the outcome's own scale.
+    on the log of the distance from a limit, and otherwise on the outcome's own scale.
     """
     sigma, link = fit.stats.get("sigma"), predictor.link if isinstance(predictor, Line) else None
     extra_variance: Array | float = 0.0
@@ -94,11 +94,9 @@ def predict(
     if link:
         low, high = np.sort([link.inverse(centre - reach), link.inverse(centre + reach)], axis=0)
         return Predicted(link.inverse(centre), low, high, unknown, unknown)
-    if (is_probability or outcome in fit.probabilities) and not isinstance(predictor, Line):
-        with np.errstate(all="ignore"):
-            low, high = (
-                special.expit(special.logit(centre) + s * reach / (centre - centre**2)) for s in (-1, 1)
-            )
+    limits = (0.0, 1.0) if is_probability or outcome in fit.probabilities else fit.limits
+    if np.isfinite(limits).any() and not isinstance(predictor, Line):
+        low, high = _within(limits, centre, reach)
         return Predicted(centre, low, high, unknown, unknown)
     # Only a line or a curve is known to have an error that is simply added to it.
     is_additive = sigma is not None and isinstance(predictor, Line | CurvePredictor)
@@ -106,3 +104,18 @@ def predict(
         variance + ((sigma or 0) ** 2 / weights if is_additive else np.nan)
     )
     return Predicted(centre, centre - reach, centre + reach, centre - wider, centre + wider)
+
+
+@np.errstate(all="ignore")
+def _within(limits: tuple[float, float], centre: Array, reach: Array) -> list[Array]:
+    """centre ± reach, made symmetric on a scale on which the limits are infinitely far."""
+    low, high = limits
+    above, below, sides = centre - low, high - centre, np.array([[-1], [1]])
+    if np.isinf(high):
+        ends = low + above * np.exp(sides * reach / above)
+    elif np.isinf(low):
+        ends = high - below * np.exp(-sides * reach / below)
+    else:
+        log_odds = np.log(above / below) + sides * reach * (1 / above + 1 / below)
+        ends = low + (high - low) * special.expit(log_odds)
+    return list(np.where((above <= 0) | (below <= 0), centre + 0 * reach, ends))

@@ -27,7 +27,9 @@ from report.records.document import Document
 from report.records.results import Results
 from report.spec.model import RUN_DATE, Spec
 from report.text.markdown import without_footnotes
-from report.text.phrases import Words
+from report.text.phrases import Text, Words
+
+_OUTCOMES_IN_TITLE = 3
 
 
 @dataclass(frozen=True)
@@ -148,8 +150,14 @@ def _notes(ready: CheckedSpec, models: Sequence[Model], registry: Registry, word
         yield words("report.lost", count=lost.rows, reason=lost.reason)
 
 
+def _outcome_labels(model: Model) -> tuple[Text, ...]:
+    """Every outcome of a system. An equation that an option gives, as for selection, is not the subject."""
+    equations = model.sample.equations[: None if model.estimator.accepts.outcome == "several" else 1]
+    return tuple(dict.fromkeys(each.outcome.lineage.label for each in equations if each.outcome))
+
+
 def _default_title(models: Sequence[Model], words: Words) -> str:
-    outcomes = {model.sample.outcome.lineage.label for model in models}
-    if len(outcomes) == 1:
-        return words("report.title", outcome=outcomes.pop())
+    outcomes = {_outcome_labels(model) for model in models}
+    if len(outcomes) == 1 and len(labels := outcomes.pop()) <= _OUTCOMES_IN_TITLE:
+        return words("report.title", outcome=list(labels))
     return words("report.title_of_models" if models else "report.title_of_data")

@@ -181,7 +181,9 @@ def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -
 
 
 def _is_curved(model: Model) -> bool:
-    """Whether its marginal effects say more than its coefficients."""
+    """Whether its marginal effects say more than its coefficients. A fit that lists its tables decides."""
+    if isinstance(own := model.fit.outputs, Mapping) and "estimates" in own:
+        return "marginal_effects" in own["estimates"]
     return bool(model.line.link if model.line else model.predictor)
 
 

@@ -24,3 +24,4 @@ hausman_mcfadden:
     formula: I((count > 1) + (count > 3)) ~ x
     keys: "estimator: multinomial"
     other: "formula: I((count > 1) + (count > 3)) ~ x, estimator: multinomial, subset: count < 4"
+quasi: {case: {formula: count ~ x + z, keys: "estimator: poisson"}}

@@ -6,7 +6,7 @@ from scipy import special
 
 import report
 from report.builtin.diagnostics._residuals import sentences
-from report.builtin.diagnostics._stability import in_time
+from report.builtin.diagnostics._stability import in_time, recursive_residuals
 from report.kits.stats import Array
 
 
@@ -26,7 +26,7 @@ def cusum(
     own, X, residuals = in_time(model)
     if not is_recursive and not model.sample.intercept:
         raise report.NotApplicable(report.Phrase("series.cusum.intercept"), "Use `method: recursive`.")
-    errors = _recursive(np.linalg.qr(X)[0], residuals) if is_recursive else residuals
+    errors = recursive_residuals(X, residuals, "Use `cusum: {method: ols}`.") if is_recursive else residuals
     count = len(errors)
     if count < 5:
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"))
@@ -56,19 +56,3 @@ def _crossing(level: Array) -> Array:
         * (special.ndtr((2 * j + 3) * x) - special.ndtr((2 * j - 3) * x))
     )
     return np.asarray(np.clip(2 * special.ndtr(-3 * x[..., 0]) - inside[..., j != 0].sum(axis=-1), 0, 1))
-
-
-def _recursive(X: Array, y: Array) -> Array:
-    """Each row's error of prediction from the rows before it, over its relative standard deviation."""
-    from scipy.linalg.lapack import dtpqrt
-
-    k, rows = X.shape[1], np.column_stack([X, y])
-    R = np.vstack([np.linalg.qr(rows[:k], mode="r"), np.zeros(k + 1)])
-    if (np.abs(np.diag(R)[:k]) <= 1e-12 * np.linalg.norm(X, axis=0)).any():
-        raise report.NotApplicable(report.Phrase("series.cusum.start"), "Use `cusum: {method: ols}`.")
-    errors = np.empty(len(y) - k)
-    for place, row in enumerate(rows[k:]):
-        solved = np.linalg.solve(R[:k, :k].T, row[:k])
-        errors[place] = (row[k] - solved @ R[:k, k]) / np.sqrt(1 + solved @ solved)
-        R = dtpqrt(0, 1, R, row[None])[0]
-    return errors

@@ -130,4 +130,6 @@ def _without_slopes(model: report.Model) -> tuple[float, int]:
         fit = model.estimator.fit(bare)
     except report.ReportError as error:
         raise report.NotApplicable(error.cause, "Name a smaller model.") from error
-    return _log_likelihood(model.name, fit), slopes
+    # A slope that is infinite has no term, but the fit counts it.
+    unlisted = 0 if sample.effects else max(sample.n - len(model.coef) - model.df_residual, 0)
+    return _log_likelihood(model.name, fit), slopes + unlisted

@@ -8,39 +8,64 @@ from report.builtin.diagnostics._added import added_name, require_linear, wald_o
 from report.builtin.diagnostics._pairs import has_effects_of, require_same_data
 from report.kits.stats import Block, require_residuals, side_by_side
 
+_ROUNDING = 1e-8
+
 
 @report.test
 def nested(model: report.Model, *, smaller: report.Model) -> report.TestResult:
     """Wald's test, under this model's covariance, of the restrictions that turn it into a `smaller` model.
 
     Both must have the same rows, outcome, weights and estimator. The smaller one may drop terms, or combine
-    them, as in `I(x + z)`. With classical errors it may drop fixed effects too.
+    them, as in `I(x + z)`. With classical errors it may drop fixed effects too. For `nls` it is the F test
+    from the two sums of squares, and does not check that the models are nested.
 
     Example:
         tests:
           - nested: short
     """
+    result = _of_curves(model, smaller) if model.sample.curve else _of_lines(model, smaller)
+    return replace(
+        result,
+        title=report.Phrase("diagnostics.nested.title"),
+        null=report.Phrase("diagnostics.nested.null", model=smaller.label),
+    )
+
+
+def _of_curves(model: report.Model, smaller: report.Model) -> report.TestResult:
+    if not (model.covariance.is_classical and (smaller.sample.curve or smaller.fit.is_least_squares)):
+        require_linear(model)
+    require_same_data(model, smaller)
+    free, restricted = (each.stats["ss_residual"] or 0.0 for each in (model, smaller))
+    if smaller.df_residual <= model.df_residual or restricted < free * (1 - _ROUNDING):
+        raise _not_nested(model, smaller)
+    note = report.Phrase("specification.likelihood_ratio.unchecked")
+    return replace(_from_sums_of_squares(model, smaller), note=note)
+
+
+def _not_nested(model: report.Model, smaller: report.Model) -> report.NotApplicable:
+    swap = smaller.df_residual < model.df_residual
+    return report.NotApplicable(
+        report.Phrase("diagnostics.nested.not_nested", smaller=smaller.name),
+        f"Put the test under `{smaller.name}`, the larger model." if swap else "Compare them by AIC.",
+    )
+
+
+def _of_lines(model: report.Model, smaller: report.Model) -> report.TestResult:
     for each in (model, smaller):
         require_linear(each)
     require_same_data(model, smaller)
     _require_same_method(model, smaller)
     rewritten = _rewritten(model, smaller)
     if len(rewritten.coef) != len(model.coef) or not has_effects_of(model, smaller):
-        swap = smaller.df_residual < model.df_residual
-        raise report.NotApplicable(
-            report.Phrase("diagnostics.nested.not_nested", smaller=smaller.name),
-            f"Put the test under `{smaller.name}`, the larger model." if swap else "Compare them by AIC.",
-        )
+        raise _not_nested(model, smaller)
     if has_effects_of(smaller, model):
         same = report.Phrase("diagnostics.nested.same", smaller=smaller.name)
-        result = wald_of_added(rewritten, [term.name for term in model.terms], same)
-    else:
-        result = _from_sums_of_squares(model, smaller)
-    return replace(
-        result,
-        title=report.Phrase("diagnostics.nested.title"),
-        null=report.Phrase("diagnostics.nested.null", model=smaller.label),
-    )
+        return wald_of_added(rewritten, [term.name for term in model.terms], same)
+    if not (model.fit.is_least_squares and model.covariance.is_classical):
+        raise report.NotApplicable(
+            report.Phrase("diagnostics.nested.effects"), "Give both models the same fixed effects."
+        )
+    return _from_sums_of_squares(model, smaller)
 
 
 def _require_same_method(model: report.Model, smaller: report.Model) -> None:
@@ -72,10 +97,6 @@ def _rewritten(model: report.Model, smaller: report.Model) -> report.Model:
 
 def _from_sums_of_squares(model: report.Model, smaller: report.Model) -> report.TestResult:
     """Absorbed effects have no covariance, but Wald's classical F needs none."""
-    if not (model.fit.is_least_squares and model.covariance.is_classical):
-        raise report.NotApplicable(
-            report.Phrase("diagnostics.nested.effects"), "Give both models the same fixed effects."
-        )
     require_residuals(model)
     df = (smaller.df_residual - model.df_residual, model.df_residual)
     if df[0] < 1:

@@ -12,7 +12,7 @@ from report.kits.columns import Variable
 from report.kits.stats import Array, Block
 from report.kits.text import Text
 
-_MOST_ITERATIONS = 1000
+_MOST_ITERATIONS = 5000
 #: Iteration stops when no coefficient moves by more than this many standard errors.
 _CONVERGED = 1e-9
 _SINGULAR = 1e-10
@@ -47,11 +47,17 @@ def equations_of(sample: report.Sample) -> list[stats.Equation]:
 
 
 def fit_system(
-    sample: report.Sample, instruments: Array | None, restrict: Sequence[str], *, iterate: bool
+    sample: report.Sample,
+    instruments: Array | None,
+    restrict: Sequence[str],
+    *,
+    iterate: bool,
+    df_correction: bool,
 ) -> System:
     """Zellner's estimator or, given orthonormal `instruments` (times √w), Zellner and Theil's.
 
-    The errors' covariance is that of the residuals of an unweighted first step, over n.
+    The errors' covariance is that of the residuals of an unweighted first step, over n or, with
+    `df_correction`, over √((n − kᵢ)(n − kⱼ)).
     Both steps obey the restrictions.
     """
     equations, whole, n = equations_of(sample), sample.whole, sample.n
@@ -78,9 +84,10 @@ def fit_system(
         theta = bread @ allowed.T @ (products * precision[owner]).sum(axis=1)
         return theta, np.asarray(bread, float), Y - X @ (member * (start + basis @ theta)[:, None])
 
+    counts = n - df_correction * member.sum(axis=0)
     theta, bread, residuals = step(np.eye(len(equations)))
     for iteration in range(1, _MOST_ITERATIONS + 1):
-        before, covariance = theta, residuals.T @ residuals / n
+        before, covariance = theta, residuals.T @ residuals / np.sqrt(np.outer(counts, counts))
         theta, bread, residuals = step(precision := _inverse(covariance))
         if not iterate or (np.abs(theta - before) <= _CONVERGED * np.sqrt(np.diag(bread))).all():
             break

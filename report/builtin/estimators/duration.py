@@ -62,6 +62,7 @@ def duration(
         _limited.untestable("censoring"),
         counts=spell_counts(ended),
         sample=sample,
+        limits=(0, np.inf),
         method=phrase(f"method.{distribution}"),
         meaning=stats.Meaning(label, phrase("time_ratio"), phrase("lead.duration")),
         predicts=[phrase("predicts.median", y=label)],

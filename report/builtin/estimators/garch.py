@@ -23,12 +23,13 @@ def garch(
     *,
     arch: Annotated[int, Field(ge=1, le=20)] = 1,
     garch: Annotated[int, Field(ge=0, le=5)] = 1,
+    constant: bool = True,
 ) -> report.Fit:
     """A regression whose normal errors have the variance hₜ = ω + Σ αᵢ·e²ₜ₋ᵢ + Σ βⱼ·hₜ₋ⱼ.
 
     `arch` counts the α and `garch` the β. The recursion starts from the mean squared residual, as in the
     benchmark of Fiorentini, Calzolari and Panattoni (1996). `se: robust` allows for errors that are not
-    normal. The series must have no gaps.
+    normal. The series must have no gaps. With `constant: false`, `y ~ 1` has a mean of zero.
 
     Example:
         estimator: {garch: {arch: 1, garch: 1}}
@@ -36,7 +37,8 @@ def garch(
     own = series.sample_series(sample)
     series.require_unbroken(own)
     X, y = sample.array("X"), own.values[:, 0]
-    start = stats.regress([stats.Block(X, y)])
+    is_used = np.array([constant or bool(term.parts) for term in sample.terms])
+    start = stats.regress([stats.Block(X * is_used, y)])
     if sample.n < _FEWEST_ROWS + start.rank + arch + garch:
         raise report.NotApplicable(report.Phrase("diagnostics.too_few_rows"), "Use a longer series.")
     if start.ss_residual <= 1e-24 * (y @ y):
@@ -71,7 +73,7 @@ def garch(
         coef,
         bread,
         terms=[*(sample.terms[at] for at in start.kept), *(_term(name) for name in names)],
-        dropped=stats.left_out(sample, start.kept),
+        dropped=stats.left_out(sample, [*start.kept, *np.flatnonzero(~is_used)]),
         distribution="z",
         scores=scores,
         bread=bread,

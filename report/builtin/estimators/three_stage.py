@@ -15,12 +15,13 @@ def three_stage(
     exogenous: stats.ExtraTerms,
     iterate: bool = False,
     restrict: list[stats.Hypothesis] | None = None,
+    df_correction: bool = False,
 ) -> report.Fit:
     """Three-stage least squares of a list of simultaneous equations.
 
     `exogenous` lists all of the system's exogenous variables. With a constant, they are the instruments of
     every equation. Any other regressor is endogenous. The errors' covariance is that of the two-stage
-    residuals, over n. `iterate` and `restrict` are as for `sur`.
+    residuals, over n. `iterate`, `restrict` and `df_correction` are as for `sur`.
 
     Example:
         three_stage: [spending, taxes, lag(profits)]
@@ -40,7 +41,7 @@ def three_stage(
             f"{sample.n:,} rows are too few for {len(names):,} instruments", "Use fewer."
         )
     instruments = Z[:, found.kept] @ found.basis
-    system = fit_system(sample, instruments, restrict or [], iterate=iterate)
+    system = fit_system(sample, instruments, restrict or [], iterate=iterate, df_correction=df_correction)
     moments, spare = instruments.T @ system.residuals, found.rank * len(equations) - len(system.fit.coef)
     spare += len(restrict or [])
 

@@ -57,6 +57,7 @@ def tobit(
         fit,
         _limited.assumption("normal"),
         counts=counts,
+        limits=(low[0], high[0]) if is_fixed else fit.limits,
         sample=sample,
         method=phrase("method.tobit"),
         meaning=stats.Meaning(latent, lead=lead),

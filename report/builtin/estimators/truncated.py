@@ -49,6 +49,7 @@ def truncated(
         fit,
         _limited.assumption("normal"),
         sample=sample,
+        limits=(low[0], high[0]) if is_fixed else fit.limits,
         method=phrase("method.truncated"),
         meaning=stats.Meaning(latent, lead=phrase("lead.truncated", y=label)),
         predicts=() if is_fixed else [latent],

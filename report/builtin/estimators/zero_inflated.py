@@ -56,6 +56,7 @@ def zero_inflated(
         fit,
         assumption("count_distribution", "" if own else "distribution: negative_binomial"),
         counts={"n_zero": int((y == 0).sum())},
+        limits=(0, np.inf),
         equations=["count", "zero"],
         method=method(distribution),
         meaning={

@@ -41,13 +41,18 @@ class ReducedRank:
     deterministic: Deterministic
 
     def tests(self) -> pl.DataFrame:
-        """For each rank, the trace test that the true one is no higher, by Doornik's gamma approximation."""
+        """For each rank, the trace test that the true one is no higher."""
         each = -len(self.changes) * np.log1p(-self.eigenvalues)
         trace, m = each[::-1].cumsum()[::-1], np.arange(len(each), 0, -1)
-        mean, variance = np.array(_MOMENTS[self.deterministic]) @ [m**2, m, m**0, m == 1, m == 2]
-        p_value = special.gammaincc(mean**2 / variance, trace * mean / variance)
+        p_value = trace_p_value(trace, m, self.deterministic)
         columns = {"eigenvalue": self.eigenvalues, "max_eigenvalue": each, "statistic": trace}
         return pl.DataFrame({"rank": range(len(each)), **columns, "p_value": p_value})
+
+
+def trace_p_value(trace: Array, m: NDArray[np.int_], deterministic: Deterministic) -> Array:
+    """With m common trends, by Doornik's gamma approximation."""
+    mean, variance = np.array(_MOMENTS[deterministic]) @ [m**2, m, m**0, m == 1, m == 2]
+    return np.asarray(special.gammaincc(mean**2 / variance, trace * mean / variance))
 
 
 def reduced_rank(

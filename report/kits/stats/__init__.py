@@ -43,7 +43,7 @@ from report.modeling.design import INTERCEPT, Part
 from report.modeling.draws import failed_draws
 from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning, Nesting
 from report.modeling.groups import Groups
-from report.modeling.indexes import Index, Limit, Parameter
+from report.modeling.indexes import Index, IndexPredictor, Limit, Parameter
 from report.modeling.inference import Inference
 from report.modeling.jets import inverse_mills
 from report.modeling.joint import Joint, joint, joint_bootstrap
@@ -89,6 +89,7 @@ __all__ = [
     "Groups",
     "Hypothesis",
     "Index",
+    "IndexPredictor",
     "Inference",
     "Influence",
     "Joint",

@@ -194,7 +194,7 @@ def test_an_order_is_never_guessed(refusal, levels, transforms):
         ("even ~ x", "negative_binomial", "not overdispersed"),
         ("x ~ z", "negative_binomial", "must be a whole number"),
         ("count ~ x + I(count == 0)", "negative_binomial", "not identified"),
-        ("count ~ x + I(count > 3)", "hurdle", "not identified"),
+        ("count ~ x + I(count * (count > 3))", "hurdle", "not identified"),
         ("I(count + 1) ~ x", "hurdle", "is never 0"),
         ("I(even * (x > -9)) ~ 1", "zero_inflated", "is never 0"),
         ("x ~ z", "tobit", "censored at 0"),
