@@ -95,6 +95,7 @@ def check_plugin(
     plugins: Iterable[str | os.PathLike[str]] = (),
     formula: str | None = None,
     case: Case | None = None,
+    kind: str | None = None,
 ) -> dict[str, str]:
     """Raise AssertionError unless the plugin meets the contract. Return the cases it declined, with reasons.
 
@@ -103,10 +104,11 @@ def check_plugin(
     A result must hold no NaN, come out the same twice, and leave the model unchanged.
 
     `options` is the step's value, as in a spec. `formula` adds a case, for a plugin that needs its own,
-    and `case` adds a whole one, such as a model with a certain estimator.
+    and `case` adds a whole one, such as a model with a certain estimator. `kind` chooses among
+    plugins that share a name.
     """
     registry = Registry.discover([Path(path) for path in plugins])
-    found = [plugin for plugin in registry.plugins() if plugin.name == name]
+    found = [plugin for plugin in registry.plugins() if plugin.name == name and kind in (None, plugin.kind)]
     if not found:
         nearest = suggest(name, [plugin.name for plugin in registry.plugins()])
         raise AssertionError(

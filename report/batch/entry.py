@@ -79,6 +79,7 @@ class Entry:
     rewritten: bool = False
     title: str = ""
     summary: tuple[str, ...] = ()
+    omitted_notes: tuple[str, ...] = ()
 
     @property
     def trouble(self) -> str:
@@ -153,6 +154,7 @@ def entry_of(place: Place, built: Built) -> Entry:
         rewritten=not built.skipped,
         title=results.title,
         summary=results.summary,
+        omitted_notes=results.omitted_notes,
     )
 
 

@@ -25,7 +25,7 @@ def log(news: str, *, is_bad: bool) -> None:
 
 
 class ProgressLines:
-    """A line for each report as it ends. An error that many reports share is given in full once."""
+    """A line for each report as it ends. An error or note that many reports share is given in full once."""
 
     def __init__(self, quiet: bool) -> None:
         self._quiet = quiet
@@ -43,6 +43,9 @@ class ProgressLines:
         elif entry.status == "gone" or not self._quiet:
             tell(line, is_bad=entry.status == "gone")
         tell_kept(entry.kept)
+        for note in entry.omitted_notes:
+            if self._first_with.setdefault(note, name) == name:
+                tell(f"{name}: not in the document: {note}", is_bad=True)
 
 
 @contextmanager

@@ -39,6 +39,8 @@ def add_commands(commands: Commands) -> None:
     about = "Write a working spec in this folder: a first one for DATA, or else the consumption example."
     init = commands.add_parser("init", help="write a first spec, for your data or ours", description=about)
     init.add_argument("data", metavar="DATA", type=Path, nargs="?", help="a data file")
+    init.add_argument("--template", choices=["thesis"], help="start an empirical chapter")
+    init.add_argument("--language", choices=["en", "zh-Hans", "zh-Hant"], help="the report's language")
     init.set_defaults(run=_init)
 
 
@@ -143,7 +145,7 @@ def _check(arguments: argparse.Namespace) -> int:
 def _init(arguments: argparse.Namespace) -> int:
     from report.cli.starter import write_starter
 
-    written = write_starter(arguments.data, Path())
+    written = write_starter(arguments.data, Path(), arguments.template, arguments.language)
     print("Wrote:", *(f"  {path}" for path in written), sep="\n")
     spec = next(path for path in written if path.suffix in SPEC_SUFFIXES)
     print(f"Build it with: report build {shell_word(spec)} --open")

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from report.cli.parser import SPEC_SUFFIXES, shell_word
 from report.errors import Location, ReportError
+from report.text.catalog import Language
 
 _PACKAGE = Path(__file__).parents[1]
 #: A wheel carries its own copy of the example. A checkout has it beside the package.
@@ -14,8 +15,13 @@ _EXAMPLE_FOLDERS = (_PACKAGE / "example", _PACKAGE.parent / "specs")
 _EXAMPLE = ("consumption.yaml", "data/consumption.csv")
 
 
-def write_starter(data: Path | None, folder: Path) -> list[Path]:
+def write_starter(
+    data: Path | None, folder: Path, template: str | None = None, language: Language | None = None
+) -> list[Path]:
     """The files written, the spec first. None of them was there before."""
+    if data is None and (template or language):
+        cause = "`--template` and `--language` are for a spec of your own data"
+        raise ReportError(cause, "Name the file: `report init --template thesis DATA`.")
     if data is None:
         return _write_example(folder)
     if data.suffix.lower() in SPEC_SUFFIXES:
@@ -26,10 +32,11 @@ def write_starter(data: Path | None, folder: Path) -> list[Path]:
         )
         raise ReportError("this names a spec, and a data file belongs here", remedy, Location(str(data)))
     from report.cli.first_spec import first_spec
+    from report.cli.thesis_spec import thesis_spec
 
     path = _as_written(data, folder)
     stem = "data" if "://" in path else re.sub(r"[*?]|\..*", "", data.name) or "data"
-    text = first_spec(path, stem, folder)
+    text = thesis_spec(path, folder, language) if template else first_spec(path, stem, folder, language)
     names = (f"{stem}.yaml" if number == 1 else f"{stem}-{number}.yaml" for number in count(1))
     spec = next(folder / name for name in names if not (folder / name).exists())
     _create(spec, text.encode())

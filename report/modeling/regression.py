@@ -19,6 +19,7 @@ _PANEL_COLUMNS = 32
 
 
 def triangle_of(matrix: Array) -> Array:
+    """R of the QR decomposition."""
     return np.asarray(np.linalg.qr(matrix, mode="r"))
 
 

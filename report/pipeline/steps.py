@@ -61,8 +61,14 @@ def column_options(bound: Bound, data: Dataset) -> dict[str, Any]:
     resolved = {}
     for name, value in options_in_role(bound, Role.COLUMN).items():
         with located(bound.given.get(name) or bound.location):
-            resolved[name] = each_text(value, data.resolve)
+            resolved[name] = each_text(value, lambda text: _column_named(text, data))
     return resolved
+
+
+def _column_named(text: str, data: Dataset) -> str:
+    """A name may be in backticks, as it must be in a param that a formula uses too."""
+    is_quoted = len(text) > 2 and text[0] == text[-1] == "`" and not data.find(text)
+    return data.resolve(text[1:-1] if is_quoted else text)
 
 
 @contextmanager

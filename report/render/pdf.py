@@ -20,12 +20,16 @@ if TYPE_CHECKING:
     from report.render.outline import Outline
 
 _ATTEMPTS = 6
+_WITH_CONDA = (
+    "In report's own folder, `conda env create -f environment.yml` sets up report with Pango and a Chinese "
+    "font. Then run `conda activate report`."
+)
 _INSTALL_PANGO = {
-    "darwin": "Run `brew install pango`, and `export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`.",
-    "win32": "Install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
+    "darwin": "run `brew install pango`, and `export DYLD_FALLBACK_LIBRARY_PATH=$(brew --prefix)/lib`.",
+    "win32": "install MSYS2, and in its shell run `pacman -S mingw-w64-ucrt-x86_64-pango`.",
 }
 _INSTALL_PANGO_ON_LINUX = (
-    "On Debian or Ubuntu run `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; "
+    "on Debian or Ubuntu run `sudo apt install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0`; "
     "on Fedora, `sudo dnf install pango`."
 )
 
@@ -89,9 +93,10 @@ def _weasyprint() -> Any:
         with redirect_stdout(io.StringIO()):  # It prints advice of its own before it raises.
             import weasyprint
     except OSError as error:
+        own_way = _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO_ON_LINUX)
         raise PangoMissing(
             "the PDF was not written, because the Pango library is not installed",
-            _INSTALL_PANGO.get(sys.platform, _INSTALL_PANGO_ON_LINUX) + " Or build with `--format html`.",
+            f"{_WITH_CONDA}\nWithout conda: {own_way}\nOr build with `--format html`.",
         ) from error
     return weasyprint
 

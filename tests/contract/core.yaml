@@ -1,4 +1,5 @@
 # What a step cannot do without in test_contract.py: its `options`, and a `case` that suits it.
+# A name that two kinds share follows its kind.
 # An estimator's case gives the formula and the dataset on which every test and output is tried with it.
 aggregate: {options: {by: group, values: {y: mean(y)}}}
 demean: {options: {columns: x, by: firm}}
@@ -25,3 +26,5 @@ histogram: {options: y}
 scatter_plot: {options: [x, y]}
 series_plot: {options: y}
 model_table: {case: {formula: y ~ x, keys: "estimator: with_table"}}
+transform sample: {options: {share: 0.5}}
+winsorize: {options: {columns: x}}

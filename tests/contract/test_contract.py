@@ -34,14 +34,16 @@ def estimator_case(name, covariance="classical"):
     return replace(case, keys=", ".join(filter(None, [case.keys, json.dumps(steps)[1:-1]])))
 
 
-@pytest.mark.parametrize("name", sorted({plugin.name for plugin in REGISTRY.plugins()}))
-def test_a_built_in_meets_the_contract(name, tmp_path):
-    options, case = options_of(name), NEEDS.get(name, {}).get("case")
+@pytest.mark.parametrize(
+    ("kind", "name"), sorted((plugin.kind, plugin.name) for plugin in REGISTRY.plugins())
+)
+def test_a_built_in_meets_the_contract(kind, name, tmp_path):
+    options, case = options_of(f"{kind} {name}") or options_of(name), NEEDS.get(name, {}).get("case")
     if name == "join":
         example_data().select("period", more="x").write_csv(tmp_path / "more.csv")
         options = {"dataset": str(tmp_path / "more.csv"), "by": "period"}
-    case = estimator_case(name) if name in REGISTRY.names("estimator") else case and Case(**case)
-    check_plugin(name, options, plugins=[HERE / "plugins"], case=case)
+    case = estimator_case(name) if kind == "estimator" else case and Case(**case)
+    check_plugin(name, options, plugins=[HERE / "plugins"], case=case, kind=kind)
 
 
 def reads_a_model(kind, step):
