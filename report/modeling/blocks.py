@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeAlias
-from weakref import WeakKeyDictionary
+from weakref import finalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -100,7 +100,24 @@ def blocks_where(blocks: Blocks, mask: NDArray[np.bool_]) -> Blocks:
     return lambda: iter(kept)
 
 
-_cells_held: WeakKeyDictionary[Blocks, int] = WeakKeyDictionary()
+class _Room:
+    """A count of the cells that live samples keep."""
+
+    def __init__(self) -> None:
+        self._held = 0
+
+    def has(self, cells: int) -> bool:
+        return self._held + cells <= CELLS_KEPT
+
+    def take(self, cells: int, owner: object) -> None:
+        self._add(cells)
+        finalize(owner, self._add, -cells)
+
+    def _add(self, cells: int) -> None:
+        self._held += cells
+
+
+_room = _Room()
 
 
 def kept_if_small(blocks: Blocks, cells: int) -> Blocks:
@@ -112,14 +129,11 @@ def kept_if_small(blocks: Blocks, cells: int) -> Blocks:
         for block in blocks():
             made.append(block)
             yield block
-        if not kept and _has_room(cells):
-            kept[:], _cells_held[blocks] = made, cells
+        if not kept and _room.has(cells):
+            kept[:] = made
+            _room.take(cells, blocks)
 
-    return lambda: iter(kept) if kept else first_pass() if _has_room(cells) else blocks()
-
-
-def _has_room(cells: int) -> bool:
-    return cells + sum(_cells_held.values()) <= CELLS_KEPT
+    return lambda: iter(kept) if kept else first_pass() if _room.has(cells) else blocks()
 
 
 def side_by_side(*parts: Array | None) -> Array:

@@ -9,9 +9,11 @@ import numpy as np
 from report.errors import NotApplicable
 from report.modeling.blocks import Array
 from report.modeling.groups import Groups
+from report.modeling.matrices import LARGE, inverse_form, is_upper, product, solve_upper
 from report.text.phrases import Phrase, Text
 
 _SINGULAR = 1e-12
+_LARGEST_SUBSTITUTE = 100
 Relation = Literal["=", ">=", "<="]
 Robustness = Literal["heteroskedasticity", "autocorrelation"]
 
@@ -64,12 +66,12 @@ class Covariance:
 
     @property
     def vcov(self) -> Array:
-        return self.matrix if self.basis is None else self.basis @ self.matrix @ self.basis.T
+        return self.matrix if self.basis is None else product(self.basis, self.matrix) @ self.basis.T
 
     def variances(self, gradients: Array) -> Array:
         """Of each row of `gradients @ coef`."""
-        rotated = gradients if self.basis is None else gradients @ self.basis
-        variances = np.asarray(np.einsum("ij,ij->i", rotated @ self.matrix, rotated))
+        rotated = gradients if self.basis is None else product(gradients, self.basis)
+        variances = np.asarray(np.einsum("ij,ij->i", product(rotated, self.matrix), rotated))
         if self.basis is not None and not self.is_classical:
             # What rests on one row or one cluster has a robust variance of zero, but for rounding.
             scale = np.sqrt(np.abs(np.diag(self.matrix)))
@@ -81,18 +83,38 @@ class Covariance:
         """d' (G V G')⁻¹ d, or None if G V G' is singular."""
         scale = np.sqrt(np.abs(np.diag(self.matrix)))
         scale[scale == 0] = 1
-        rotated = (gradients if self.basis is None else gradients @ self.basis) * scale
+        rotated = (gradients if self.basis is None else product(gradients, self.basis)) * scale
         if len(rotated) > len(scale) or not self.variances(gradients).all():
             return None
+        correlations = self.matrix / np.outer(scale, scale)
+        if reduced := _by_substitution(rotated, correlations, distances):
+            return inverse_form(*reduced, _SINGULAR)
         Q, R = np.linalg.qr(rotated.T)
         if (np.abs(np.diag(R)) <= _SINGULAR * np.linalg.norm(rotated, axis=1)).any():
             return None
-        inner = Q.T @ (self.matrix / np.outer(scale, scale)) @ Q
-        variances = np.linalg.eigvalsh(inner)
-        if variances[0] <= _SINGULAR * max(variances[-1], _SINGULAR):
-            return None
-        standardized = np.linalg.solve(R.T, distances)
-        return float(standardized @ np.linalg.solve(inner, standardized))
+        return inverse_form(product(Q.T, correlations) @ Q, np.linalg.solve(R.T, distances), _SINGULAR)
+
+
+def _by_substitution(gradients: Array, V: Array, distances: Array) -> tuple[Array, Array] | None:
+    """The covariance and the distances of equivalent restrictions, without QR, if there is such a way.
+
+    A run of coefficients, such as a factor's, has the gradients [0 T E] in a triangular basis, where T is a
+    triangle. Multiplied by T⁻¹ they are [0 I F], which is nearly orthonormal unless F is large.
+    """
+    if len(gradients) < LARGE:
+        return None
+    start = int(gradients.any(axis=0).argmax())
+    own, later = slice(start, start + len(gradients)), slice(start + len(gradients), None)
+    T = gradients[:, own]
+    if T.shape[1] < len(T) or not is_upper(T):
+        return None
+    if (np.abs(T.diagonal()) <= _SINGULAR * np.linalg.norm(gradients, axis=1)).any():
+        return None
+    F = solve_upper(T, gradients[:, later])
+    if np.linalg.norm(F) > _LARGEST_SUBSTITUTE:
+        return None
+    across = V[own] + F @ V[later]
+    return across[:, own] + across[:, later] @ F.T, solve_upper(T, distances)
 
 
 @dataclass(frozen=True)
@@ -132,7 +154,7 @@ class Sandwich:
         clusters: Sequence[Groups] = (),
     ) -> Covariance:
         """bread · meat · bread."""
-        matrix = self.bread @ meat @ self.bread.T
+        matrix = product(product(self.bread, meat), self.bread.T)
         return Covariance(matrix, label, df, self.basis, notes, robust_to=robust_to, clusters=clusters)
 
 

@@ -10,7 +10,8 @@ from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.effects import absorb
 from report.modeling.fit import CLASSICAL, Fit
-from report.modeling.regression import Regression, condensed, solve, stacked, triangle_of
+from report.modeling.matrices import product
+from report.modeling.regression import Regression, Triangle, condensed, solve, triangle_of
 from report.modeling.sample import Sample
 from report.modeling.swept import SweptColumns, swept_columns
 from report.modeling.threads import in_parallel
@@ -37,12 +38,14 @@ def least_squares(sample: Sample) -> Fit:
     _refuse_degenerate(sample, regression, totals, df_residual)
 
     # One product gives a block's orthonormal regressors and, in the last column, its residuals.
-    rotation = side_by_side(regressors @ regression.basis, _residual_weights(regression, len(totals.R)))
+    rotation = side_by_side(
+        product(regressors, regression.basis), _residual_weights(regression, len(totals.R))
+    )
     if regression.ss_residual == 0:
         rotation[:, -1] = 0
 
     def rotated(block: Block) -> Array:
-        return (rotation.T @ swept.of(block).T).T
+        return product(rotation.T, swept.of(block).T).T
 
     def scores(block: Block) -> Array:
         both = rotated(block)
@@ -87,11 +90,12 @@ def _totals(sample: Sample, swept: SweptColumns) -> _Totals:
         log_weights = 0.0 if block.weights is None else float(np.log(block.weights).sum())
         return condensed(swept.of(block)), _on_constant(block), log_weights
 
-    R, mean_only, log_weights = None, None, 0.0
+    every, mean_only, log_weights = Triangle(), Triangle(), 0.0
     for rows, outcome, logs in in_parallel(condense, swept.blocks()):
-        R, mean_only, log_weights = stacked(R, rows), stacked(mean_only, outcome), log_weights + logs
-    assert R is not None and mean_only is not None
-    return _Totals(R, solve(mean_only, sample.n).ss_residual, log_weights)
+        every.add(rows)
+        mean_only.add(outcome)
+        log_weights += logs
+    return _Totals(every.result(), solve(mean_only.result(), sample.n).ss_residual, log_weights)
 
 
 def _on_constant(block: Block) -> Array:

@@ -4,9 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block, side_by_side
+from report.modeling.indicators import IndicatorTriangle
+from report.modeling.matrices import inverse_upper, solve_upper
 from report.modeling.threads import in_parallel
 
 #: A column is collinear if what the earlier ones leave of it is this share of the terms that cancelled.
@@ -46,6 +49,28 @@ def stacked(R: Array | None, rows: Array) -> Array:
     return np.asarray(dtpqrt(0, _PANEL_COLUMNS, R, rows)[0])
 
 
+class Triangle:
+    """The square triangle of all the rows that are added."""
+
+    def __init__(self) -> None:
+        self._dense: Array | None = None
+        self._sparse: IndicatorTriangle | None = None
+
+    def add(self, rows: Array) -> None:
+        if self._dense is None and (sparse := IndicatorTriangle.of(rows, self._sparse)):
+            self._sparse = sparse
+        else:
+            self._dense, self._sparse = stacked(self._so_far(), rows), None
+
+    def result(self) -> Array:
+        if (R := self._so_far()) is None:
+            raise ValueError("there are no blocks to regress")
+        return R
+
+    def _so_far(self) -> Array | None:
+        return self._sparse.dense() if self._sparse else self._dense
+
+
 @dataclass(frozen=True)
 class Regression:
     """Least squares on the columns in `kept`; the others were collinear with earlier ones.
@@ -78,11 +103,11 @@ def regress(blocks: Iterable[Block], noise: float = 0.0) -> Regression:
     def condense(block: Block) -> tuple[Array, int]:
         return condensed(block.weighted(side_by_side(block.X, block.y))), len(block.y)
 
-    R, n = None, 0
+    triangle, n = Triangle(), 0
     for rows, count in in_parallel(condense, blocks):
-        R, n = stacked(R, rows), n + count
-    if R is None:
-        raise ValueError("there are no blocks to regress")
+        triangle.add(rows)
+        n += count
+    R = triangle.result()
     return solve(R, n, np.full(len(R), noise * np.sqrt(n)))
 
 
@@ -102,9 +127,9 @@ def solve(R: Array, n: int, noise: Array | None = None) -> Regression:
         return float(error[column] + np.abs(coef) @ error[kept])
 
     R, columns = R.copy(), R.shape[1] - 1
-    kept: list[int] = []
     basis = np.zeros((columns, columns))
-    for column in range(columns):
+    kept = list(range(_independent(R[:columns, :columns], (COLLINEAR * norms + extra)[:-1], basis)))
+    for column in range(len(kept), columns):
         rank = len(kept)
         earlier = basis[:rank, :rank] @ R[:rank, column]
         if np.linalg.norm(R[rank : column + 1, column]) > negligible(COLLINEAR, column, earlier):
@@ -112,10 +137,27 @@ def solve(R: Array, n: int, noise: Array | None = None) -> Regression:
             basis[: rank + 1, rank] = np.append(-earlier, 1) / R[rank, column]
             kept.append(column)
     rank = len(kept)
-    coef = np.linalg.solve(R[:rank, kept], R[:rank, -1]).astype(float)
+    coef = solve_upper(R[:rank, kept], R[:rank, -1])
     residual = float(np.linalg.norm(R[rank:, -1]))
     ss_residual = residual**2 if residual > negligible(PERFECT_FIT, -1, coef) else 0.0
     return Regression(coef, kept, basis[:rank, :rank], R[:rank, -1] ** 2, ss_residual, n)
+
+
+def _independent(R: Array, errors: Array, basis: Array) -> int:
+    """How many columns come before the first that may be collinear. It fills in their part of `basis`.
+
+    This is the test that `solve` makes of one column, divided by the diagonal and made of all at once.
+    """
+    count = _leading(np.abs(R.diagonal()) > errors)
+    with np.errstate(all="ignore"):
+        inverse = inverse_upper(R[:count, :count])
+        count = _leading(errors[:count] @ np.abs(inverse) < 1)
+    basis[:count, :count] = inverse[:count, :count]
+    return count
+
+
+def _leading(is_true: NDArray[np.bool_]) -> int:
+    return len(is_true) if is_true.all() else int(is_true.argmin())
 
 
 def _reflect(part: Array) -> None:

@@ -16,6 +16,7 @@ from report.errors import ReportError
 from report.modeling.blocks import Array, Block
 from report.modeling.design import Term
 from report.modeling.fit import Fit
+from report.modeling.matrices import is_upper, solve_upper
 from report.modeling.parameters import terms_of
 from report.modeling.regression import regress, triangle_of
 from report.modeling.sample import Sample
@@ -76,19 +77,22 @@ def _nearly_collinear(sample: Sample, terms: Sequence[Term], basis: Array) -> li
     """Powers and products of one column are left aside: their likeness is exact, and no sign of rounding."""
     if len(terms) < 2:
         return []
-    R = np.asarray(np.linalg.inv(basis), dtype=float)
-    R = triangle_of(R) if np.tril(R, -1).any() else R
-    left, size = np.abs(np.diag(R)), np.linalg.norm(R, axis=0)
-    spread = np.linalg.norm(R[int(sample.intercept) :], axis=0)
-    found = []
+    places = []
     earlier: set[str] = set()
     for place, term in enumerate(terms):
         inputs = [name for part in term.parts for name in part.variable.inputs]
-        is_new = len(term.parts) == 1 and not term.endogenous and earlier.isdisjoint(inputs)
-        if is_new and left[place] < NEARLY * spread[place]:
-            found.append(NearlyCollinear(term, float(left[place] / size[place])))
+        if len(term.parts) == 1 and not term.endogenous and earlier.isdisjoint(inputs):
+            places.append(place)
         earlier.update(inputs)
-    return found
+    # Their columns of R.
+    if is_upper(basis):
+        R = solve_upper(basis, np.equal.outer(np.arange(len(basis)), places).astype(float))
+    else:
+        R = triangle_of(np.asarray(np.linalg.inv(basis), dtype=float))[:, places]
+    left, size = np.abs(R[places, range(len(places))]), np.linalg.norm(R, axis=0)
+    spread = np.linalg.norm(R[int(sample.intercept) :], axis=0)
+    suspects = np.flatnonzero(left < NEARLY * spread)
+    return [NearlyCollinear(terms[places[at]], float(left[at] / size[at])) for at in suspects]
 
 
 def _without_rounding(sample: Sample, suspects: Sequence[NearlyCollinear]) -> Sample | None:

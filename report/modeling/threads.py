@@ -1,29 +1,31 @@
 """Working on several blocks at once. numpy releases the interpreter's lock, so threads are enough."""
 
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
+from functools import lru_cache
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
 from report.modeling.blocks import Block
+from report.modeling.matrices import LARGE
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 _MAX_THREADS = 8
-#: From this width BLAS keeps every core busy by itself, and a block is too large to hold several of.
-_WIDE = 256
 
 
 def in_parallel(function: Callable[[Block], _Result], blocks: Iterable[Block]) -> Iterator[_Result]:
     """`map`, with the results in order and only a few blocks ahead, so that memory stays flat."""
     blocks, threads = iter(blocks), min(pl.thread_pool_size(), _MAX_THREADS)
     first = list(islice(blocks, 2))
-    alone = len(first) < 2 or threads == 1 or first[0].X.shape[1] >= _WIDE
+    # On a wide block BLAS keeps every core busy by itself, and the block is too large to hold several of.
+    alone = len(first) < 2 or threads == 1 or first[0].X.shape[1] >= LARGE
     blocks = chain(iter(first), blocks)
     del first
     yield from map(function, blocks) if alone else in_threads(function, blocks)
@@ -42,6 +44,14 @@ def in_threads(function: Callable[[_Item], _Result], items: Iterable[_Item]) -> 
             yield pending.popleft().result()
 
 
+@lru_cache(1)
+def _libraries(modules_loaded: int) -> Any:
+    """The search for them takes longer than a short pass, and only an import can bring another."""
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
 class _Blas:
     """On narrow blocks its own threads only spin against ours. Passes overlap, so they are counted."""
 
@@ -52,12 +62,10 @@ class _Blas:
 
     @contextmanager
     def single_threaded(self) -> Iterator[None]:
-        from threadpoolctl import threadpool_limits
-
         with self._lock:
             self._passes += 1
             if self._passes == 1:
-                self._limit.enter_context(threadpool_limits(1, "blas"))
+                self._limit.enter_context(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
         try:
             yield
         finally:
