@@ -8,7 +8,9 @@ from report.builtin.estimators import _r_regressions
 from report.kits.stats import CLASSICAL, Array, Block, Meaning, Regression, information_criteria, regress
 
 #: A search evaluates the curve this often at most; fewer times where the rows are many.
-_EVALUATIONS, _FEWEST_EVALUATIONS, _ROWS_EVALUATED = 5_000, 300, 20_000_000
+_EVALUATIONS, _FEWEST_EVALUATIONS, _ROWS_EVALUATED = 5_000, 300, 10_000_000
+#: A search that uses them all leaves the next one this many times fewer.
+_CUT = 4
 #: At a minimum the gradient explains none of the residuals (Bates and Watts, 1981). R's nls allows 1e-5.
 _RELATIVE_OFFSET = 1e-6
 _ROUNDING = 1e-14
@@ -116,9 +118,10 @@ def _searches(problem: _CurveFit, first: Array) -> Iterator[Array]:
     """Trust-region searches. A region of one shape may strand on a plateau where another does not."""
     from scipy import optimize
 
+    most = min(_EVALUATIONS, _ROWS_EVALUATED // len(problem.y))
     for scale in (np.where(first == 0, 1, np.abs(first)), "jac", 1.0):
         with np.errstate(all="ignore"):
-            yield optimize.least_squares(
+            found = optimize.least_squares(
                 problem.residuals,
                 first,
                 lambda coef: -problem.gradient(coef),
@@ -126,8 +129,11 @@ def _searches(problem: _CurveFit, first: Array) -> Iterator[Array]:
                 ftol=1e-14,
                 xtol=1e-14,
                 gtol=None,
-                max_nfev=min(_EVALUATIONS, max(_FEWEST_EVALUATIONS, _ROWS_EVALUATED // len(problem.y))),
-            ).x
+                max_nfev=max(most, _FEWEST_EVALUATIONS),
+            )
+            yield found.x
+        # Estimates that never settle are mostly running off, as they will in a region of any shape.
+        most //= _CUT if found.nfev >= most else 1
 
 
 def _polished(problem: _CurveFit, coef: Array) -> tuple[Array, Regression]:
