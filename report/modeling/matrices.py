@@ -14,7 +14,7 @@ _SPARSE = 0.02
 
 
 def product(left: Array, right: Array) -> Array:
-    """left @ right, where either may be mostly zeros."""
+    """left @ right for matrices, which is quick if either is large and mostly zeros."""
     if min(*left.shape, *right.shape) >= LARGE:
         from scipy import sparse
 
@@ -30,6 +30,7 @@ def is_upper(matrix: Array) -> bool:
 
 
 def solve_upper(triangle: Array, right: Array) -> Array:
+    """triangle⁻¹ @ right, for an upper triangle."""
     if len(triangle) < LARGE:
         return np.asarray(np.linalg.solve(triangle, right), dtype=float)
     from scipy.linalg import solve_triangular

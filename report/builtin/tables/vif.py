@@ -5,7 +5,7 @@ import numpy as np
 
 import report
 from report.kits.columns import LARGEST_LOG, Variable
-from report.kits.stats import Array, named_effects
+from report.kits.stats import Array, named_effects, product, solve_upper
 from report.kits.tables import Cell, sample_note
 
 
@@ -55,16 +55,23 @@ def _log_inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequ
     """The log of det(V[g, g]) · det(V⁻¹[g, g]) for the slopes' classical covariance V.
 
     It works on roots of V and V⁻¹, which keeps its digits just where the regressors are nearly collinear.
+    A group has the same value as all the other columns together, so the smaller of the two is measured.
     """
     try:
         root = np.linalg.cholesky(fit.vcov if fit.bread is None else fit.bread)
     except np.linalg.LinAlgError:
         raise report.NotApplicable("its covariance is singular") from None
-    root = (root if fit.basis is None else fit.basis @ root)[list(slopes)]
-    triangle = np.asarray(np.linalg.qr(root.T / np.linalg.norm(root, axis=1), mode="r"))
-    inverse = np.linalg.inv(triangle).T
+    root = (root if fit.basis is None else product(fit.basis, root))[list(slopes)]
+    root = root[:, root.any(axis=0)] / np.linalg.norm(root, axis=1, keepdims=True)
+    if root.shape[1] != len(root) or np.tril(root, -1).any():
+        # An upper triangle with the same product, root @ root.T.
+        root = np.linalg.qr(root[::-1].T, mode="r").T[::-1, ::-1]
+    every = np.arange(len(root))
+    smaller = [group if 2 * len(group) <= len(root) else np.delete(every, group) for group in groups]
+    needed = np.unique(np.concatenate(smaller))
+    inverse = solve_upper(root, np.equal.outer(every, needed).astype(float))
 
     def log_volume(columns: Array) -> float:
         return float(np.log(np.square(np.diag(np.linalg.qr(columns, mode="r")))).sum())
 
-    return [log_volume(triangle[:, group]) + log_volume(inverse[:, group]) for group in groups]
+    return [log_volume(root[own].T) + log_volume(inverse[:, needed.searchsorted(own)]) for own in smaller]

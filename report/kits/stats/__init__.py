@@ -52,6 +52,7 @@ from report.modeling.likelihood import maximum_likelihood, not_identified
 from report.modeling.linear import information_criteria, least_squares, left_out
 from report.modeling.margins import MarginalEffect, average_marginal_effects
 from report.modeling.model import FittedBlock
+from report.modeling.matrices import product, solve_upper
 from report.modeling.newton import Point, maximize
 from report.modeling.predictors import CurvePredictor, Predictor
 from report.modeling.projection import MAX_OTHER_LEVELS, Projection, projection_of
@@ -154,6 +155,7 @@ __all__ = [
     "parameter_count",
     "partialled",
     "periods_back",
+    "product",
     "projection_of",
     "regress",
     "repeat",
@@ -162,6 +164,7 @@ __all__ = [
     "restricted_space",
     "samples_differ",
     "side_by_side",
+    "solve_upper",
     "time_order",
     "underlying",
     "weighted_residuals",
