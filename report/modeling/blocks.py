@@ -17,10 +17,6 @@ BLOCK_CELLS = 2**20
 CELLS_KEPT = 2**24
 _ARRAYS = ("X", "y", "weights", "Z", "offset")
 
-# glibc gives freed memory back to the system, to be faulted in again for the next block, unless it has seen
-# a larger piece freed (mallopt(3), M_MMAP_THRESHOLD). These pages are never touched, and so cost nothing.
-bytes(31 * 2**20)
-
 
 @dataclass(frozen=True)
 class Block:

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from report.errors import ReportError
 from report.modeling.blocks import Array, Block
+from report.modeling.elimination import eliminating
 from report.modeling.groups import Groups
 from report.modeling.sample import Sample
 from report.modeling.shared import SharedWork
@@ -140,7 +141,9 @@ def absorb(sample: Sample) -> Absorbed:
         if table is None:
             solution /= sizes[0][:, None]
         else:
-            solution = solve_effects(table, solution, squares)
+            counts = [each.groups.count for each in dummies_of(sample)]
+            guess = shared.once((scope, "elimination"), lambda: eliminating(table, counts))
+            solution = solve_effects(table, solution, squares, guess(solution) if guess else None)
             noise += 1e4 * TOLERANCE * np.sqrt(squares)
         solution[: effects[0].count] += origin
         return list(zip(solution.T, noise, strict=True))
@@ -203,21 +206,24 @@ def cross_table(dummies: Sequence[Dummies], weights: Array | None) -> Any:
     return sparse.block_array(table, format="csr")
 
 
-def solve_effects(table: Any, totals: Array, squares: Array) -> Array:
-    """Solve for every column at once, by conjugate gradients.
+def solve_effects(table: Any, totals: Array, squares: Array, start: Array | None = None) -> Array:
+    """Solve for every column at once, by conjugate gradients from any `start`.
 
     The table is singular, so the equations are consistent only up to rounding, and no step can remove that
     part of the residual. There the iterates stall or diverge, so each column keeps its best one.
     """
     diagonal = table.diagonal()[:, None]
-    solution, residual = np.zeros_like(totals), totals
-    direction, previous = np.zeros_like(totals), np.ones(totals.shape[1])
-    best = np.zeros_like(totals)
+    solution, residual = (
+        (np.zeros(totals.shape), totals) if start is None else (start, totals - table @ start)
+    )
+    direction, best, previous = np.zeros(totals.shape), np.zeros(totals.shape), np.ones(totals.shape[1])
     least, deadline = np.full((2, totals.shape[1]), np.inf)
     for iteration in range(MAX_ITERATIONS):
         step = residual / diagonal
         # What one more round of demeaning would still remove from each column.
         left = _dot(residual, step)
+        if not iteration and (left <= TOLERANCE**2 * squares).all():
+            return solution
         if (better := (left < least / 2) & (left <= _ROUNDING**2 * squares)).any():
             np.copyto(best, solution, where=better)
             least[better] = left[better]

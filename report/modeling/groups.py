@@ -41,15 +41,18 @@ class Groups:
         """A sparse matrix of the weight that each of these groups shares with each of the other's."""
         from scipy import sparse
 
-        rows, shape = len(self.codes), (self.count, other.count)
-        shares = np.broadcast_to(1.0, rows) if weights is None else weights
-        if self.count * other.count > rows:
-            return sparse.coo_array((shares.copy(), (self.codes, other.codes)), shape=shape).tocsr()
-        # A full table that is no larger than the data is filled without sorting them.
+        if self.count * other.count <= len(self.codes):
+            return sparse.csr_array(self.table_with(other, weights))
+        shares = np.ones(len(self.codes)) if weights is None else weights.copy()
+        return sparse.coo_array((shares, (self.codes, other.codes)), shape=(self.count, other.count)).tocsr()
+
+    def table_with(self, other: "Groups", weights: Array | None) -> Array:
+        """The same as a full table, which is filled without sorting the rows."""
         cells = np.zeros(self.count * other.count)
-        for run in _runs(rows):
-            np.add.at(cells, self.codes[run].astype(np.intp) * other.count + other.codes[run], shares[run])
-        return sparse.csr_array(cells.reshape(shape))
+        for run in _runs(len(self.codes)):
+            places = self.codes[run].astype(np.intp) * other.count + other.codes[run]
+            np.add.at(cells, places, 1.0 if weights is None else weights[run])
+        return cells.reshape(self.count, other.count)
 
     def is_nested_in(self, other: "Groups") -> bool:
         if other is self:

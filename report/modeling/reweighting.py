@@ -62,8 +62,8 @@ class EffectEquations:
         for i, j in combinations(range(len(self.dummies)), 2):
             first, second = self.dummies[i].groups, self.dummies[j].groups
             shared = self.dummies[j].times(self._weighted[i].data)
-            if 4 * first.count * second.count <= self._rows:
-                table = first.shared_with(second, shared)
+            if first.count * second.count <= 2 * self._rows:
+                table = first.table_with(second, shared)
                 self._links[i, j], self._links[j, i] = table, table.T
             elif (i, j) in self._links:
                 self._links[i, j].data = self._links[j, i].data = shared

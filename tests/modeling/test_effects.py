@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+import yaml
 from pytest import approx
 from scipy import sparse
 from threadpoolctl import threadpool_limits
@@ -171,3 +172,29 @@ def test_a_prediction_across_disconnected_groups_is_refused(one_model):
     # The outcome is exact, so the effects can be read off the chain's rows.
     levels = chain(500)["level"].reshape(500, 4)
     assert linked.predictions[0].fit == approx(2 + levels[0, 0] + (levels[:, 2] - levels[:, 0]).sum())
+
+
+@pytest.mark.parametrize("effects", ["firm + year", "year + firm + state", "firm + state[year]"])
+def test_many_firms_beside_a_few_years_equal_the_iterated_solution(one_model, monkeypatch, effects):
+    """The years fall in two sets that no firm links, and firms lie within states."""
+    random, firm = np.random.default_rng(0), np.repeat(np.arange(600), 4)
+    year, (x, noise) = random.integers(0, 3, len(firm)) + firm % 2 * 3, random.normal(size=(2, len(firm)))
+    data = {"firm": firm, "year": year, "state": firm % 3, "x": x + 1e4 * year, "w": np.exp(x)}
+    data["y"] = data["x"] + np.sin(firm) + noise
+    direct = one_model(data, f"y ~ x | {effects}", weights="w", se="hc1")
+    monkeypatch.setattr("report.modeling.effects.eliminating", lambda table, counts: None)
+    iterated = one_model(data, f"y ~ x | {effects}", weights="w", se="hc1")
+    assert slopes(direct, ["x"]) == approx(slopes(iterated, ["x"]), rel=1e-8)
+
+
+def test_a_model_has_the_same_results_alone_as_beside_those_that_share_its_columns(findings, one_model):
+    keys = {"weights": "w", "se": "hc1", "tests": []}
+    formulas = ["y ~ x | a + b", "z ~ y + x | a + b", "y ~ x + z | a + b", "y ~ x + offset(z) | a + b"]
+    models = {f"m{place}": {"formula": each, **keys} for place, each in enumerate(formulas)}
+    models["plain"] = {"formula": formulas[0], "tests": []}
+    for model, own in zip(
+        findings(yaml.dump({"models": models}, sort_keys=False), DATA).models, models.values(), strict=True
+    ):
+        alone = one_model(DATA, own["formula"], **{key: own[key] for key in own if key != "formula"})
+        assert slopes(model, ["x"]) == approx(slopes(alone, ["x"]), rel=1e-11)
+        assert model.stats["r_squared"] == approx(alone.stats["r_squared"], rel=1e-11)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 import report
 from report.kits.adoption import NEVER, Effects, Panel
-from report.kits.stats import Array, Block, least_squares, side_by_side
+from report.kits.stats import Array, Block, least_squares
 
 _BLOCK_CELLS = 2**20
 _MOST_DUMMIES = 3000
@@ -53,8 +53,10 @@ def on_dummies(panel: Panel, codes: NDArray[np.int64], count: int) -> _DummyFit:
     def blocks() -> Iterator[Block]:
         for start in range(0, sample.n, size):
             block = sample.whole.at(slice(start, min(start + size, sample.n)))
-            dummies = (np.arange(count)[:, None] == codes[block.rows]).T.astype(float)
-            yield replace(block, X=side_by_side(dummies, block.X[:, panel.covariates]))
+            X, own = np.zeros((len(block.y), len(terms)), order="F"), codes[block.rows]
+            rows = np.flatnonzero(own >= 0)
+            X[rows, own[rows]], X[:, count:] = 1, block.X[:, panel.covariates]
+            yield replace(block, X=X)
 
     fit = least_squares(replace(panel.absorbing, terms=terms, blocks=blocks))
     return _DummyFit(panel, fit, [place for place, name in enumerate(names) if name not in fit.dropped])

@@ -51,7 +51,9 @@ def _probit(y: Array, index: Array) -> tuple[Array, Array, Array]:
 
 def _poisson(y: Array, index: Array) -> tuple[Array, Array, Array]:
     mean = np.exp(index)
-    return -special.kl_div(y, mean), y - mean, mean
+    # As `special.kl_div`, which takes several times as long.
+    slope, ratio = y - mean, np.divide(y, mean, out=np.ones_like(mean), where=y > 0)
+    return slope - y * np.log(np.maximum(ratio, np.finfo(float).tiny)), slope, mean
 
 
 LOGIT = Family(

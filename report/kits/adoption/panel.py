@@ -83,7 +83,7 @@ class Panel:
 
     @cached_property
     def first_rows(self) -> Integers:
-        return np.flatnonzero(np.diff(self.units.codes, prepend=-1))
+        return np.flatnonzero(_starts_run(self.units.codes))
 
     @cached_property
     def is_always_treated(self) -> Mask:
@@ -167,6 +167,10 @@ class Panel:
         return self.without(is_alone[self.units.codes], report.Phrase("did.lost.one_row"))
 
 
+def _starts_run(values: NDArray[np.integer]) -> Mask:
+    return np.append(True, values[1:] != values[:-1])
+
+
 def panel_of(sample: report.Sample, column: int) -> Panel:
     """Read the adoption dates from a column of X. It must be 0 or 1, and must stay on once it is on."""
     data, name = sample.data, sample.terms[column].name
@@ -183,7 +187,7 @@ def panel_of(sample: report.Sample, column: int) -> Panel:
             "Write y ~ treated + covariates, or y ~ group:post + covariates.",
         )
     line = sample.timeline()
-    is_first = np.diff(line["unit"].cast(pl.Int32).to_numpy(), prepend=-1) != 0
+    is_first = _starts_run(line["unit"].to_numpy())
     codes, period = np.cumsum(is_first, dtype=np.int32) - 1, line["period"].to_numpy()
     was_treated = np.append(False, treated[:-1]) & ~is_first
     if len(off := np.flatnonzero(was_treated & ~treated)):

@@ -51,8 +51,8 @@ from report.modeling.lags import outcome_lags, periods_back
 from report.modeling.likelihood import maximum_likelihood, not_identified
 from report.modeling.linear import information_criteria, least_squares, left_out
 from report.modeling.margins import MarginalEffect, average_marginal_effects
-from report.modeling.model import FittedBlock
 from report.modeling.matrices import product, solve_upper
+from report.modeling.model import FittedBlock
 from report.modeling.newton import Point, maximize
 from report.modeling.predictors import CurvePredictor, Predictor
 from report.modeling.projection import MAX_OTHER_LEVELS, Projection, projection_of
