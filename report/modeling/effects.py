@@ -207,7 +207,7 @@ def cross_table(dummies: Sequence[Dummies], weights: Array | None) -> Any:
 
 
 def solve_effects(table: Any, totals: Array, squares: Array, start: Array | None = None) -> Array:
-    """Solve for every column at once, by conjugate gradients from any `start`.
+    """Solve for every column at once, by conjugate gradients, unless a direct `start` leaves only rounding.
 
     The table is singular, so the equations are consistent only up to rounding, and no step can remove that
     part of the residual. There the iterates stall or diverge, so each column keeps its best one.
@@ -222,7 +222,7 @@ def solve_effects(table: Any, totals: Array, squares: Array, start: Array | None
         step = residual / diagonal
         # What one more round of demeaning would still remove from each column.
         left = _dot(residual, step)
-        if not iteration and (left <= TOLERANCE**2 * squares).all():
+        if start is not None and not iteration and (left <= _ROUNDING**2 * squares).all():
             return solution
         if (better := (left < least / 2) & (left <= _ROUNDING**2 * squares)).any():
             np.copyto(best, solution, where=better)

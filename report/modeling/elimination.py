@@ -1,4 +1,4 @@
-"""A first solution of the fixed effects' equations, where all but the largest effect have few groups.
+"""A direct solution of the fixed effects' equations, where all but the largest effect have few groups.
 
 The largest effect is eliminated, which leaves a small dense system: for firms and years, one of the years.
 """
@@ -15,8 +15,8 @@ _FEWEST_ELIMINATED = 500
 _MOST_OTHERS = 500
 #: A dense table of links may have this many cells for each link.
 _CELLS_PER_LINK = 4
-#: A direction that the rows determine less well than this is left to the iterations.
-_WEAK = 1e-7
+#: The rows determine a direction well, or not at all. Any system in between is left to the iterations.
+_NULL, _WEAK = 1e-11, 1e-3
 
 
 def eliminating(table: Any, counts: Sequence[int]) -> Callable[[Array], Array] | None:
@@ -33,6 +33,8 @@ def eliminating(table: Any, counts: Sequence[int]) -> Callable[[Array], Array] |
     links, inner = rows[:, own], rows[:, others]
     shares, scale = links.T / sizes, inner.diagonal() ** -0.5
     values, vectors = np.linalg.eigh((inner - links @ shares) * np.outer(scale, scale))
+    if ((values > _NULL) & (values <= _WEAK)).any():
+        return None
     root = vectors[:, values > _WEAK] * scale[:, None] / np.sqrt(values[values > _WEAK])
 
     def solve(totals: Array) -> Array:
