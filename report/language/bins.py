@@ -97,7 +97,7 @@ def _intervals(breaks: Sequence[float], *, right: bool, closed: bool) -> list[st
         ends = [f"{each:z.{digits}g}".replace("inf", "Inf") for each in breaks]
         if len(set(ends)) == len(ends):
             break
-    ends = [" Inf" if end == "Inf" else end for end in ends]
+    ends = [" Inf" if end == "Inf" and "-Inf" in ends else end for end in ends]
     names = [f"({low},{high}]" if right else f"[{low},{high})" for low, high in itertools.pairwise(ends)]
     if closed and right:
         names[0] = f"[{names[0][1:]}"

@@ -104,7 +104,8 @@ class _Tracer:
             )
         if (spelled_out := _spelled_out(node)) is not node:
             return self.traced(spelled_out, source).function
-        if is_smooth(node):
+        # Arithmetic on dates is in days, so it is not that of their own numbers.
+        if is_smooth(node) and all(variable_of(each, source).type != "date" for each in children(node)):
             return None
         if isinstance(node, Name):
             column = source.columns[source.resolve(node.name)]
