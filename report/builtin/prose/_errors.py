@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 import report
-from report.builtin.prose._audit import (
+from report.builtin.prose._checks import test_of
+from report.builtin.prose._error_checks import (
     FEW_CLUSTERS,
     LONG_SERIES,
     clusters_units,
     is_short_for_lags,
     robust_errors,
     serial_test,
-    test_of,
 )
 from report.builtin.prose._questions import Question, others, questions, row_label
 from report.builtin.prose._scales import binary_variables

@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
 import report
-from report.builtin.prose._audit import FEW_CLUSTERS, Check, biasing_checks
+from report.builtin.prose._audit import biasing_checks
+from report.builtin.prose._checks import Check
+from report.builtin.prose._error_checks import FEW_CLUSTERS
 from report.builtin.prose._errors import Recheck, recheck
 from report.builtin.prose._questions import row_label
 from report.builtin.prose._scales import binary_variables

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 import report
-from report.builtin.prose._audit import Check, phrase
+from report.builtin.prose._checks import Check, phrase
 from report.builtin.prose._scales import binary_variables
 from report.builtin.prose._structure import without_lags
 from report.builtin.prose._undeclared import undeclared

@@ -1,5 +1,6 @@
 import report
-from report.builtin.prose._audit import FEW, VERY_MANY, Check, audit, phrase
+from report.builtin.prose._audit import FEW, VERY_MANY, audit
+from report.builtin.prose._checks import Check, phrase
 from report.builtin.prose._trends import trend_check
 from report.kits.stats import Tester, require_residuals
 from report.kits.tables import Cell, Element

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 import polars as pl
 
 import report
-from report.builtin.prose._audit import FEW, Check, audit, has_numbers
+from report.builtin.prose._audit import FEW, audit, has_numbers
+from report.builtin.prose._checks import Check
 from report.builtin.prose._findings import finding_of_each
 from report.builtin.prose._focus import are_quantiles, estimate_reading, over_family, rows_of
 from report.builtin.prose._forecasts import forecast_findings
@@ -66,7 +67,7 @@ def summary(
     own = first.fit.findings if first.has_default_focus else ()
     opening += [*_of_fit(first), *own, *forecast_findings(first), *_lead(first)]
     is_advised = is_automatic if advice is None else advice
-    closing = [
+    closing: list[Sequence[Text]] = [
         [sentence for doubt in found.doubts for sentence in doubt.sentences],
         [*_of_errors(found), *_of_tests(first, found, run_test)],
         [each.quoting(code(each.line)) for each in found.advice if is_advised],
