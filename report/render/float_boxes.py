@@ -32,6 +32,7 @@ class PageBlock:
     floats: bool
     starts_page: bool
     measured: Any = None
+    ends_text: bool = False
 
     @property
     def turned(self) -> bool:
@@ -75,6 +76,7 @@ def blocks_of(boxes: list[Any]) -> list[PageBlock]:
     for block, following in reversed(list(pairwise(blocks))):
         if block.holds_next and following.turned:  # It goes onto the page of its table.
             block.kinds.append(TURNED)
+        block.ends_text = block.is_heading and "bibliography" in following.kinds
     for block in blocks:
         if block.turned and block.starts_page:  # WeasyPrint names the page after such a break itself.
             block.box.style = block.box.style.copy()

@@ -143,7 +143,7 @@ class _Typesetter:
 def _may_pass(
     block: PageBlock, waiting: list[PageBlock], last: PageBlock | None, place: PagePosition
 ) -> bool:
-    if block.starts_page or place.turned or place.gap < GAP_TO_FLOAT:
+    if block.starts_page or block.ends_text or place.turned or place.gap < GAP_TO_FLOAT:
         return False
     if block.is_heading and last and last.holds_next:
         return False  # Its section would have nothing under its heading.

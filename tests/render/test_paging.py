@@ -8,6 +8,7 @@ import PIL.Image
 import pytest
 
 from report.records.document import Document, Heading, Image, Prose, Table
+from report.records.settings import DocumentSettings
 
 
 def lines(count, word="Line"):
@@ -88,3 +89,12 @@ def test_no_block_is_lost_or_repeated_when_pages_are_made_again(pages, tmp_path)
     assert re.findall(r"T(\d)r24x", text) == list("01234")
     assert re.findall(r"Figure (\d)", text) == list("12345")
     assert re.findall(r"After(\d)", text) == sorted("01234" * 7)
+
+
+def test_no_table_floats_into_the_references(pages, tmp_path):
+    (tmp_path / "works.bib").write_text("@book{k, author={Keynes, J. M.}, title={Theory}, year={1936}}")
+    settings = DocumentSettings(bibliography=(tmp_path / "works.bib",))
+    document = Document("T", [Prose("[@k]"), lines(18), table(30)], settings=settings)
+    assert re.search(
+        "Table 1.*References", "".join(page.extract_text() for page in pages(document)), re.DOTALL
+    )
