@@ -63,6 +63,9 @@ def qlr(
         p_value = (1 + int((drawn >= 1).sum())) / (1 + draws)
         high = path.max() * np.quantile(drawn, model.confidence, method="weibull")
         method = [report.Phrase("series.qlr.drawn", draws=draws)]
+        # Random signs do not keep the errors' autocorrelation.
+        if "autocorrelation" in (model.covariance.robust_to or ()):
+            method.append(report.Phrase("series.qlr.robust"))
     dates = {
         "at": own.period(ends[path.argmax()]),
         "first": own.period(ends[0]),

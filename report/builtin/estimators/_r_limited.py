@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import report
+from report.builtin.estimators._certain import SettledPredictor
 from report.builtin.estimators._r_regressions import TIGHT
 from report.kits import r
 
@@ -118,6 +119,8 @@ def two_part(function: str) -> Callable[..., r.RFit]:
     ) -> r.RFit:
         if zero_distribution not in (None, "binomial"):
             raise report.NotApplicable("only a logit for the zeros is translated to R")
+        if isinstance(model.model.predictor, SettledPredictor):
+            raise report.NotApplicable("pscl has no errors to compare where a coefficient is infinite")
         count, zeros = model.sample.equations[0].terms, model.sample.equations[-1].terms
         law = r.literal(distribution.replace("negative_binomial", "negbin"))
         formula, has_theta = f"{model.formula} | {model.terms(zeros)}", distribution == "negative_binomial"

@@ -137,7 +137,9 @@ def random_effects(model: r.RModel, *, group: str | None, two_way: bool) -> r.RF
 
 
 def system(method: str) -> Callable[..., r.RFit]:
-    def translation(model: r.RModel, *, iterate: bool, exogenous: object = None) -> r.RFit:
+    def translation(
+        model: r.RModel, *, iterate: bool, df_correction: bool, exogenous: object = None
+    ) -> r.RFit:
         if model.weights:
             raise report.NotApplicable("systemfit takes no weights")
         equations = [each for each in model.sample.equations if each.outcome]
@@ -153,7 +155,7 @@ def system(method: str) -> Callable[..., r.RFit]:
             r.literal(method),
             inst=f"~ {model.terms(model.sample.equations[-1].terms)}" if exogenous else None,
             data="rows",
-            methodResidCov='"noDfCor"',
+            methodResidCov=r.literal("geomean" if df_correction else "noDfCor"),
             maxiter="5000, tol = 1e-11" if iterate else None,
         )
         return r.RFit(

@@ -84,10 +84,10 @@ def var(model: r.RModel, *, lags: int | str, max_lags: int | None, horizon: int,
     )
 
 
-def garch(model: r.RModel, *, arch: int, garch: int) -> r.RFit:
+def garch(model: r.RModel, *, arch: int, garch: int, constant: bool) -> r.RFit:
     if [term.name for term in model.sample.terms] not in ([], [stats.INTERCEPT]):
         raise report.NotApplicable("fGarch takes no regressors")
-    mean = f"include.mean = {r.literal(model.sample.intercept)}"
+    mean = f"include.mean = {r.literal(model.sample.intercept and constant)}"
     code = r.call(
         "fGarch::garchFit", f"~ garch({arch}, {garch})", f"rows${model.outcome}", mean, trace="FALSE"
     )
