@@ -37,7 +37,7 @@ def test_the_difference_in_differences_is_the_same_in_the_means_and_the_regressi
     means, regression = (each for each in document(spec).elements if isinstance(each, report.Table))
     estimate, error = regression.rows[-1].cells[1:3]
     assert (estimate.value, error.value) == pytest.approx((-13.73810784, 2.887063501))
-    assert means.rows[-2].cells[-1].value == pytest.approx(estimate.value)
+    assert means.rows[-3].cells[-1].value == pytest.approx(estimate.value)
 
 
 def test_the_senate_paper_finds_rdrobusts_jump(results):
