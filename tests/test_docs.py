@@ -71,9 +71,10 @@ def folder_of(tmp_path_factory):
     @cache
     def make(page):
         folder = tmp_path_factory.mktemp("page")
-        shutil.copytree(ROOT / "specs", folder / ("specs" if page.parent == ROOT else ""), dirs_exist_ok=True)
-        for name in {"data"} - {each.name for each in folder.iterdir()}:
-            shutil.copytree(ROOT / "specs" / name, folder / name)
+        shutil.copytree(ROOT / "specs", folder, dirs_exist_ok=True)
+        if page.parent == ROOT:  # The README's reader is in a clone.
+            shutil.copytree(ROOT / "specs", folder / "specs")
+
         if page.stem.startswith("first-report"):
             (folder / "wages.yaml").unlink()  # `report init` writes it.
         (folder / "plugins").mkdir()
@@ -136,7 +137,7 @@ def mail_address(monkeypatch):
 
 
 @pytest.mark.usefixtures("mail_address")
-@pytest.mark.parametrize("page", filter(commands, WRITTEN), ids=name_of)
+@pytest.mark.parametrize("page", [page for page in WRITTEN if commands(page)], ids=name_of)
 def test_the_commands_of_a_page_run_in_order(page, folder_of, monkeypatch):
     monkeypatch.chdir(folder_of(page))
     for typed in commands(page):

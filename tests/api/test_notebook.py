@@ -1,6 +1,5 @@
 """The gallery's notebook, in a real kernel, and its outputs in a real browser."""
 
-import re
 import shutil
 from pathlib import Path
 
@@ -45,11 +44,3 @@ def test_outputs_leave_the_page_around_them_as_it_was(outputs, program):
         assert len(ours) == 3
         assert page.evaluate(STYLES) == before
         assert page.evaluate("document.querySelector('.report-output img').naturalWidth") > 0
-
-
-def test_the_examples_of_the_manual_run(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "specs", tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-    manual = (ROOT / "docs/python.md").read_text("utf-8")
-    exec("\n".join(re.findall(r"^```python\n(.*?)^```", manual, re.S | re.M)), {})
-    assert (tmp_path / "wages.docx").exists()

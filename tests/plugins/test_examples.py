@@ -81,8 +81,8 @@ def test_the_tutorials_plugin_runs_as_printed(tmp_path, monkeypatch, write_spec)
     Path("plugins").mkdir()
     for code, name in re.findall(r"```python\n(# (\S+)\n.*?)```", TUTORIAL, re.DOTALL):
         Path(name).write_text(code, encoding="utf-8")
-    models = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)[0]
-    tests = report.build(write_spec(CONSUMPTION + models), formats=["json"]).models["keynes"].tests
+    spec = re.findall(r"```yaml\n(.*?)```", TUTORIAL, re.DOTALL)[0].replace("data/", "DATA/")
+    tests = report.build(write_spec(spec), formats=["json"]).models["keynes"].tests
     # In R, seven of the ten residuals are positive, and P(X ≥ 7) = 176 / 1024.
     assert [test.p_value for test in tests] == pytest.approx([352 / 1024, 176 / 1024])
     runpy.run_path("plugins/test_sign_test.py")["test_sign_test_meets_the_contract"]()
