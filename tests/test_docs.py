@@ -1,8 +1,8 @@
 """Every example in specs/, the READMEs and docs/ is run, and every link is followed.
 
-Each page gets a folder with the files of specs/, as its reader has. A block that starts with a comment such as
-`# pay.yaml` or `# plugins/runs.py` is saved there under that name. Only specs/ is rendered: the rest stops at the results
-or the document. docs/steps.md has fragments, which test_step_examples.py completes.
+Each page gets a folder with the files of specs/, as its reader has. A block that starts with a comment such
+as `# pay.yaml` or `# plugins/runs.py` is saved there under that name. Only specs/ is rendered; the manual's
+specs stop at the document. docs/steps.md has fragments, which test_step_examples.py completes.
 """
 
 import re
