@@ -86,17 +86,21 @@ def _origin(plugin: Plugin, registry: Registry) -> str:
 
 
 def _list(plugins: list[Plugin], registry: Registry) -> None:
-    from report.plugin.plugin import PLACES
+    from report.plugin.topics import by_topic
 
-    indent = max((len(plugin.name) for plugin in plugins), default=0) + 4
+    names = max((len(plugin.name) for plugin in plugins), default=0)
+    kinds = max((len(plugin.kind) for plugin in plugins), default=0)
+    indent = names + kinds + 6
     width = max(shutil.get_terminal_size((1000, 24)).columns, indent + 20)
-    for kind in dict.fromkeys(plugin.kind for plugin in plugins):
-        print(f"{kind}s (under `{PLACES[kind]}:`)")
-        for plugin in (each for each in plugins if each.kind == kind):
-            text = plugin.summary + (f" [{origin}]" if (origin := _origin(plugin, registry)) else "")
-            start = f"  {plugin.name}".ljust(indent)
+    for topic, listed in by_topic(plugins).items():
+        print(topic)
+        for plugin, line in listed:
+            text = line + (f" [{origin}]" if (origin := _origin(plugin, registry)) else "")
+            start = f"  {plugin.name:{names}}  {plugin.kind}".ljust(indent)
             print(textwrap.fill(text, width, initial_indent=start, subsequent_indent=" " * indent))
         print()
+    print("Transforms, tests and outputs go under `transforms:`, `tests:` and `outputs:`.")
+    print("A model's `estimator:` names an estimator, and its `se:` a covariance.")
 
 
 def _explain(name: str, registry: Registry) -> None:

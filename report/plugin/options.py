@@ -2,11 +2,12 @@
 
 from collections.abc import Collection, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from report.errors import Problems, ReportError, suggest
 from report.plugin.looks import CHART_LOOKS, LOOKS, TABLE_LOOKS
 from report.plugin.marks import Kind
+from report.plugin.option_types import Role
 from report.plugin.signature import Option, Signature
 from report.spec.dataset import read_dataset
 from report.spec.model import Step
@@ -19,11 +20,13 @@ CAPTIONING = {name: Option(name, str, "") for name in ("id", "title", "caption")
 RANDOM = "rng"
 _SEEDING = {"seed": Option("seed", str, "0")}
 _OPTIONAL = {"optional": Option("optional", bool, False)}
+#: The spec's loader takes this off an output's step, so it is here only to be listed.
+_CONDITION = {"when": Option("when", Annotated[str, Role.EXPRESSION], None)}
 
 
 def accepted_options(kind: Kind, own: Mapping[str, Option], needs: Collection[str] = ()) -> dict[str, Option]:
     shared = (CAPTIONING if kind in ("test", "output") else {}) | (_SEEDING if RANDOM in needs else {})
-    shared |= _OPTIONAL if kind == "test" else {}
+    shared |= _OPTIONAL if kind == "test" else _CONDITION if kind == "output" else {}
     return {**own, **{name: option for name, option in shared.items() if name not in own}}
 
 

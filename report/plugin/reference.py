@@ -5,15 +5,17 @@
 
 import json
 import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal, get_args, get_origin
 
-from report.plugin.files import KINDS, built_in_files
+from report.plugin.files import built_in_files
 from report.plugin.option_types import Role
-from report.plugin.plugin import Plugin
+from report.plugin.plugin import PLACES, Plugin
 from report.plugin.registry import Registry
 from report.plugin.signature import Option
+from report.plugin.topics import by_topic
 from report.spec.model import DatasetSpec
 from report.spec.validation import alternatives
 
@@ -27,7 +29,7 @@ _ROLES = {
     Role.MODEL: "model",
     Role.PARAMETERS: "mapping of name to number",
 }
-_TYPES = {bool: "true or false", int: "whole number", float: "number", str: "text", DatasetSpec: "dataset"}
+_TYPES = {int: "whole number", float: "number", str: "text", DatasetSpec: "dataset"}
 
 _INTRODUCTION = """\
 # Steps
@@ -35,8 +37,8 @@ _INTRODUCTION = """\
 <!-- Written from the plugins' docstrings by `python -m report.plugin.reference docs/steps.md`. -->
 
 A step is written `name`, `name: value` or `name: {option: value}`. A lone value is its first option, and one
-value may stand for a list of one. Every test and output also takes `id`, `title` and `caption`, and a
-step that draws random numbers takes `seed`.
+value may stand for a list of one. Every test and output also takes `id`, `title` and `caption`, every output
+takes `when`, and a step that draws random numbers takes `seed`.
 Every [table](outputs.md#tables-for-a-paper) takes `decimals` and `notes`, and every
 [chart](outputs.md#the-look-of-a-chart) takes axis titles, limits, a size and a black-and-white look.
 A test with `optional: true` is left out, with a note, where it does not apply.
@@ -46,25 +48,41 @@ A test with `optional: true` is left out, with a note, where it does not apply.
 
 def option_rows(options: Mapping[str, Option]) -> list[tuple[str, str, str]]:
     """Each option's name, what it takes, and its default."""
-    return [(name, _takes(option.annotation), _default(option)) for name, option in options.items()]
+    return [
+        (name, _either(_choices(option.annotation)), _default(option)) for name, option in options.items()
+    ]
 
 
-def _takes(annotation: Any) -> str:
+def _either(choices: Sequence[str]) -> str:
+    *others, last = choices
+    return f"{', '.join(others)} or {last}" if others else last
+
+
+def _choices(annotation: Any, *, in_list: bool = False) -> list[str]:
+    """What an annotation allows, simplest first, less whatever another choice covers."""
     origin, arguments = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return next(
-            (_ROLES[each] for each in arguments if isinstance(each, Role) and each in _ROLES),
-            _takes(arguments[0]),
-        )
+        roles = [_ROLES[each] for each in arguments if isinstance(each, Role) and each in _ROLES]
+        return roles[:1] or _choices(arguments[0], in_list=in_list)
     if origin is Literal:
-        return " or ".join(map(_as_yaml, arguments))
+        return list(map(_as_yaml, arguments))
     if origin in (list, tuple, set, frozenset, Sequence):
-        return f"list of ({items})" if " or " in (items := _takes(arguments[0])) else f"list of {items}"
+        return [f"list of {_part(arguments[0], in_list=True)}"]
     if origin in (dict, Mapping):
-        return f"mapping of {_takes(arguments[0]).replace('text', 'name')} to {_takes(arguments[-1])}"
-    if alternatives(annotation) != [annotation]:
-        return " or ".join(dict.fromkeys(_takes(each) for each in arguments if each is not type(None)))
-    return _TYPES.get(annotation, "any value")
+        return [f"mapping of {_part(arguments[0]).replace('text', 'name')} to {_part(arguments[-1])}"]
+    if alternatives(annotation) == [annotation]:
+        return ["true", "false"] if annotation is bool else [_TYPES.get(annotation, "any value")]
+    found = dict.fromkeys(choice for each in arguments if each is not type(None) for choice in _choices(each))
+    # One value may stand for a list of one.
+    covered = {choice for choice in found if f"list of {choice}" in found and not in_list}
+    covered |= {"whole number"} if "number" in found else set()
+    kept = [choice for choice in found if choice not in covered] or ["any value"]
+    return sorted(kept, key=lambda choice: (choice.startswith("mapping of"), choice.startswith("list of")))
+
+
+def _part(annotation: Any, *, in_list: bool = False) -> str:
+    choices = _choices(annotation, in_list=in_list)
+    return f"({_either(choices)})" if len(choices) > 1 else choices[0]
 
 
 def _default(option: Option) -> str:
@@ -82,16 +100,23 @@ def _as_yaml(value: object) -> str:
 
 def steps_page() -> str:
     registry = Registry(built_in_files())
-    by_kind = {kind: [each for each in registry.plugins() if each.kind == kind] for kind in KINDS}
-    contents = [
-        f"| {kind}s | {', '.join(f'[`{each.name}`](#{each.name})' for each in plugins)} |"
-        for kind, plugins in by_kind.items()
-    ]
-    parts = [_INTRODUCTION.strip(), "\n".join(["| kind | steps |", "|---|---|", *contents])]
-    for kind, plugins in by_kind.items():
-        parts.append(f"## {kind.capitalize()} steps")
-        parts += [part for plugin in plugins for part in _entry(plugin, registry) if part]
+    topics = by_topic(registry.plugins())
+    parts = [_INTRODUCTION.strip(), " · ".join(f"[{topic}](#{_anchor(topic)})" for topic in topics)]
+    seen: Counter[str] = Counter()
+    for topic, listed in topics.items():
+        rows = []
+        for plugin, line in listed:
+            # Markdown numbers the anchors of headings that repeat.
+            anchor = plugin.name + (f"-{seen[plugin.name]}" if seen[plugin.name] else "")
+            seen[plugin.name] += 1
+            rows.append(f"| [`{plugin.name}`](#{anchor}) | `{PLACES[plugin.kind]}` | {line} |")
+        parts += [f"## {topic}", "\n".join(["| step | under | for |", "|---|---|---|", *rows])]
+        parts += [part for plugin, _ in listed for part in _entry(plugin, registry) if part]
     return "\n\n".join(parts) + "\n"
+
+
+def _anchor(heading: str) -> str:
+    return heading.lower().replace(",", "").replace(" ", "-")
 
 
 def _entry(plugin: Plugin, registry: Registry) -> Iterator[str]:

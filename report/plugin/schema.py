@@ -12,6 +12,7 @@ from report.plugin.options import accepted_options, look_options
 from report.plugin.plugin import Plugin
 from report.plugin.registry import Registry
 from report.plugin.signature import Option, Signature, readable_options
+from report.plugin.topics import by_topic
 from report.spec.shapes import DatasetShape, ModelShape, SpecShape
 from report.spec.validation import adapter
 
@@ -39,14 +40,15 @@ def spec_schema(registry: Registry) -> tuple[JsonSchemaValue, list[ReportError]]
     """The schema, and the faults of any plugins that had to be left out of it."""
     definitions: dict[str, JsonSchemaValue] = {kind: {"anyOf": [_PARAM]} for kind in KINDS}
     faults = registry.faults()
-    for plugin in registry.plugins():
-        try:
-            with readable_options(plugin):
-                forms = _forms(plugin, registry.signature(plugin), definitions)
-        except ReportError as error:
-            faults.append(error)
-        else:
-            definitions[plugin.kind]["anyOf"] += forms
+    for topic, listed in by_topic(registry.plugins()).items():
+        for plugin, line in listed:
+            try:
+                with readable_options(plugin):
+                    forms = _forms(plugin, registry.signature(plugin), definitions)
+            except ReportError as error:
+                faults.append(error)
+            else:
+                definitions[plugin.kind]["anyOf"] += [{"title": f"{topic}: {line}", **form} for form in forms]
 
     model = _shape(
         ModelShape,
@@ -105,10 +107,15 @@ def _forms(
     """`name`, if no option is required, and `name:` with a value or with options."""
     own = signature.options
     accepted = accepted_options(plugin.kind, own, signature.needs) | look_options(plugin.kind, signature)
-    options = {name: _option(option, definitions) for name, option in accepted.items()}
+    options = {name: _option(option, definitions) for name, option in own.items()}
+    # Those that many steps share are written once.
+    for name in (name for name in accepted if name not in own):
+        if f"option.{name}" not in definitions:
+            definitions[f"option.{name}"] = _option(accepted[name], definitions)
+        options[name] = _named(f"option.{name}")
     required = [name for name, option in own.items() if option.is_required]
     when = _WHEN if plugin.kind == "output" else {}
-    values = [_object({**options, **when}, required)] + ([] if required else [_NULL])
+    values = [_object(options, required)] + ([] if required else [_NULL])
     if (first := next(iter(own.values()), None)) and set(required) <= {first.name}:
         is_whole = len(own) == 1 and first.takes_mapping
         values.append({"allOf": [options[first.name]]} | ({} if is_whole else {"not": {"type": "object"}}))

@@ -95,3 +95,17 @@ def test_drop_ins_are_listed_explained_and_in_the_schema_without_being_run(run, 
     assert "greater" in str(json.loads(run("schema")[1])["$defs"]["test"])
     assert "mine" not in run("plugins", "--no-plugins")[1].split()
     assert not Path("ran").exists()
+
+
+def test_steps_are_listed_by_topic_on_one_line_each(run, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    topics = dict(part.partition("\n")[::2] for part in run("plugins")[1].split("\n\n"))
+    assert "arima estimator ARIMA" in " ".join(topics["Time series"].split())
+    assert [line for lines in topics.values() for line in lines.splitlines() if line.startswith("   ")] == []
+
+
+def test_an_outputs_options_include_its_condition(run):
+    Path("a.csv").write_text("x\n1\n2\n", encoding="utf-8")
+    Path("a.yaml").write_text("dataset: a.csv\noutputs: [describe: {zzz: 1}]", encoding="utf-8")
+    assert ", when," in run("check", "a.yaml")[2]
+    assert "when expression" in " ".join(run("plugins", "describe")[1].split())
