@@ -10,6 +10,7 @@ import runpy
 import shlex
 import shutil
 import socket
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -181,10 +182,11 @@ def test_the_python_of_a_page_runs_in_order(page, folder_of, monkeypatch):
 
 
 def anchors(page):
-    """The ids that GitHub gives to a page's headings."""
+    """The ids that GitHub gives to a page's headings. A second `sample` is `sample-1`."""
     found = tokens(page)
     headings = (found[place + 1].content for place, token in enumerate(found) if token.type == "heading_open")
-    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings}
+    counts = Counter(re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-") for heading in headings)
+    return {*counts, *(f"{name}-{again}" for name, count in counts.items() for again in range(1, count))}
 
 
 def links(page):
