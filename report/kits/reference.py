@@ -38,7 +38,7 @@ def summary_of(module: str, name: str) -> str:
                 if inner in sys.modules and getattr(sys.modules[origin], alias.name) is sys.modules[inner]:
                     return (sys.modules[inner].__doc__ or "").partition("\n")[0]
                 return summary_of(origin, alias.name)
-    found = re.search(rf"(?m)((?:^#: .*\n)+)(?:\w+.*=.*\n)*?(?:\w+, )*{name}\b", source)
+    found = re.search(rf"(?m)((?:^ *#: .*\n)+)(?:\w+.*=.*\n)*? *(?:\w+, )*{name}\b", source)
     return " ".join(found[1].replace("#:", "").split()) if found else ""
 
 

@@ -18,7 +18,6 @@ from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
 from report.pipeline.monitoring import monitored
 from report.pipeline.outputs import Findings, compose, save_files
-from report.pipeline.r_script import r_files
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.reviewing import reviewed
 from report.pipeline.steps import damage_reported
@@ -63,7 +62,11 @@ def analyse(
         document = compose(findings) if with_document else None
         if not with_document:
             save_files(findings)
-        script = r_files(findings, r_script) if r_script else {}
+        script: Mapping[str, bytes] = {}
+        if r_script:
+            from report.pipeline.r_script import r_files
+
+            script = r_files(findings, r_script)
     dated = bool(registry.used) or RUN_DATE in repr(replace(spec, params={}))
     results = replace(findings.results, omitted_notes=tuple(findings.omitted_notes))
     return Analysis(

@@ -15,7 +15,7 @@ _PACKAGE = Path(__file__).parents[1]
 def installation() -> str:
     """A digest. Cached, since a process keeps running the code that it started with."""
     own = [
-        (name, (status := Path(folder, name).stat()).st_size, status.st_mtime_ns)
+        (name, (status := os.stat(f"{folder}/{name}")).st_size, status.st_mtime_ns)  # noqa: PTH116
         for folder, _, names in os.walk(_PACKAGE)
         if not folder.endswith("__pycache__")
         for name in names

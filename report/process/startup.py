@@ -1,9 +1,13 @@
 """Settings for a process that is ours alone: the command, or one of its helpers. Never a caller's."""
 
 import atexit
+import dataclasses
 import gc
 import os
 import sys
+from collections.abc import Callable
+from functools import cache, partial
+from typing import Any
 
 _ALLOCATIONS_PER_COLLECTION = 1_000_000
 #: glibc's M_TRIM_THRESHOLD, M_MMAP_THRESHOLD and M_ARENA_MAX, as in mallopt(3).
@@ -27,3 +31,21 @@ def _reuse_freed_memory() -> None:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             for setting, value in _MALLOC_SETTINGS.items():
                 mallopt(setting, value)
+    # Python 3.13 has no such function, and compiles a class's methods together.
+    if create := vars(dataclasses).get("_create_fn"):
+        vars(dataclasses)["_create_fn"] = partial(_compiled_when_called, create)
+
+
+def _compiled_when_called(
+    create: Callable[..., Callable[..., Any]], name: str, *source: Any, **scope: Any
+) -> Callable[..., Any]:
+    """A dataclass's method. Few are ever called, and compiling them all is a tenth of a small build."""
+    if name == "__init__" or not (scope.get("globals") or {}).get("__name__", "").startswith("report."):
+        return create(name, *source, **scope)
+    compiled = cache(lambda: create(name, *source, **scope))
+
+    def method(*arguments: Any) -> Any:
+        return compiled()(*arguments)
+
+    method.__name__ = name
+    return method

@@ -26,8 +26,11 @@ _UNUSED = ("class", "role", "aria-roledescription", "aria-hidden", "aria-label",
 
 def specify(chart: Chart, language: Language) -> str:
     """The chart's specification as JSON, with the theme applied and all times in UTC."""
+    from altair.utils.schemapi import debug_mode  # The process that draws has no need of altair.
+
     try:
-        spec = chart.chart.to_dict(validate=False)
+        with debug_mode(False):
+            spec = chart.chart.to_dict(validate=False)
     except Exception as error:
         raise _undrawable(chart.title, error) from error
     own = dict(spec.get("config", {}))

@@ -1,13 +1,15 @@
 """Autocorrelations as bars, over the band within which those of white noise lie."""
 
+from __future__ import annotations
+
 import math
 
-import altair as alt
 import numpy as np
 from scipy import special
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import Array, Order
 
 
@@ -30,7 +32,7 @@ def bars(
     band = alt.Chart(charts.data(y=[-reach], y2=[reach])).mark_rect(color=charts.GREY, opacity=0.14)
     marks = alt.Chart(charts.data(x=steps - 0.2, x2=steps + 0.2, y=correlations, y2=0 * steps)).mark_rect()
     return [
-        band.encode(y.y(), y2="y2"),
-        charts.with_hover(marks.encode(x.x(), y.y(), x2="x2", y2="y2"), told),
+        band.encode(y.y(), alt.Y2("y2")),
+        charts.with_hover(marks.encode(x.x(), y.y(), alt.X2("x2"), alt.Y2("y2")), told),
         alt.Chart(charts.data(y=[0])).mark_rule().encode(y.y()),
     ]

@@ -1,7 +1,8 @@
-import altair as alt
+from __future__ import annotations
 
 import report
 from report.kits import charts, designs
+from report.kits.charts import alt
 from report.kits.text import figure, percent
 
 
@@ -23,7 +24,7 @@ def bandwidth_plot(words: report.Words, *, model: report.Model, hover: bool = Fa
     own = widths == design.bandwidth
     layers = [
         charts.rule(y=0),
-        bars.mark_rule(color=charts.BLUE).encode(x.x(), y.y(), y2="y2"),
+        bars.mark_rule(color=charts.BLUE).encode(x.x(), y.y(), alt.Y2("y2")),
         charts.points(widths, estimates, x, y, hover=told, opacity=1),
         charts.points(widths[own], estimates[own], x, y, color=charts.ACCENT, size=70, opacity=1),
     ]

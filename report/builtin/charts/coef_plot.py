@@ -1,10 +1,11 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import replace
 
-import altair as alt
-
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import INTERCEPT, Coefficient, outcomes_differ
 from report.kits.tables import (
     TermRow,
@@ -131,7 +132,7 @@ def _intervals(
     dots = base.mark_point(opacity=1, size=44).encode(x.x("estimate"))
     if series:
         dots = dots.encode(alt.Shape("series:N", **charts.legend(series)))
-    intervals = base.mark_rule(strokeWidth=1.5, color=charts.BLUE).encode(x.x("low"), x2="high")
+    intervals = base.mark_rule(strokeWidth=1.5, color=charts.BLUE).encode(x.x("low"), alt.X2("high"))
     height = min(760, max(50, len(order) * (12 + 11 * max(1, len(series)))))
     layers = [charts.with_hover(dots, told if hover else None), intervals, charts.rule(x=0)]
     return charts.panel(layers, width=360, height=height)

@@ -1,10 +1,12 @@
+from __future__ import annotations
+
 import math
 
-import altair as alt
 import numpy as np
 
 import report
 from report.kits import charts, designs
+from report.kits.charts import alt
 
 
 @report.output
@@ -37,7 +39,7 @@ def density_plot(words: report.Words, *, model: report.Model, hover: bool = Fals
         rows = charts.data(x=left, x2=left + width * unit, y=heights, y2=0 * heights)
         bars = alt.Chart(rows).mark_rect(color=colour, opacity=0.75, stroke="white", strokeWidth=0.5)
         told = charts.hover_texts(left, heights.astype(float), across, up, words) if hover else None
-        layers.append(charts.with_hover(bars.encode(across.x(), up.y(), x2="x2", y2="y2"), told))
+        layers.append(charts.with_hover(bars.encode(across.x(), up.y(), alt.X2("x2"), alt.Y2("y2")), told))
     layers.append(
         alt.Chart(charts.data(x=[design.cutoff * unit])).mark_rule(strokeDash=[4, 3]).encode(across.x())
     )

@@ -1,14 +1,16 @@
+from __future__ import annotations
+
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Literal
 
-import altair as alt
 import numpy as np
 import polars as pl
 
 import report
 from report.builtin.charts._profile import Profile, Scale, profile_of
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.columns import NewRows
 from report.kits.stats import Array, identity_of, named_effects, samples_differ, weights_of
 from report.kits.tables import covariance_note, model_headings
@@ -148,7 +150,7 @@ def _lines(
     styles = [alt.Color("series:N", **key), alt.StrokeDash("series:N", **key)] if len(curves) > 1 else []
     lines = alt.Chart(charts.data(x=across, y=up, piece=piece, series=series))
     lines = lines.mark_line() if styles else lines.mark_line(color=charts.ACCENT)
-    layer: alt.Chart = lines.encode(x.x(), y.y(), *styles, detail="piece:N")
+    layer: alt.Chart = lines.encode(x.x(), y.y(), *styles, alt.Detail("piece:N"))
     return layer
 
 
@@ -172,7 +174,7 @@ def _bands(
                 rows = charts.data(x=curve["x"], y=low, y2=high, piece=curve["piece"], series=series)
                 area = alt.Chart(rows).mark_area(color=charts.ACCENT, opacity=0.2 if kind == "conf" else 0.09)
                 fills = [alt.Fill("series:N", **charts.no_legend(names))] if len(names) > 1 else []
-                layers.append(area.encode(x.x(), y.y(), *fills, y2="y2", detail="piece:N"))
+                layers.append(area.encode(x.x(), y.y(), *fills, alt.Y2("y2"), alt.Detail("piece:N")))
     if not drawn:
         return [], [] if bands == "none" else [words("charts.fit.no_band")]
     centre = words("charts.fit.of_median" if profiles[0].operations else "charts.fit.of_mean")

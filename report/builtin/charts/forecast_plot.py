@@ -1,6 +1,7 @@
+from __future__ import annotations
+
 from typing import Annotated
 
-import altair as alt
 import numpy as np
 import polars as pl
 from pydantic import Field
@@ -9,6 +10,7 @@ from scipy import special
 import report
 from report.builtin.charts._timeline import MOST_PERIODS, places, time_axis
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.series import forecast_notes, forecasts_of, model_series
 from report.kits.stats import Array
 from report.kits.text import figure, labelled, percent

@@ -1,14 +1,16 @@
+from __future__ import annotations
+
 import math
 from dataclasses import replace
 from typing import Annotated
 
-import altair as alt
 import numpy as np
 import polars as pl
 from pydantic import Field
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.columns import (
     Grouping,
     Variable,
@@ -130,7 +132,11 @@ def _histograms(
         used = np.flatnonzero(counts)
         told = [_told(edges[at], edges[at + 1], counts[at], words, is_discrete=is_discrete) for at in used]
         rows = charts.data(x=edges[used], x2=edges[used + 1], y=counts[used], y2=0 * used)
-        bars = alt.Chart(rows).mark_rect(xOffset=0.25, x2Offset=-0.25).encode(x.x(), y.y(), x2="x2", y2="y2")
+        bars = (
+            alt.Chart(rows)
+            .mark_rect(xOffset=0.25, x2Offset=-0.25)
+            .encode(x.x(), y.y(), alt.X2("x2"), alt.Y2("y2"))
+        )
         layers.append(charts.with_hover(bars, told if hover else None))
     return layers
 

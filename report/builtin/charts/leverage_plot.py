@@ -1,8 +1,10 @@
-import altair as alt
+from __future__ import annotations
+
 import numpy as np
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import (
     Influence,
     influences,
@@ -67,7 +69,7 @@ def _contours(cloud: charts.Cloud, count: int, x: charts.Axis, y: charts.Axis) -
     residual = np.sqrt(_DISTANCE * count * (1 - leverage) / leverage)
     rows = charts.data(x=np.tile(leverage, 2), y=np.append(residual, -residual), side=[1] * 25 + [2] * 25)
     curves = alt.Chart(rows).mark_line(color=charts.ACCENT, strokeWidth=1, strokeDash=[5, 3])
-    return [curves.encode(x.x(), y.y(), detail="side:N")]
+    return [curves.encode(x.x(), y.y(), alt.Detail("side:N"))]
 
 
 def _labels(
@@ -86,5 +88,5 @@ def _labels(
         label = alt.Chart(row).mark_text(
             align="right" if is_right else "left", dx=-7 if is_right else 7, dy=drop
         )
-        layers.append(label.encode(x.x(), y.y(), text="text:N"))
+        layers.append(label.encode(x.x(), y.y(), alt.Text("text:N")))
     return layers

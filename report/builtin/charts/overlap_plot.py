@@ -1,12 +1,14 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 from typing import Annotated
 
-import altair as alt
 import numpy as np
 from pydantic import Field
 
 import report
 from report.kits import charts, designs
+from report.kits.charts import alt
 from report.kits.stats import Array
 from report.kits.text import figure
 
@@ -64,7 +66,9 @@ def _bars(
         shares = np.histogram(scores, edges, weights=weights * arm)[0] / (weights @ arm)
         rows = charts.data(x=edges[:-1], x2=edges[1:], y=sign * shares, y2=0 * shares, series=[name] * bins)
         bars = alt.Chart(rows).mark_rect(opacity=0.85, stroke="white", strokeWidth=0.5)
-        bars = bars.encode(x.x(), up, alt.Fill("series:N", **charts.legend(names)), x2="x2", y2="y2")
+        bars = bars.encode(
+            x.x(), up, alt.Fill("series:N", **charts.legend(names)), alt.X2("x2"), alt.Y2("y2")
+        )
         told = charts.hover_texts(edges[:-1], shares, x, y, words, [name] * bins) if hover else None
         layers.append(charts.with_hover(bars, told))
     return [*layers, charts.rule(y=0)]

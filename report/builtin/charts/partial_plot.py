@@ -1,8 +1,10 @@
-import altair as alt
+from __future__ import annotations
+
 import numpy as np
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.tables import TermRow, matching_rows, term_rows
 
 _SHOWN_UNASKED, _MOST = 6, 12

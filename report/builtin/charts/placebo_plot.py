@@ -1,8 +1,10 @@
-import altair as alt
+from __future__ import annotations
+
 import numpy as np
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import Array, TestOutcome
 
 _MOST_BINS = 40
@@ -30,7 +32,7 @@ def _figure(test: TestOutcome, estimates: Array, words: report.Words) -> report.
     bars = (
         alt.Chart(rows)
         .mark_rect(opacity=0.45, xOffset=0.25, x2Offset=-0.25)
-        .encode(x.x(), y.y(), x2="x2", y2="y2")
+        .encode(x.x(), y.y(), alt.X2("x2"), alt.Y2("y2"))
     )
     real = (
         alt.Chart(charts.data(x=[test.statistic])).mark_rule(color=charts.ACCENT, strokeWidth=2).encode(x.x())

@@ -1,9 +1,10 @@
-from collections.abc import Sequence
+from __future__ import annotations
 
-import altair as alt
+from collections.abc import Sequence
 
 import report
 from report.kits import charts, stats
+from report.kits.charts import alt
 from report.kits.tables import (
     TermRow,
     chosen_rows,
@@ -100,7 +101,7 @@ def _layers(taus: list[float], row: TermRow, mean: float | None, words: report.W
         high=[each.conf_high for each in found],
     )
     base = alt.Chart(values).encode(x.x())
-    layers = [base.mark_area(color=charts.BLUE, opacity=0.16).encode(y.y("low"), y2="high")]
+    layers = [base.mark_area(color=charts.BLUE, opacity=0.16).encode(y.y("low"), alt.Y2("high"))]
     ends = [end for each in found for end in (each.conf_low, each.conf_high) if end is not None]
     if ends and min(ends) < 0 < max(ends):
         layers.append(charts.line([0, 1], [0, 0], x, y, color=charts.GREY, strokeWidth=0.75))

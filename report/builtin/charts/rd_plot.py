@@ -1,13 +1,15 @@
+from __future__ import annotations
+
 import math
 from typing import Annotated
 
-import altair as alt
 import numpy as np
 from numpy.polynomial.polynomial import polyval
 from pydantic import Field
 
 import report
 from report.kits import charts, designs
+from report.kits.charts import alt
 from report.kits.stats import Array
 from report.kits.text import datum, figure
 
@@ -57,7 +59,7 @@ def rd_plot(
         up = charts.axis_of(response.variable, data, heights.min(), heights.max(), words)
         told = charts.hover_texts(centres, heights, across, up, words) if hover else None
         layers = [
-            window.encode(across.x(), x2="x2"),
+            window.encode(across.x(), alt.X2("x2")),
             line,
             charts.points(centres, heights, across, up, hover=told),
         ]

@@ -1,10 +1,12 @@
+from __future__ import annotations
+
 from collections.abc import Iterator
 
-import altair as alt
 import numpy as np
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.columns import Variable
 from report.kits.stats import Array, FittedBlock, has_probability_link, require_residuals, weights_of
 from report.kits.text import percent, with_unit
@@ -126,7 +128,7 @@ def _binned(
     told = charts.hover_texts(bins.x, bins.y, x, y, words) if hover else None
     base = alt.Chart(charts.data(x=bins.x, y=bins.y, low=bins.y - reach, high=bins.y + reach))
     layers = [
-        base.mark_rule(color=charts.GREY).encode(x.x(), y.y("low"), y2="high"),
+        base.mark_rule(color=charts.GREY).encode(x.x(), y.y("low"), alt.Y2("high")),
         charts.rule(y=0),
         charts.with_hover(base.mark_point(opacity=1).encode(x.x(), y.y()), told),
     ]

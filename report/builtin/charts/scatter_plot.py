@@ -1,11 +1,13 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 
-import altair as alt
 import numpy as np
 import polars as pl
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.columns import TIME, Grouping, Variable, grouping, numeric_columns
 
 _SHOWN_UNASKED = 6

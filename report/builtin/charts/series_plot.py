@@ -1,12 +1,14 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import altair as alt
 import numpy as np
 import polars as pl
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.columns import Grouping, Variable, grouping, numeric_columns, some_columns_note
 from report.kits.stats import Array
 from report.kits.text import capitalized, labelled, period_ends
@@ -181,7 +183,7 @@ def _layers(
     base = alt.Chart(charts.data(x=across, y=up, low=low, high=high, series=names))
     layers = [base.mark_line().encode(x.x(), y.y(), *colours)]
     if (high > low).any():
-        layers.insert(0, base.mark_area(opacity=0.18).encode(x.x(), y.y("low"), *fills, y2="high"))
+        layers.insert(0, base.mark_area(opacity=0.18).encode(x.x(), y.y("low"), *fills, alt.Y2("high")))
     is_short = max(len(each.x) for each in lines) <= _MOST_DOTS
     # On a long series the dots are there only to be hovered over.
     if len(across) <= _MOST_HOVERS and (is_short or hover):

@@ -1,10 +1,11 @@
+from __future__ import annotations
+
 import statistics
 from collections.abc import Iterator, Sequence
 
-import altair as alt
-
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import Coefficient, named_effects
 from report.kits.tables import TermRow, chosen_rows, estimate_rows, model_headings, term_rows
 from report.kits.text import Text, figure, percent
@@ -139,7 +140,7 @@ def _estimates(
     )
     base = alt.Chart(rows).encode(_rank(count, None), colour)
     intervals = base.mark_rule(strokeWidth=min(1.5, _WIDTH / count), opacity=0.6).encode(
-        y.y("low"), y2="high"
+        y.y("low"), alt.Y2("high")
     )
     dots = base.mark_point(opacity=1, size=_size(count)).encode(y.y("estimate"))
     return charts.panel([intervals, dots, charts.rule(y=0)], width=_WIDTH, height=170)

@@ -1,10 +1,12 @@
-import altair as alt
+from __future__ import annotations
+
 import numpy as np
 import polars as pl
 from scipy import special
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import RiskSets
 from report.kits.text import labelled, percent
 
@@ -48,7 +50,7 @@ def survival_plot(
     fills = [alt.Fill("series:N", **charts.no_legend(order))] if by else []
     band = base.mark_area(opacity=0.18, interpolate="step-after")
     layers = [
-        band.encode(across.x(), up.y("low"), *fills, y2="high"),
+        band.encode(across.x(), up.y("low"), *fills, alt.Y2("high")),
         base.mark_line(interpolate="step-after").encode(across.x(), up.y(), *colours),
     ]
     notes: list[str] = [

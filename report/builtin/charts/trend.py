@@ -1,10 +1,11 @@
+from __future__ import annotations
+
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
-import altair as alt
-
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.tables import EstimateInRun, estimate_series, focus_of
 from report.kits.text import figure, percent
 
@@ -52,7 +53,7 @@ def _chart(
         charts.data(x=times, **{key: [getattr(row, field) for row in rows] for key, field in columns.items()})
     )
     layers = [
-        base.mark_area(opacity=0.18).encode(x.x(), y.y("low"), y2="high"),
+        base.mark_area(opacity=0.18).encode(x.x(), y.y("low"), alt.Y2("high")),
         base.mark_line().encode(x.x(), y.y()),
         base.mark_point(opacity=1).encode(x.x(), y.y()),
     ]

@@ -1,15 +1,17 @@
 """Probability laws, and charts of simulated values under their densities."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-import altair as alt
 import numpy as np
 from scipy import special
 
 import report
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import Array
 
 _POINTS = 121
@@ -84,7 +86,7 @@ def histogram(
     x, y = charts.Axis(title, domain=(float(edges[0]), float(edges[-1]))), _density_axis(words)
     rows = charts.data(x=edges[:-1], x2=edges[1:], y=heights, y2=0 * heights)
     bars = alt.Chart(rows).mark_rect(opacity=0.55, stroke="white", strokeWidth=0.5)
-    layers = [bars.encode(x.x(), y.y(), x2="x2", y2="y2"), charts.line(*_curve(law, edges), x, y)]
+    layers = [bars.encode(x.x(), y.y(), alt.X2("x2"), alt.Y2("y2")), charts.line(*_curve(law, edges), x, y)]
     return charts.panel(layers, None, **charts.panel_size(panels))
 
 

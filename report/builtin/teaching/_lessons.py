@@ -1,11 +1,12 @@
 """What a simulation shows, part by part: simulated values beside theoretical ones."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-import altair as alt
 import numpy as np
 from scipy import special
 
@@ -13,6 +14,7 @@ import report
 from report.builtin.teaching._densities import Law, chi_squared, fisher, histogram, normal, overlaid, student
 from report.builtin.teaching._experiment import Experiment, Replications
 from report.kits import charts
+from report.kits.charts import alt
 from report.kits.stats import Array
 from report.kits.tables import Cell, Element, NumberKind, Row
 from report.kits.text import Markdown, figure, paragraph, percent

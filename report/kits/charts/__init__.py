@@ -7,6 +7,7 @@ the finished panels a `report.Chart`. Fonts and default colours are applied when
 from report.kits.charts.axes import DAY, Axis, as_number, axis_of, fitted_axis, time_of
 from report.kits.charts.clouds import MOST_POINTS, Cloud, points_allowed, thinning_note
 from report.kits.charts.figures import MOST_PANELS, figure, panel, panel_size, unvalidated
+from report.kits.charts.library import alt
 from report.kits.charts.marks import (
     ACCENT,
     BLUE,
@@ -47,6 +48,7 @@ __all__ = [
     "Axis",
     "BandNote",
     "Cloud",
+    "alt",
     "as_number",
     "axis_of",
     "band",

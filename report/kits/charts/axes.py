@@ -1,15 +1,17 @@
 """Axes with the data's labels and units, for numbers, years and dates."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from typing import Any, Literal
 
-import altair as alt
 import polars as pl
 
 import report
 from report.data.index import TIME
 from report.data.variables import Variable
+from report.kits.charts.library import alt
 from report.kits.text import labelled, with_unit
 
 #: In milliseconds, which is how a chart takes a date.

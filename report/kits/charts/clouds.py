@@ -1,13 +1,15 @@
 """A scatter of any size: points while they are few, and shaded cells beyond that."""
 
+from __future__ import annotations
+
 from typing import Any
 
-import altair as alt
 import numpy as np
 
 import report
 from report.kits.charts.axes import Axis
 from report.kits.charts.figures import LARGE_PANELS
+from report.kits.charts.library import alt
 from report.kits.charts.marks import data, hover_texts, line, points, with_hover
 from report.kits.charts.summaries import SORTED_ROWS, Grid, local_line
 from report.kits.text import row_names
@@ -110,4 +112,6 @@ def _cells(grid: Grid, x: Axis, y: Axis, words: report.Words, *, hover: bool) ->
     )
     cells = data(x=left, x2=left + grid.width[0], y=bottom, y2=bottom + grid.width[1], rows=counts)
     told = [words("charts.rows", count=int(count)) for count in counts] if hover else None
-    return with_hover(alt.Chart(cells).mark_rect().encode(x.x(), y.y(), shades, x2="x2", y2="y2"), told)
+    return with_hover(
+        alt.Chart(cells).mark_rect().encode(x.x(), y.y(), shades, alt.X2("x2"), alt.Y2("y2")), told
+    )

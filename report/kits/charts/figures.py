@@ -1,12 +1,13 @@
 """Layers become panels, and panels become a figure."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
-import altair as alt
-from altair.utils.schemapi import debug_mode
-
 import report
+from report.kits.charts.library import alt
 
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
@@ -22,7 +23,13 @@ def unvalidated(function: Callable[_P, _T]) -> Callable[_P, _T]:
 
     Check the finished chart in a test instead, with `chart.to_dict()`.
     """
-    return debug_mode(False)(function)
+
+    @wraps(function)
+    def unchecked(*arguments: _P.args, **options: _P.kwargs) -> _T:
+        with alt.utils.schemapi.debug_mode(False):
+            return function(*arguments, **options)
+
+    return unchecked
 
 
 def panel(

@@ -1,16 +1,18 @@
 """A chart's rows and colours, and the layers that most charts have."""
 
+from __future__ import annotations
+
 import json
 import math
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import altair as alt
 import numpy as np
 import polars as pl
 
 import report
 from report.kits.charts.axes import Axis
+from report.kits.charts.library import alt
 from report.modeling.blocks import Array
 from report.text.widths import text_width
 
@@ -47,7 +49,7 @@ def band(
     """A pale band from `low` to `high`. `style` is passed to `mark_area`."""
     style = {"color": GREY, "opacity": 0.14, **style}
     layer: alt.Chart = (
-        alt.Chart(data(x=across, y=low, y2=high)).mark_area(**style).encode(x.x(), y.y(), y2="y2")
+        alt.Chart(data(x=across, y=low, y2=high)).mark_area(**style).encode(x.x(), y.y(), alt.Y2("y2"))
     )
     return layer
 
@@ -91,7 +93,7 @@ def with_hover(chart: alt.Chart, texts: Sequence[str] | None) -> alt.Chart:
     if texts is None:
         return chart
     rows = json.loads(chart["data"]["values"])
-    told = chart.encode(description="hover:N")
+    told = chart.encode(alt.Description("hover:N"))
     told["data"] = data(
         **{name: [row[name] for row in rows] for name in (rows[0] if rows else ())}, hover=texts
     )
