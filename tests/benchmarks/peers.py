@@ -1,12 +1,12 @@
 """Run report and its peers in turn, check that their estimates agree, and print the ratios.
 
-    python tests/benchmarks/peers.py PEERS_FOLDER [small] [rebuild] [batch] [large] [huge]
+    python tests/benchmarks/peers.py PEERS_FOLDER [small] [rebuild] [batch] [large] [panel] [huge]
 
-PEERS_FOLDER holds the peers' scripts and our specs for the same work. Rscript must be on the PATH.
+PEERS_FOLDER holds the peers' scripts and our specs for the same work. It is copied to a temporary folder.
+Rscript must be on the PATH. Every timed build starts with an empty cache.
 """
 
 import argparse
-import compileall
 import json
 import math
 import shutil
@@ -15,15 +15,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import polars as pl
-from measure import Measured, in_turn, run
+from measure import REPORT, Measured, compile_package, in_turn, run
 
-import report
-
-REPORT = shutil.which("report", path=Path(sys.executable).parent)
 HUGE_SPEC = """
 dataset: huge
 models:
@@ -41,9 +39,11 @@ def knit(name):
     return ["Rscript", "-e", f"rmarkdown::render('{name}.Rmd', quiet = TRUE)"]
 
 
-def coefficient(folder, model, term):
-    results = json.loads((folder / "results.json").read_text(encoding="utf-8"))
-    return next(row for row in results["models"][model]["coefficients"] if row["term"] == term)
+def coefficient(folder, model=None, term=None):
+    """By default, of the first model and its first term."""
+    models = json.loads((folder / "results.json").read_text(encoding="utf-8"))["models"]
+    rows = models[model or next(iter(models))]["coefficients"]
+    return next(row for row in rows if term in (None, row["term"]))
 
 
 def show(work, peer_name, ours, peer, target):
@@ -53,12 +53,19 @@ def show(work, peer_name, ours, peer, target):
         else ""
     )
     ratio = f"{ours.seconds:.2f} / {peer.seconds:.2f} s = **{ours.seconds / peer.seconds:.2f}**"
-    print(f"| {work} | {peer_name} | {ratio} | {target} | {memory} |", flush=True)
+    cpu = f"{ours.cpu:.2f} / {peer.cpu:.2f} s = {ours.cpu / peer.cpu:.2f}" if ours.cpu else ""
+    print(f"| {work} | {peer_name} | {ratio} | {target} | {memory} | {cpu} |", flush=True)
 
 
 def agree(condition, what):
     if not condition:
         raise SystemExit(f"the estimates disagree: {what}")
+
+
+def agree_with_output(row, peer, what, tolerance=1e-6):
+    """The peer printed an estimate and its error last."""
+    theirs = [float(each) for each in peer.output.split()[-2:]]
+    agree(np.allclose([row["estimate"], row["std_error"]], theirs, tolerance, 0), f"{what}: {row}, {theirs}")
 
 
 def small(folder, repeats):
@@ -69,7 +76,7 @@ def small(folder, repeats):
     slope = coefficient(folder / "out", "linear", "income")["estimate"]
     for page, digits in (("ggplot", 3), ("script", 4), ("base", 7)):
         agree(f"{slope:.{digits}f}" in (folder / f"{page}.html").read_text(encoding="utf-8"), page)
-    show("small report, HTML", "R Markdown, ggplot2", html, ggplot, 0.5)
+    show("small report, HTML", "R Markdown, ggplot2", html, ggplot, 0.3)
     show("small report, HTML", "statsmodels script", html, python, 0.5)
     show("small report, HTML", "R Markdown, base graphics", html, base, 1)
     show("small report, HTML and PDF", "statsmodels script", pdf, python_pdf, 0.5)
@@ -78,8 +85,8 @@ def small(folder, repeats):
 def rebuild(folder, repeats):
     command = build("small.yaml")[:-1]
     unchanged, usage, base = in_turn([command, [REPORT, "--help"], knit("base")], folder, repeats)
-    show("nothing changed", "R Markdown, base graphics", Measured(unchanged.seconds, 0, ""), base, 0.25)
-    show("`report --help`", "R Markdown, base graphics", Measured(usage.seconds, 0, ""), base, "")
+    show("nothing changed", "R Markdown, base graphics", replace(unchanged, megabytes=0), base, 0.1)
+    show("`report --help`", "R Markdown, base graphics", replace(usage, megabytes=0), base, "")
     show("a model edited under `--watch`", "R Markdown, base graphics", watched(folder, repeats), base, 0.5)
 
 
@@ -125,27 +132,41 @@ def batch(folder, repeats, reports=200):
     measured = in_turn([ours, ["Rscript", "batch.R", "base.Rmd", reports]], folder, max(1, repeats // 3))
     slope = coefficient(folder / "batch" / f"r{reports - 1}", "linear", "income")["estimate"]
     agree(math.isclose(slope, np.polyfit(own["income"], own["consumption"], 1)[0]), "the last report")
-    show(f"{reports} reports on {reports} datasets", "warm parallel base R", *measured, 0.5)
+    show(f"{reports} reports on {reports} datasets", "warm parallel base R", *measured, 0.33)
 
 
 def large(folder, repeats):
     if not (folder / "large.csv").exists():
         run([sys.executable, "make_large.py"], folder)
     for name, work, target in (
-        ("ols", "HC1", "0.5; memory 0.25"),
-        ("fe", "two effects, clustered", "0.5; memory 0.5"),
+        ("ols", "HC1", "0.5; memory 0.2"),
+        ("fe", "two effects, clustered", "0.5; memory 0.25"),
     ):
         ours, peer = in_turn(
             [build(f"large_{name}.yaml"), ["Rscript", "large.R", name]], folder, max(1, repeats // 2)
         )
-        row = coefficient(folder / "out", "m", "x1")
-        agree(
-            np.allclose(
-                [row["estimate"], row["std_error"]], [float(x) for x in peer.output.split()[-2:]], 1e-6, 0
-            ),
-            name,
-        )
+        agree_with_output(coefficient(folder / "out", "m", "x1"), peer, name)
         show(f"10M rows of CSV, {work}", "data.table and fixest", ours, peer, target)
+
+
+def panel(folder, repeats):
+    """These peers draw nothing, so the target is for our results alone. The time with HTML follows."""
+    made = None
+    for name, work, units, target in (
+        ("models", "12 models, two effects, clustered, 2M rows", 200_000, 0.5),
+        ("poisson", "Poisson, three effects, 2M rows", 200_000, 0.5),
+        ("did", "staggered difference in differences, 2M rows", 200_000, 0.5),
+        ("placebo", "1,000 placebo fits, 40,000 rows", 4000, 0.15),
+    ):
+        if made != (made := units):
+            run([sys.executable, "make_panel.py", units], folder)
+        script = [sys.executable, "panel_did.py"] if name == "did" else ["Rscript", "panel.R", name]
+        commands = [build(f"panel_{name}.yaml", "json"), build(f"panel_{name}.yaml"), script]
+        results, html, peer = in_turn(commands, folder, max(1, repeats // 2))
+        agree_with_output(coefficient(folder / "out"), peer, name, 1e-5)
+        peer_name = "diff-diff" if name == "did" else "data.table and fixest"
+        show(work, peer_name, results, peer, target)
+        show("the same with HTML", peer_name, html, peer, "")
 
 
 def huge(folder, repeats):
@@ -165,26 +186,25 @@ def huge(folder, repeats):
             agree(abs(row["estimate"] - 0.1) < 4 * row["std_error"], "huge")
             work = f"{millions}M rows of Parquet, HC1, automatic report"
             print(
-                f"| {work} | none | {ours.seconds:.1f} s | linear; 2 GB | {ours.megabytes:.0f} MB |",
+                f"| {work} | none | {ours.seconds:.1f} s | linear; 2 GB | {ours.megabytes:.0f} MB | |",
                 flush=True,
             )
 
 
 def main():
-    cases = {case.__name__: case for case in (small, rebuild, batch, large, huge)}
+    cases = {case.__name__: case for case in (small, rebuild, batch, large, panel, huge)}
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("peers", type=Path)
     parser.add_argument("cases", nargs="*", default=list(cases))
     parser.add_argument("--repeats", type=int, default=7)
     parser.add_argument("--scratch", type=Path, help="keep the generated data in this folder")
-    options = parser.parse_args()
-    # As an install from a wheel does; an editable one under PYTHONDONTWRITEBYTECODE compiles on every run.
-    compileall.compile_dir(Path(report.__file__).parent, quiet=1)
+    options = parser.parse_intermixed_args()
+    compile_package()
     with tempfile.TemporaryDirectory() as temporary:
         folder = (options.scratch or Path(temporary)).resolve()
         shutil.copytree(options.peers, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         folder.chmod(0o755)
-        print("| work | peer | time, ours / peer's | target | peak memory |\n|---|---|---|---|---|")
+        print("| work | peer | time, ours / peer's | target | peak memory | CPU |\n|---|---|---|---|---|---|")
         for name in options.cases:
             cases[name](folder, options.repeats)
 

@@ -1,4 +1,4 @@
-"""Time every step, every format and some hard cases, at a size and at ten times that size.
+"""Time the steps that methods.py leaves, every format and some hard cases, at a size and at ten times that.
 
     python tests/benchmarks/wide.py [NAME ...] [--all] [--scale 0.1] [--keep FOLDER]
 
@@ -10,7 +10,6 @@ Growth is in CPU time: 10 is linear, and less means that fixed costs weigh.
 import argparse
 import json
 import os
-import shutil
 import sys
 import tempfile
 import time
@@ -19,9 +18,8 @@ from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 
-from measure import run
+from measure import REPORT, compile_package, run
 
-REPORT = shutil.which("report", path=Path(sys.executable).parent)
 HERE = Path(__file__).resolve().parent
 #: These kinds get a row for each case, and are run through the command too.
 IN_FULL = ("hard", "input", "format")
@@ -53,9 +51,10 @@ def build_warm(form, small, large):
     import report
 
     def timed(spec):
-        start, used = time.perf_counter(), sum(os.times()[:4])
-        report.build(spec, out="out", formats=[form], force=True)
-        return time.perf_counter() - start, max(sum(os.times()[:4]) - used, 0.01)
+        with tempfile.TemporaryDirectory() as os.environ["REPORT_CACHE"]:
+            start, used = time.perf_counter(), sum(os.times()[:4])
+            report.build(spec, out="out", formats=[form], force=True)
+            return time.perf_counter() - start, max(sum(os.times()[:4]) - used, 0.01)
 
     timed(small)
     print(json.dumps([*timed(small), *timed(large)]))
@@ -76,11 +75,18 @@ def measure(case, scale, folder):
     )
 
 
+def measure_each(cases, scale, folder):
+    for case in cases:
+        try:
+            yield measure(case, scale, folder)
+        except SystemExit as error:  # One failure must not cost the other rows.
+            print(f"{case.name} FAILED: {str(error)[-400:]}", flush=True)
+
+
 def show(kind, timings, in_full):
     print(f"\n| {kind} | size | a tenth, s | Python, s | CPU, s | growth | peak MB | command, s |")
     print("|---|---|" + "--:|" * 6, flush=True)
-    if not in_full:
-        every = list(timings)
+    if not in_full and (every := list(timings)):
         timings = dict.fromkeys(
             [max(every, key=lambda each: each.seconds), max(every, key=lambda each: each.growth)]
         )
@@ -101,12 +107,13 @@ def main():
     if unknown := names - {name for case in CASES for name in (case.kind, case.name)}:
         parser.error(f"there is no case {', '.join(unknown)}")
     chosen = [case for case in CASES if not names or names & {case.kind, case.name}]
+    compile_package()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         folder.mkdir(exist_ok=True)
         with chdir(folder):
             for kind, cases in groupby(chosen, key=lambda case: case.kind):
-                timings = (measure(case, options.scale, folder) for case in cases)
+                timings = measure_each(cases, options.scale, folder)
                 show(kind, timings, options.all or kind in IN_FULL or bool(names and kind not in names))
 
 

@@ -11,10 +11,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pyreadstat
+import yaml
+from simulated import outcomes, panel, time_series
 
 from report.plugin.registry import Registry
 
-PERIODS = 20
 RIGHT = "x0 + x1 + x2 + x3 + x4"
 PLAIN = f"y ~ {RIGHT}"
 INSTRUMENTED = {"formula": "y ~ x0 + x1 + x2 | endogenous ~ x4 + z"}
@@ -31,26 +32,6 @@ class Case:
     size: int = 1_000_000
     unit: str = "rows"
     format: str = "json"
-
-
-def panel(rows):
-    rng = np.random.default_rng(0)
-    *X, z, error = rng.normal(size=(7, rows))
-    unit, period = np.divmod(np.arange(rows), PERIODS)
-    index = 0.3 * sum(X)
-    return pl.DataFrame({f"x{place}": x for place, x in enumerate(X)}).with_columns(
-        row=np.arange(rows),
-        unit=unit,
-        period=period,
-        region=np.array(["north", "south", "east", "west"])[unit % 4],
-        z=z,
-        endogenous=X[4] + z + error,
-        y=index + error + rng.normal(size=rows)[unit],
-        binary=(index + error > 0).astype(int),
-        count=rng.poisson(np.exp(index)),
-        curve=1 + 2 * np.exp(X[0] / 2) + error,
-        positive=np.exp(z),
-    )
 
 
 def noise(rows, columns):
@@ -126,10 +107,6 @@ def automatic(dataset, **models):
     return {"dataset": dataset, "models": models}
 
 
-def indexed(rows):
-    return {"path": panel_file(rows), "unit": "unit", "time": "period"}
-
-
 def series(rows):
     return {"path": panel_file(rows), "time": "row"}
 
@@ -172,6 +149,12 @@ def long_report(models):
     return spec | {"outputs": [{part: name} for name in names for part in (*parts, "assumptions")]}
 
 
+def long_table(rows):
+    return fitted(
+        panel_file(rows), outputs=[{"data": {"columns": ["unit", "region", "y", "x0"], "rows": rows}}]
+    )
+
+
 def reading(suffix, write):
     def spec(rows):
         path = saved(f"panel-{rows}.{suffix}", lambda: panel(rows), write)
@@ -187,7 +170,7 @@ def hard(name, spec, size, unit, form="html"):
 HARD = [
     hard("terms", lambda k: automatic(many_terms(k), m="y ~ ."), 500, "terms"),
     hard("models", many_models, 50, "models"),
-    hard("levels", lambda k: automatic(many_levels(k), m="y ~ x0 + factor(level)"), 2000, "levels"),
+    hard("levels", lambda k: automatic(many_levels(k), m="y ~ x0 + factor(level)"), 5000, "levels"),
     hard("logit_levels", lambda k: automatic(many_levels(k), m=LOGIT_WITH_LEVELS), 200, "levels"),
     hard(
         "clusters",
@@ -210,6 +193,7 @@ HARD = [
         1_000_000,
         "rows",
     ),
+    hard("long_table", long_table, 3000, "rows", "pdf"),
     hard("groups", many_groups, 300, "groups"),
     hard("columns", many_columns, 5000, "columns"),
     hard("derive_chain", long_chain, 500, "steps"),
@@ -229,6 +213,11 @@ INPUTS = {
     "xpt": pyreadstat.write_xport,
 }
 
+#: Estimators, covariances and tests that have a case here are timed by methods.py.
+_METHODS = yaml.safe_load(Path(__file__).with_name("methods.yaml").read_text(encoding="utf-8"))
+METHODS = {
+    name: case for cases in _METHODS.values() if isinstance(cases, dict) for name, case in cases.items()
+}
 #: A step that is not listed here is run by its bare name.
 OPTIONS = {
     "aggregate": {"by": "unit"},
@@ -238,27 +227,60 @@ OPTIONS = {
     "filter": "x0 > 0 & region != 'west'",
     "log": ["positive"],
     "longer": {"keep": ["unit", "region", "row", "y", *RIGHT.split(" + ")]},
+    "match": {"formula": "joined ~ x0 + x1"},
     "rename": {"z": "instrument"},
+    "sample": {"share": 0.5},
+    "wider": {"columns": ["y", "x0"], "names_from": "period", "by": "unit"},
+    "winsorize": ["y", "x0"],
     "nls": {"start": {"a": 0, "b": 1, "g": 1}},
     "cluster": ["unit", "period"],
     "chow": "x0 > 0",
     "goldfeld_quandt": {"order_by": "x0"},
     "hausman": "other",
+    "hausman_mcfadden": "other",
     "hypothesis": ["x0 = x1", "x2 = 0"],
     "nested": "other",
+    "correlogram": "y",
+    "lag_order": ["y", "arma"],
+    "mediation": {"treatment": "x0", "mediators": "other", "outcome": "m", "draws": 99},
+    "spec_curve": ["m", "other"],
     "text": "The slope is {{ m.coef.x0 }}.",
+}
+#: Steps that take the data and the model of a case in methods.yaml.
+LIKE = {
+    **dict.fromkeys(("balance", "overlap_plot"), "aipw"),
+    **dict.fromkeys(("bandwidth_plot", "density_plot", "rd_plot"), "rd"),
+    **dict.fromkeys(("forecasts", "forecast_plot", "impulse_plot", "lag_choice", "variance_shares"), "var"),
+    **dict.fromkeys(("acf_plot", "correlogram", "engle_granger", "lag_order", "unit_roots"), "prais_winsten"),
+    "cointegration_rank": "johansen",
+    "event_plot": "did",
+    "model_table": "var",
+    "opg": "logit",
+    "placebo_plot": "placebo",
+    "stability_plot": "qlr",
+    "survival_plot": "cox",
+    "system_fit": "sur",
+    "volatility_plot": "garch",
 }
 #: What a step needs of its model, beyond `PLAIN`.
 MODELS = {
-    "logit": {"formula": f"binary ~ {RIGHT}"},
     "probit": {"formula": f"binary ~ {RIGHT}"},
     "poisson": {"formula": f"count ~ {RIGHT}"},
+    "hausman_mcfadden": {
+        "formula": "grade ~ x0",
+        "estimator": "multinomial",
+        "others": {"other": {"formula": "grade ~ x0", "estimator": "multinomial", "subset": "grade < 3"}},
+    },
+    "mediation": {"formula": "y ~ x0 + latent", "others": {"other": {"formula": "latent ~ x0", "tests": []}}},
+    "quantile_plot": {"estimator": {"quantile": [0.25, 0.5, 0.75]}},
+    **{name: {"forecast": 8} for name in ("forecasts", "forecast_plot")},
+    **{name: {"estimator": "ols"} for name in ("acf_plot", "correlogram", "engle_granger", "unit_roots")},
     "nls": {"formula": "curve ~ a + b * exp(x0 / 3)^g"},
     "hausman": {
         "estimator": "random_effects",
         "others": {"other": {"formula": f"{PLAIN} | unit", "tests": []}},
     },
-    "nested": {"others": {"other": {"formula": "y ~ x0", "tests": []}}},
+    **{name: {"others": {"other": {"formula": "y ~ x0", "tests": []}}} for name in ("nested", "spec_curve")},
     "tests": {"tests": ["breusch_pagan", "reset"]},
     "predictions": {"predict": [dict.fromkeys(RIGHT.split(" + "), 1)]},
     "marginal_effects": {"formula": f"binary ~ {RIGHT} + region", "estimator": "logit"},
@@ -275,10 +297,25 @@ def step_case(kind, name):
         step = name if options is None else {name: options}
         place = {"covariance": "se", "estimator": kind}.get(kind)
         use = {place: step} if place else {f"{kind}s": [step]}
-        dataset = series if name in ("adf", "engle_granger") else panel_file if name == "longer" else indexed
-        return fitted(dataset(rows), **{**MODELS.get(name, {}), **use})
+        like = METHODS.get(LIKE.get(name), {"data": "panel", "model": {}})
+        if like.get("data") == "series":
+            dataset = {"path": saved(f"series-{rows}.parquet", lambda: time_series(rows)), "time": "row"}
+        else:
+            dataset = {"path": saved(f"outcomes-{rows}.parquet", lambda: outcomes(rows))}
+            if like.get("data") == "panel" and name not in ("wider", "mediation"):
+                dataset |= {"unit": "unit", "time": "period"}
+        if name == "wider":
+            use |= {"formula": "y_1 ~ x0_1"}
+        found = fitted(
+            panel_file(rows) if name == "longer" else dataset, **like["model"] | MODELS.get(name, {}) | use
+        )
+        return found | ({"estimates": {"gap": "m.coef.x0 - m.coef.x1"}} if name == "across_models" else {})
 
-    size = {"shapiro_wilk": 5000, "longer": 200_000}.get(name, 1_000_000)
+    size = {"shapiro_wilk": 5000, "simulation": 2000, "derivation": 2000, "mediation": 50_000}.get(
+        name, 200_000
+    )
+    if name in LIKE:
+        size = METHODS[LIKE[name]]["sizes"][1]
     return Case(kind, name, spec, size, format="html" if kind == "output" else "json")
 
 
@@ -292,5 +329,6 @@ CASES = [
         step_case(kind, name)
         for kind in ("transform", "estimator", "covariance", "test", "output")
         for name in _PLUGINS.names(kind)
+        if name not in METHODS
     ),
 ]

@@ -73,6 +73,29 @@ def test_an_unchanged_build_imports_nothing_heavy(asked):
     assert second.strip() == "[]"
 
 
+def test_a_build_of_results_alone_checks_its_charts_without_their_library(asked):
+    write("charts.yaml", "dataset: d.csv\nmodels: {m: y ~ x}\noutputs: [fit_plot, {histogram: y}]\n")
+    script = (
+        "import sys, report; report.build('charts.yaml', formats=['json']);"
+        "print(sorted({'altair', 'pandas', 'statsmodels', 'scipy.stats', 'numpy.f2py'} & set(sys.modules)));"
+        "import numpy; numpy.testing.assert_equal(1, 1)"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == "[]"
+
+
+def test_records_behave_alike_in_a_process_that_starts_quickly():
+    script = (
+        "from report.process.startup import start_quickly; start_quickly()\n"
+        "from report.records.document import Heading\n"
+        "one, same, other = Heading('a'), Heading('a'), Heading('b')\n"
+        "print(one == same, one == other, len({one, same, other}), repr(one))\n"
+        "one.text = 'c'"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=False)
+    assert done.stdout.startswith("True False 2 Heading(text='a'")
+    assert "FrozenInstanceError" in done.stderr
+
+
 def test_saving_the_same_bytes_again_changes_nothing(asked):
     settled(asked)
     write("d.csv", DATA)
