@@ -152,14 +152,13 @@ class _Rows:
     def changes(self) -> Iterator[tuple[Array, list[int]]]:
         """For each effect, the weighted total of [effect, its gradient], and the columns that it moves."""
         values = self._predictors(self.columns)
-        X = self._matrix(values)
+        total_slope = self.predictor.total_slopes(self.model.coef, self._matrix(values), self.weights)
         for place in self.levels:
             if self.levels[place]:
                 yield from self._contrasts(place)
             else:
                 change = self._derivative(place, values)
-                total = self.predictor.total_slope(self.model.coef, X, change, self.weights)
-                yield total, np.flatnonzero(change.any(axis=0)).tolist()
+                yield total_slope(change), np.flatnonzero(change.any(axis=0)).tolist()
 
     def _contrasts(self, place: int) -> Iterator[tuple[Array, list[int]]]:
         """Each level against the first. Few of a factor's dummies change, so only those are made."""

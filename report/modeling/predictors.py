@@ -59,6 +59,10 @@ class Predictor(ABC):
         up, down = (self.total(coef, X + sign * steps[:, None] * change, weights / steps) for sign in (1, -1))
         return (up - down) / 2
 
+    def total_slopes(self, coef: Array, X: Array, weights: Array) -> Callable[[Array], Array]:
+        """`total_slope` as a function of the change, so that what all changes share is worked out once."""
+        return lambda change: self.total_slope(coef, X, change, weights)
+
 
 @dataclass(frozen=True)
 class Line(Predictor):
@@ -94,13 +98,22 @@ class Line(Predictor):
         return np.append(weights @ mean, (weights * slope) @ self.regressors(coef, X))[None, :]
 
     def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
-        rise, gradient = self.index(coef, change), self.regressors(coef, change)
-        if (link := self.link) is None:
-            return np.append(weights @ rise, weights @ gradient)[None, :]
-        index, step = self.index(coef, X), DIFFERENCE / 10
-        slope = weights * link.slope(index)
-        bend = weights * (link.slope(index + step) - link.slope(index - step)) / (2 * step)
-        return np.append(slope @ rise, slope @ gradient + (bend * rise) @ self.regressors(coef, X))[None, :]
+        return self.total_slopes(coef, X, weights)(change)
+
+    def total_slopes(self, coef: Array, X: Array, weights: Array) -> Callable[[Array], Array]:
+        slope, bend = weights, None
+        if link := self.link:
+            index, step = self.index(coef, X), DIFFERENCE / 10
+            slope = weights * link.slope(index)
+            bend = weights * (link.slope(index + step) - link.slope(index - step)) / (2 * step)
+
+        def total(change: Array) -> Array:
+            rise, gradient = self.index(coef, change), slope @ self.regressors(coef, change)
+            if bend is not None:
+                gradient += (bend * rise) @ self.regressors(coef, X)
+            return np.append(slope @ rise, gradient)[None, :]
+
+        return total
 
 
 @dataclass(frozen=True)
@@ -135,7 +148,11 @@ class LineWithEffects(Predictor):
         return self._shifted.total(coef, self._swept(X), weights)
 
     def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
-        return self._shifted.total_slope(coef, self._swept(X), self._with_offset(change), weights)
+        return self.total_slopes(coef, X, weights)(change)
+
+    def total_slopes(self, coef: Array, X: Array, weights: Array) -> Callable[[Array], Array]:
+        total = self._shifted.total_slopes(coef, self._swept(X), weights)
+        return lambda change: total(self._with_offset(change))
 
 
 @dataclass(frozen=True)

@@ -33,8 +33,11 @@ class Family:
 def _logit(y: Array, index: Array) -> tuple[Array, Array, Array]:
     sign = 2 * y - 1
     margin = sign * index
-    miss = special.expit(-margin)
-    return special.log_expit(margin), sign * miss, miss * special.expit(margin)
+    # One exponential, of the odds of the less likely outcome, gives all three.
+    odds = np.exp(-np.abs(margin))
+    likelier = 1 / (1 + odds)
+    miss = np.where(margin > 0, odds, 1) * likelier
+    return np.minimum(margin, 0) - np.log1p(odds), sign * miss, odds * likelier**2
 
 
 def _mills(margin: Array) -> Array:
