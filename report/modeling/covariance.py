@@ -84,11 +84,15 @@ class Covariance:
         scale = np.sqrt(np.abs(np.diag(self.matrix)))
         scale[scale == 0] = 1
         rotated = (gradients if self.basis is None else product(gradients, self.basis)) * scale
-        if len(rotated) > len(scale) or not self.variances(gradients).all():
+        if len(rotated) > len(scale):
             return None
         correlations = self.matrix / np.outer(scale, scale)
-        if reduced := _by_substitution(rotated, correlations, distances):
+        # Scaling would hide a variance that is only rounding, which `variances` is needed to find.
+        is_even = self.is_classical or scale.min() > _SINGULAR**0.5 * scale.max()
+        if is_even and (reduced := _by_substitution(rotated, correlations, distances)):
             return inverse_form(*reduced, _SINGULAR)
+        if not self.variances(gradients).all():
+            return None
         Q, R = np.linalg.qr(rotated.T)
         if (np.abs(np.diag(R)) <= _SINGULAR * np.linalg.norm(rotated, axis=1)).any():
             return None

@@ -162,14 +162,14 @@ def _group_totals(sample: Sample, chosen: list[int]) -> tuple[Array, Array, Arra
         columns = block.columns
         # Measured from the first row, a large common offset costs no precision.
         origin = origin if len(origin) else np.array([columns[at][0] for at in chosen])
-        codes = [each.groups.codes[block.rows].astype(np.intp) for each in dummies]
+        adders = [each.groups.adder(block.rows) for each in dummies]
         # One column at a time stays in the cache.
         for place, at in enumerate(chosen):
             column = columns[at] - origin[place]
             weighted = column if block.weights is None else column * block.weights
             squares[place] += np.einsum("i,i", weighted, column)
-            for each, own, total in zip(dummies, codes, totals, strict=True):
-                np.add.at(total[place], own, each.times(weighted, block.rows))
+            for each, add, total in zip(dummies, adders, totals, strict=True):
+                add(total[place], each.times(weighted, block.rows))
     return np.ascontiguousarray(np.concatenate(totals, axis=1).T), squares, origin
 
 

@@ -1,6 +1,6 @@
 """Rows numbered by group, for fixed effects and clusters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -29,9 +29,23 @@ class Groups:
 
     def add_to(self, totals: Array, rows: slice | None, values: Array) -> None:
         """Add a block's `values` (m × k) to its groups' `totals` (k × count)."""
-        codes = self.codes[rows or slice(None)].astype(np.intp)
+        add = self.adder(rows)
         for total, column in zip(totals, values.T, strict=True):
-            np.add.at(total, codes, column)
+            add(total, column)
+
+    def adder(self, rows: slice | None) -> Callable[[Array, Array], None]:
+        """A function that adds one column of these rows to a total for each group."""
+        codes = self.codes[rows or slice(None)].astype(np.intp)
+        low, high = codes.min(initial=self.count), codes.max(initial=0) + 1
+        if not 0 < high - low <= 2 * len(codes):
+            return lambda total, column: np.add.at(total, codes, column)
+        codes -= low
+
+        def add(total: Array, column: Array) -> None:
+            # A new table is in the cache, while `total` would be fetched from memory one cell at a time.
+            total[low:high] += np.bincount(codes, column)
+
+        return add
 
     def crossed(self, other: "Groups") -> "Groups":
         codes, count = _crossed((self.codes, self.count), (other.codes, other.count))

@@ -66,16 +66,18 @@ def _meat(sandwich: report.Sandwich, ways: Sequence[Groups]) -> Array:
     totals = [
         (groups, sign, np.zeros((k, groups.count))) for groups, sign in signed if groups.count < sandwich.n
     ]
-    by_row = np.zeros((k, k))
+    sign_by_row = sum(sign for groups, sign in signed if groups.count == sandwich.n)
+    meat, squares = np.zeros((k, k)), np.zeros(k)
     for rows, scores in sandwich.scores():
-        by_row += scores.T @ scores
+        squares += np.einsum("ij,ij->j", scores, scores)
+        if sign_by_row:
+            meat += sign_by_row * (scores.T @ scores)
         for groups, _, total in totals:
             groups.add_to(total, rows, scores)
-    meat = by_row * sum(sign for groups, sign in signed if groups.count == sandwich.n)
     for _, sign, total in totals:
         meat += sign * (total @ total.T)
-    cancelled = np.abs(np.diag(meat)) <= _ROUNDING**2 * np.diag(by_row)
-    if cancelled.all() and by_row.any():
+    cancelled = np.abs(np.diag(meat)) <= _ROUNDING**2 * squares
+    if cancelled.all() and squares.any():
         raise report.NotApplicable(
             report.Phrase("covariances.scores_cancel"), "Cluster by smaller groups, or use `se: hc1`."
         )
