@@ -28,7 +28,7 @@ _PATIENCE = 50
 _ROUNDING = 1e-10
 #: So is a residual of which a direct solve would remove less than this share.
 _REMOVABLE = 1e-4
-_SWEPT_ROWS = 4096
+_SWEPT_CELLS = 2**16
 _UNLINKED = 1e-6
 _MAX_FACTOR_WORK = 2e10
 _MAX_FACTOR_CELLS = 5e7
@@ -81,8 +81,9 @@ class Absorbed:
         ends, dummies = np.cumsum([len(part) for part in parts]).tolist(), self.dummies
         swept = np.empty((ends[-1], len(block.y)))
         # The effects come row by row and the columns lie column by column: the cache must hold both.
-        for start in range(0, len(block.y), _SWEPT_ROWS):
-            run = slice(start, min(start + _SWEPT_ROWS, len(block.y)))
+        size = _SWEPT_CELLS // len(swept) + 64
+        for start in range(0, len(block.y), size):
+            run = slice(start, min(start + size, len(block.y)))
             held = self.at(slice(block.rows.start + start, block.rows.start + run.stop), dummies).T
             for part, end in zip(parts, ends, strict=True):
                 own = slice(end - len(part), end)

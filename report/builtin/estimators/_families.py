@@ -55,8 +55,9 @@ def _probit(y: Array, index: Array) -> tuple[Array, Array, Array]:
 def _poisson(y: Array, index: Array) -> tuple[Array, Array, Array]:
     mean = np.exp(index)
     # As `special.kl_div`, which takes several times as long.
-    slope, ratio = y - mean, np.divide(y, mean, out=np.ones_like(mean), where=y > 0)
-    return slope - y * np.log(np.maximum(ratio, np.finfo(float).tiny)), slope, mean
+    with np.errstate(all="ignore"):
+        slope, ratio = y - mean, np.fmax(y / mean, np.finfo(float).tiny)
+    return slope - y * np.log(ratio), slope, mean
 
 
 LOGIT = Family(
