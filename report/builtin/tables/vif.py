@@ -58,14 +58,14 @@ def _log_inflation(fit: report.Fit, slopes: Sequence[int], groups: Sequence[Sequ
     A group has the same value as all the other columns together, so the smaller of the two is measured.
     """
     try:
-        root = np.linalg.cholesky(fit.vcov if fit.bread is None else fit.bread)
+        root = np.asarray(np.linalg.cholesky(fit.vcov if fit.bread is None else fit.bread), dtype=float)
     except np.linalg.LinAlgError:
         raise report.NotApplicable("its covariance is singular") from None
     root = (root if fit.basis is None else product(fit.basis, root))[list(slopes)]
     root = root[:, root.any(axis=0)] / np.linalg.norm(root, axis=1, keepdims=True)
     if root.shape[1] != len(root) or np.tril(root, -1).any():
         # An upper triangle with the same product, root @ root.T.
-        root = np.linalg.qr(root[::-1].T, mode="r").T[::-1, ::-1]
+        root = np.asarray(np.linalg.qr(root[::-1].T, mode="r")).T[::-1, ::-1]
     every = np.arange(len(root))
     smaller = [group if 2 * len(group) <= len(root) else np.delete(every, group) for group in groups]
     needed = np.unique(np.concatenate(smaller))
