@@ -24,6 +24,8 @@ class Testing:
 
     cluster: Variable | None
     stars: Stars
+    #: Whether the spec named the clusters.
+    is_asked: bool
 
     def means(
         self,
@@ -72,7 +74,7 @@ def one_way(
     groups: list[Group] = [(place,) for place in range(len(levels))]
     paired = len(levels) == 2
     rows: list[Row] = []
-    if testing.cluster and not paired:
+    if testing.is_asked and not paired:
         raise report.ReportError(
             f"`cluster` is for a difference of two groups, and `{by.name}` has {len(levels)}",
             "Remove `cluster`.",

@@ -34,7 +34,8 @@ def describe(
     Without `columns`, it takes those that the report uses. With one `by` column, the groups stand side
     by side; with two, each column gets a table of means. Two groups also get their difference, so two
     by two gives the difference in differences. `statistics` chooses what is shown of each number.
-    A difference has Welch's p-value, or with `cluster` a clustered one. `stars` marks it.
+    A difference has Welch's p-value, or with `cluster` a clustered one. On a panel, `cluster` is the unit
+    by default. `stars` marks a difference.
 
     Example:
         describe: {columns: [wage], by: [gender, union]}
@@ -42,7 +43,7 @@ def describe(
     groupings = [data.column(name) for name in by or ()]
     if cluster and not by:
         raise report.ReportError("`cluster` is for a difference between groups", "Add `by`, or remove it.")
-    testing = Testing(data.column(cluster) if cluster else None, stars)
+    testing = Testing(data.column(cluster) if cluster else _unit(data, by), stars, is_asked=bool(cluster))
     if len(groupings) == 2:
         if statistics not in (None, ["mean"]):
             raise report.ReportError("with two `by` columns the table holds means", "Remove `statistics`.")
@@ -58,6 +59,14 @@ def describe(
         return [one_way([*numbers, *factors], groupings[0], statistics, testing, data, words)]
     tables = [_numbers(numbers, statistics, data, words)] if numbers else []
     return tables + ([_categories(factors, dates, data, words)] if factors or dates else [])
+
+
+def _unit(data: report.Dataset, by: Sequence[str] | None) -> Variable | None:
+    """A panel's unit, whose rows are not independent, if a difference can be clustered by it."""
+    if not (by and data.unit and data.time) or data.unit in by:
+        return None
+    unit = data.column(data.unit)
+    return None if data.frame.select(unit.expr.null_count()).collect().item() else unit
 
 
 def _numbers(

@@ -169,6 +169,20 @@ def test_a_clustered_difference_in_differences_agrees_with_r(sheets):
     assert [row[-1].value for row in sheet.rows[-3:]] == pytest.approx(R["two_way"], rel=1e-8)
 
 
+@pytest.mark.parametrize("by", ["late", "[large, late]"])
+def test_a_difference_on_a_panel_is_clustered_by_unit_unless_the_spec_says_otherwise(sheets, by):
+    def errors(option):
+        sheet = sheets(
+            "dataset: {path: 'DATA/investment.csv', unit: firm, time: year}\n"
+            "transforms: [derive: {late: year > 1944, large: value > 500}]\n"
+            f"outputs: [describe: {{columns: invest, by: {by}, {option}}}]"
+        )[0]
+        return sheet.values("invest", 1)[2] if by == "late" else sheet.rows[-2][-1].value
+
+    assert errors("") == pytest.approx(errors("cluster: firm"))
+    assert errors("") != pytest.approx(errors("cluster: year"))
+
+
 def test_a_group_that_is_one_cluster_gets_no_error(sheets):
     sheet = sheets(f"{WAGES}outputs: [describe: {{columns: wage, by: union, cluster: union}}]")[0]
     assert texts(sheet, "wage")[3] == texts(sheet, "wage", 1)[2] == "—"
