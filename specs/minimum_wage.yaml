@@ -31,7 +31,7 @@ outputs:
       From 2003 until mid-2007 the federal minimum wage stayed the same, while some states raised their own. We compare
       teen employment in the counties of those states with that in counties that kept the federal minimum.
       The paper uses more counties, years and covariates than its public sample has, so its figures differ from these.
-  - model_table: {model: group_time, name: cohorts}
+  - model_table: {model: group_time, keep: cohorts}
   - text: "## The effect"
   - interpretation: group_time
   - event_plot: group_time

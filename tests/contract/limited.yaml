@@ -12,14 +12,14 @@ duration: {options: {event: binary}, case: {formula: w ~ x + z}}
 cox: {options: {event: binary}, case: {formula: w ~ x + z}}
 likelihood_ratio: {options: {smaller: other}}
 overdispersion: {case: {formula: count ~ x + z, keys: "estimator: poisson"}}
-j_test: {options: {rival: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
-cox_test: {options: {rival: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
-encompassing: {options: {rival: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
+j_test: {options: {other: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
+cox_test: {options: {other: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
+encompassing: {options: {other: other}, case: {formula: y ~ x, other: "formula: y ~ z"}}
 opg: {case: {formula: binary ~ x + z, keys: "estimator: logit"}}
 proportional_hazards: {case: {formula: w ~ x + z, keys: "estimator: cox"}}
 survival_plot: {case: {formula: w ~ x + z, keys: "estimator: cox"}}
 hausman_mcfadden:
-  options: {fewer: other}
+  options: {other: other}
   case:
     formula: I((count > 1) + (count > 3)) ~ x
     keys: "estimator: multinomial"

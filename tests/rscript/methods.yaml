@@ -85,7 +85,7 @@ firms:
   dataset: {path: DATA/investment.csv, unit: firm, time: year}
   models:
     quantiles: {formula: invest ~ value + capital, estimator: {quantile: [0.5, 0.9]}}
-    two_way: {formula: invest ~ value + capital, estimator: {random_effects: {two_way: true}}}
+    two_way: {formula: invest ~ value + capital, estimator: {random_effects: {effect: both}}}
     sur: {formula: [invest ~ value, capital ~ lag(value)], estimator: {sur: {iterate: true}}}
 series:
   dataset: {path: DATA/us_macro.csv, time: quarter}

@@ -8,6 +8,7 @@ from pydantic import Field
 from scipy import special
 
 import report
+from report.builtin.charts._profile import Scale
 from report.builtin.charts._timeline import MOST_PERIODS, places, time_axis
 from report.kits import charts
 from report.kits.charts import alt
@@ -25,19 +26,19 @@ def forecast_plot(
     *,
     model: report.Model,
     history: Annotated[int, Field(ge=1, le=MOST_PERIODS)] | None = None,
-    levels: bool = True,
+    scale: Scale = "data",
 ) -> report.Chart:
     """A fan chart of the model's `forecast`, after the last `history` periods of the series.
 
     The bands hold 50%, 80% and the spec's `confidence`. Actual values beyond the sample are dots.
-    An outcome in logs or differences is drawn as the column behind it, unless `levels` is false.
+    An outcome in logs or differences is drawn as the column behind it, unless `scale` is `model`.
 
     Example:
         forecast_plot: {model: inflation, history: 40}
     """
     found, data = forecasts_of(model), model.sample.data
     table = found["forecast"]
-    if levels and len(found.get("forecast_levels", ())) == len(table):
+    if scale == "data" and len(found.get("forecast_levels", ())) == len(table):
         table = found["forecast_levels"]
     if table["time"].has_nulls():
         raise report.NotApplicable(

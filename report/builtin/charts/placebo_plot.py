@@ -18,7 +18,7 @@ def placebo_plot(words: report.Words, *, model: report.Model) -> list[report.Cha
     Example:
         placebo_plot: policy
     """
-    tests = [test for test in model.tests if test.name == "placebo" and f"{test.id}_draws" in model.tables]
+    tests = [test for test in model.tests if "estimate" in model.tables.get(f"{test.id}_draws", ())]
     if not tests:
         raise report.NotApplicable("the model has no placebo test", "Add `placebo: TERM` to its `tests`.")
     return [_figure(test, model.tables[f"{test.id}_draws"]["estimate"].to_numpy(), words) for test in tests]

@@ -11,27 +11,27 @@ _MOST_LEVELS = 200
 
 @report.test
 def breusch_pagan(
-    least_squares: report.Model, *, variables: list[report.Expression] | None = None, studentize: bool = True
+    least_squares: report.Model, *, columns: list[report.Expression] | None = None, studentize: bool = True
 ) -> report.TestResult:
     """Breusch and Pagan's test that the error variance does not change with the regressors.
 
     It is Koenker's studentized form, n·R² of the squared residuals on a constant and the regressors.
-    `variables` are columns or expressions to use in place of the regressors; a factor gives its dummies.
+    `columns`, or expressions, are used in place of the regressors; a factor gives its dummies.
     `studentize: false` gives the original form, which needs normal errors.
 
     Example:
         tests:
-          - breusch_pagan: {variables: [income, income^2]}
+          - breusch_pagan: {columns: [income, income^2]}
     """
     model, sample = least_squares, least_squares.sample
-    if not variables:
+    if not columns:
         return replace(variance_test(model, "breusch_pagan", studentize=studentize), checks="variance")
-    columns = side_by_side(np.ones(sample.n), *(_columns(sample, each) for each in variables))
-    if not np.ptp(columns, axis=0).any():
+    chosen = side_by_side(np.ones(sample.n), *(_columns(sample, each) for each in columns))
+    if not np.ptp(chosen, axis=0).any():
         raise report.NotApplicable(report.Phrase("specification.breusch_pagan.constant"))
-    labels = [sample.data.variable(each).label for each in variables]
+    labels = [sample.data.variable(each).label for each in columns]
     return replace(
-        variance_test(model, "breusch_pagan", columns=columns, studentize=studentize),
+        variance_test(model, "breusch_pagan", columns=chosen, studentize=studentize),
         null=report.Phrase("specification.breusch_pagan.null", variables=labels),
         checks="variance",
     )

@@ -7,8 +7,8 @@ from report.kits.stats import Array, Block, is_plain_least_squares, regress
 
 
 @report.test
-def cox_test(least_squares: report.Model, *, rival: report.Model) -> report.TestResult:
-    """Cox's test of this model against a `rival`, where neither nests the other, in Pesaran's (1974) form.
+def cox_test(least_squares: report.Model, *, other: report.Model) -> report.TestResult:
+    """Cox's test of this model against the `other`, where the two are not nested, in Pesaran's (1974) form.
 
     It assumes independent normal errors of constant variance.
 
@@ -17,19 +17,19 @@ def cox_test(least_squares: report.Model, *, rival: report.Model) -> report.Test
           - cox_test: habit
     """
     model, n = least_squares, least_squares.sample.n
-    encompassing_model(model, rival)
+    encompassing_model(model, other)
     if not is_plain_least_squares(model) or model.sample.offset:
         raise report.NotApplicable(phrase("cox_plain"), "Use `j_test`.")
-    own, other = (np.square(each.whole("residuals")).mean() for each in (model, rival))
-    missed = _residuals(model.whole("fitted"), rival)
+    own, theirs = (np.square(each.whole("residuals")).mean() for each in (model, other))
+    missed = _residuals(model.whole("fitted"), other)
     expected = own + np.square(missed).mean()
     variance = own * np.square(_residuals(missed, model)).sum() / expected**2
     if variance < 1e-16:
         raise report.NotApplicable(phrase("orthogonal"), "Use `encompassing`.")
-    z = float(n / 2 * np.log(other / expected) / np.sqrt(variance))
+    z = float(n / 2 * np.log(theirs / expected) / np.sqrt(variance))
     note = "" if model.covariance.is_classical else report.Phrase("specification.classical")
     result = report.TestResult(z, float(2 * special.ndtr(-abs(z))), distribution="z", note=note)
-    return titled(result, "cox_test", rival)
+    return titled(result, "cox_test", other)
 
 
 def _residuals(y: Array, on: report.Model) -> Array:

@@ -8,9 +8,9 @@ from report.kits.text import suggest
 
 @report.test
 def granger(
-    model: report.Model, *, column: list[report.Expression], outcome: report.Expression | None = None
+    model: report.Model, *, columns: list[report.Expression], outcome: report.Expression | None = None
 ) -> report.TestResult:
-    """Granger's test that the lags of a `column`, or of several, do not help to predict the outcome.
+    """Granger's test that the lags of one or more `columns` do not help to predict the outcome.
 
     It is Wald's test under the model's own covariance. In a `var` it covers the equations of all the other
     outcomes, or only that of `outcome`.
@@ -20,7 +20,7 @@ def granger(
           - granger: rate
     """
     data = model.sample.data
-    causes = [data.variable(text) for text in column]
+    causes = [data.variable(text) for text in columns]
     outcomes = {each.name: each.outcome for each in model.sample.equations if each.outcome}
     effects = [name for name, each in outcomes.items() if len(outcomes) == 1 or not _is_of(each, causes)]
     if outcome and (effects := [data.variable(outcome).name])[0] not in outcomes:

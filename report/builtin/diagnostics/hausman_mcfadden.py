@@ -11,10 +11,10 @@ def _phrase(key: str, **values: object) -> report.Phrase:
 
 
 @report.test
-def hausman_mcfadden(model: report.Model, *, fewer: report.Model) -> report.TestResult:
+def hausman_mcfadden(model: report.Model, *, other: report.Model) -> report.TestResult:
     """Hausman and McFadden's test of the independence of irrelevant alternatives.
 
-    `fewer` is the same multinomial or conditional logit, with a `subset` that leaves out some alternatives.
+    `other` is the same multinomial or conditional logit, with a `subset` that leaves out some alternatives.
     Both must have the same reference level. It uses their classical covariances.
 
     Example:
@@ -25,16 +25,16 @@ def hausman_mcfadden(model: report.Model, *, fewer: report.Model) -> report.Test
         model.fit.nesting.given or model.sample.has_categories
     )
     is_logit = is_choice and all(term.role == "coefficient" for term in model.terms)
-    rows, some = (each.sample.row_numbers() for each in (model, fewer))
+    rows, some = (each.sample.row_numbers() for each in (model, other))
     is_part = len(some) < len(rows) and some.is_in(rows.implode()).all()
-    if not (is_logit and is_part and model.fit.method == fewer.fit.method):
-        raise report.NotApplicable(_phrase("not_fewer", fewer=fewer.name), "Give it `from` and a `subset`.")
-    own, other = ([_identity(each, term) for term in each.terms] for each in (model, fewer))
-    if not set(other) <= set(own):
+    if not (is_logit and is_part and model.fit.method == other.fit.method):
+        raise report.NotApplicable(_phrase("not_fewer", fewer=other.name), "Give it `from` and a `subset`.")
+    own, theirs = ([_identity(each, term) for term in each.terms] for each in (model, other))
+    if not set(theirs) <= set(own):
         remedy = "With the `factor` transform, choose a reference level that both models have."
         raise report.NotApplicable(_phrase("reference"), remedy)
-    places = [own.index(each) for each in other]
-    gap, variance = fewer.coef - model.coef[places], _classical(fewer)
+    places = [own.index(each) for each in theirs]
+    gap, variance = other.coef - model.coef[places], _classical(other)
     scale = np.sqrt(np.diag(variance))
     spread = (variance - _classical(model)[np.ix_(places, places)]) / np.outer(scale, scale)
     if np.linalg.matrix_rank(spread, tol=1e-9) < len(gap):

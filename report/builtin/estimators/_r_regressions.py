@@ -113,12 +113,12 @@ def nls(model: r.RModel, *, start: dict[str, float]) -> r.RFit:
     )
 
 
-def random_effects(model: r.RModel, *, group: str | None, two_way: bool) -> r.RFit:
-    data = model.sample.data
+def random_effects(model: r.RModel, *, group: str | None, effect: str) -> r.RFit:
+    data, two_way = model.sample.data, effect == "both"
     unit = model.computed("unit", f"group_of(list({model.expression(group or str(data.unit))}))")
     index = f"c({r.literal(unit)}, {r.literal(model.period)})" if two_way else r.literal(unit)
-    effect = '"twoways"' if two_way else None
-    code = r.call("plm::plm", model.formula, "rows", index=index, model='"random"', effect=effect)
+    ways = '"twoways"' if two_way else None
+    code = r.call("plm::plm", model.formula, "rows", index=index, model='"random"', effect=ways)
     ordered = f"rows <- rows[order(rows${unit}{f', rows${model.period}' if two_way else ''}), ]"
     # In an unbalanced panel, plm's two-way errors leave out the scale of the residuals.
     sizes = model.sample.groups(group or str(data.unit)).sizes

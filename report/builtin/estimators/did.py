@@ -186,8 +186,8 @@ def _fit(panel: Panel, effects: Effects, method: Method, controls: str) -> repor
         assumes=list(wording.assumptions(panel, method)),
         tests=["pretrend"],
         outputs={
-            "estimates": ["coefficients", {"model_table": {"name": "cohorts"}}],
-            "reading": ["interpretation", "event_plot", {"model_table": {"name": "event"}}],
+            "estimates": ["coefficients", {"model_table": {"keep": "cohorts"}}],
+            "reading": ["interpretation", "event_plot", {"model_table": {"keep": "event"}}],
             "checks": ["assumptions", "tests"],
         },
     )

@@ -1,6 +1,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import reduce
+from typing import Literal
 
 import numpy as np
 
@@ -19,16 +20,17 @@ _UNRELATED = Assumption(
 
 @report.estimator(r=_r_regressions.random_effects)
 def random_effects(
-    sample: report.Sample, *, group: report.ColumnName | None = None, two_way: bool = False
+    sample: report.Sample, *, group: report.ColumnName | None = None, effect: Literal["unit", "both"] = "unit"
 ) -> report.Fit:
     """Random effects for each unit of a panel, with the variance components of Swamy and Arora.
 
     The groups are the dataset's `unit`, unless `group` names another column. Panels may be unbalanced,
-    and regressors may be constant within a unit. `two_way` adds a random effect for each period.
+    and regressors may be constant within a unit. `effect: both` adds a random effect for each period.
 
     Example:
         estimator: random_effects
     """
+    two_way = effect == "both"
     ways = [_groups(sample, group), *([_periods(sample)] if two_way else [])]
     groups, parts = ways[0], components(sample, ways)
     unit = parts.variances[0]
@@ -92,7 +94,7 @@ def _groups(sample: report.Sample, group: str | None) -> Groups:
 def _periods(sample: report.Sample) -> Groups:
     if sample.data.time is None:
         raise report.NotApplicable(
-            "`two_way` needs to know the periods", "Add `time: COLUMN` to the dataset."
+            "`effect: both` needs to know the periods", "Add `time: COLUMN` to the dataset."
         )
     return _groups(sample, sample.data.time)
 

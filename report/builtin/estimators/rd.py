@@ -175,7 +175,7 @@ class _Design:
             outputs={
                 "estimates": ["coefficients"],
                 "reading": ["interpretation", "rd_plot", "bandwidth_plot"]
-                + ([{"model_table": {"name": "covariates"}}] if self.covariates else []),
+                + ([{"model_table": {"keep": "covariates"}}] if self.covariates else []),
                 "checks": ["assumptions", "tests", "density_plot"],
             },
             notes=list(self._notes()),

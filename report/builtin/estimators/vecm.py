@@ -95,7 +95,7 @@ def vecm(
         outputs={
             "reading": [
                 "cointegration_rank",
-                {"model_table": {"name": "cointegration"}},
+                {"model_table": {"keep": "cointegration"}},
                 *fit.outputs["reading"],
             ],
             "estimates": ["coefficients"],

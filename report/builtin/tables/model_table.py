@@ -14,20 +14,20 @@ _ON_ONE_SCALE = ("estimate", "fit", "std_error")
 
 @report.output
 def model_table(
-    words: report.Words, *, model: report.Model, name: list[str] | None = None
+    words: report.Words, *, model: report.Model, keep: list[str] | None = None
 ) -> list[report.Table]:
     """The tables that a model's estimator adds to its coefficients, such as a forecast.
 
-    `name` chooses among them, by their names under `tables` in results.json. At most 200 rows are printed.
+    `keep` chooses among them, by their names under `tables` in results.json. At most 200 rows are printed.
 
     Example:
-        model_table: {model: inflation, name: forecast}
+        model_table: {model: inflation, keep: forecast}
     """
-    for each in name or ():
+    for each in keep or ():
         if each not in model.tables:
             remedy = suggest(each, model.tables, "tables")
             raise report.ReportError(f"`{model.name}` has no table `{each}`", remedy)
-    if not (names := name or list(model.fit.tables)):
+    if not (names := keep or list(model.fit.tables)):
         raise report.NotApplicable("its estimator gives no further table")
     return [_table(each, model, words) for each in names]
 

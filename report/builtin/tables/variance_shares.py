@@ -6,21 +6,21 @@ from report.kits.tables import Cell, Row
 
 @report.output
 def variance_shares(
-    words: report.Words, *, model: report.Model, steps: list[int] | None = None
+    words: report.Words, *, model: report.Model, horizon: list[int] | None = None
 ) -> report.Table:
     """The share of each outcome's forecast error variance that each shock of a `var` or a `vecm` causes.
 
-    `steps` are the horizons to show: by default the first, the last and a few between.
+    `horizon` lists the horizons to show: by default the first, the last and a few between.
 
     Example:
-        variance_shares: {model: economy, steps: [1, 4, 8]}
+        variance_shares: {model: economy, horizon: [1, 4, 8]}
     """
     if (frame := model.tables.get("variance_shares")) is None:
         raise report.NotApplicable("it has no variance shares", "Use `estimator: var` or `vecm`.")
     last = frame["step"][-1]
-    if steps and not 1 <= min(steps) <= max(steps) <= last:
-        raise report.ReportError(f"`steps` must lie from 1 to {last}", "Raise the estimator's `horizon`.")
-    steps = sorted(set(steps or [1, *(each for each in (2, 4, 8, 16, 32) if each < last), last]))
+    if horizon and not 1 <= min(horizon) <= max(horizon) <= last:
+        raise report.ReportError(f"`horizon` must lie from 1 to {last}", "Raise the estimator's `horizon`.")
+    steps = sorted(set(horizon or [1, *(each for each in (2, 4, 8, 16, 32) if each < last), last]))
     labels = {each.name: words.text(each.outcome.label) for each in model.sample.equations if each.outcome}
     rows = []
     for name, label in labels.items():

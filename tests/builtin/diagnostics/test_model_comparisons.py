@@ -38,8 +38,8 @@ CASES = {
     "effects": ("wages", f"{WAGE} | occupation", RATIO, "wage ~ education | occupation"),
     "linear": ("boating", POISSON, "overdispersion"),
     "quadratic": ("boating", POISSON, "{overdispersion: {variance: quadratic}}"),
-    "chosen": ("wages", WAGE, "{breusch_pagan: {variables: [age, age^2, occupation]}}"),
-    "original": ("wages", WAGE, "{breusch_pagan: {variables: age, studentize: false}}"),
+    "chosen": ("wages", WAGE, "{breusch_pagan: {columns: [age, age^2, occupation]}}"),
+    "original": ("wages", WAGE, "{breusch_pagan: {columns: age, studentize: false}}"),
     "j_test": ("wages", WAGE, "{j_test: other}", RIVAL),
     "j_robust": ("wages", f"{WAGE}, se: hc0", "{j_test: other}", RIVAL),
     "cox_test": ("wages", WAGE, "{cox_test: other}", RIVAL),
@@ -93,7 +93,7 @@ def test_the_outer_product_agrees_with_classical_errors_under_normal_errors(one_
         (TRIPS, "{j_test: other}", "trips ~ ski", "already has every term"),
         ("trips ~ ski", "{j_test: other}", TRIPS, "the two are nested"),
         (TRIPS, "{j_test: other}", "log1p(trips) ~ income", "different outcomes"),
-        (TRIPS, "{breusch_pagan: {variables: income > 99}}", None, "none of the chosen"),
+        (TRIPS, "{breusch_pagan: {columns: income > 99}}", None, "none of the chosen"),
     ],
 )
 def test_a_comparison_that_is_not_valid_is_refused(refusal, model, test, other, message):
@@ -112,6 +112,6 @@ def test_true_models_are_rejected_about_one_time_in_twenty(findings):
         counts, amounts = rng.poisson(np.exp(1 + x / 2)), x + rng.normal(size=n)
         outcomes = (counts, counts, amounts, amounts)
         big, small, a, b = (m.on(m.sample.changed(y=y)) for m, y in zip(fitted, outcomes, strict=True))
-        tests = (likelihood_ratio(big, smaller=small), overdispersion(small), j_test(a, rival=b))
+        tests = (likelihood_ratio(big, smaller=small), overdispersion(small), j_test(a, other=b))
         p_values.append([each.p_value for each in tests])
     assert (np.array(p_values) < 0.05).mean(axis=0) == pytest.approx([0.05] * 3, abs=0.045)

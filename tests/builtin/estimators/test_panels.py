@@ -93,7 +93,7 @@ def test_what_cannot_be_done_is_refused_with_a_reason(refusal, dataset, keys, me
 
 @pytest.mark.parametrize("name", STATIC)
 def test_two_way_random_effects_match_plm(one_model, name):
-    model = one_model(panel(name), STATIC[name], estimator={"random_effects": {"two_way": True}})
+    model = one_model(panel(name), STATIC[name], estimator={"random_effects": {"effect": "both"}})
     expected = PLM["static"][name]["two_way"]
     sigmas = [model.stats[f"sigma_{key}"] for key in ("idiosyncratic", "unit", "period")]
     assert sigmas == pytest.approx(expected["sigmas"], rel=1e-6)
