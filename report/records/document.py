@@ -93,11 +93,13 @@ class Row:
     """A table's row, with a rule above it if need be.
 
     `attached` keeps a row with the one above it, as a standard error stays with its estimate.
+    With `spans`, its first cell is a title that runs across the table.
     """
 
     cells: Sequence[Cell]
     rule_above: bool = False
     attached: bool = False
+    spans: bool = False
 
 
 @dataclass(frozen=True)

@@ -100,8 +100,12 @@ def _row(layout: TableLayout, index: int, assets: Assets, margins: _Margins | No
     kinds = ["ruled"] * (row.rule_above and index > 0) + ["attached"] * row.attached
     # A table that breaks leaves four rows or more on each page.
     kinds += ["held"] * (index > 0 and not 4 <= index < len(layout.rows) - 3)
-    cells = []
-    for position, column in enumerate(layout.columns):
+    cells, title = [], layout.title(index)
+    if title is not None:
+        cells.append(
+            f'<th scope="rowgroup" colspan="{len(layout.columns)}">{inline_html(title, assets)}</th>'
+        )
+    for position, column in enumerate(layout.columns if title is None else ()):
         entry = column.entries[index]
         if position == 0 and _shares_name(layout, index):
             continue

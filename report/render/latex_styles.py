@@ -12,6 +12,10 @@ _HEI = {"SC": ("SimHei", "Heiti SC"), "TC": ("Microsoft JhengHei", "Heiti TC")}
 _BEYOND_LATIN = re.compile("[\u0250-\u1dff]")
 #: The sizes in points of sections and of the two levels below them.
 _HEADINGS = {"journal": (12.5, 11, 11), "thesis": (14, 12, 12)}
+_FOOTNOTES = r"""\usepackage[bottom]{footmisc}
+% A float that follows a full page would take that page's footnotes to a later one.
+\newcommand\breakfullpage{\par\ifdim\pagetotal>\pagegoal\pagebreak\fi}
+\AddToHook{env/table/before}{\breakfullpage}\AddToHook{env/figure/before}{\breakfullpage}"""
 
 
 def font_lines(outline: Outline, text: str) -> list[str]:
@@ -41,7 +45,7 @@ def font_lines(outline: Outline, text: str) -> list[str]:
 def style_lines(outline: Outline) -> list[str]:
     settings, words = outline.document.settings, outline.words
     is_chinese = outline.document.language != "en"
-    lines = [r"\usepackage[bottom]{footmisc}"] * bool(outline.footnotes)
+    lines = [_FOOTNOTES] * bool(outline.footnotes)
     if settings.chapter:
         lines.append(rf"\renewcommand\thesection{{{settings.chapter}.\arabic{{section}}}}")
         for counter in ("table", "figure", "equation"):

@@ -34,6 +34,7 @@ PREAMBLE = r"""\usepackage{dcolumn,pdflscape}
 \newcommand\tenpower[1]{10^{\special{pdf:code /Span<</ActualText(\string^#1)>>BDC}#1\special{pdf:code EMC}}}
 \renewcommand\topfraction{0.9}\renewcommand\bottomfraction{0.7}
 \renewcommand\textfraction{0.07}\renewcommand\floatpagefraction{0.7}
+\makeatletter\setlength\@fptop{0pt}\setlength\@fpsep{18pt}\makeatother % A page of floats starts at its top.
 \AddToHook{env/table/begin}{\linespread{1.1}}\AddToHook{env/longtable/begin}{\linespread{1.1}\selectfont}
 \AddToHook{env/longtable/before}{\FloatBarrier} % It does not float, and must not pass tables that do."""
 #: What a table's file defines if it uses it, so that it also compiles in a paper with fewer packages.
@@ -199,8 +200,9 @@ def _grid(part: FittedTable, points: float, text: Text) -> tuple[str, list[str],
         head += [" & ".join(cells) + r" \\", r"\midrule"]
     body = []
     for index, row in enumerate(layout.rows):
-        cells = []
-        for place, entry in enumerate(layout.entries(index)):
+        title = layout.title(index)
+        cells = [] if title is None else [cell(title, 0, len(types), kind="p", centred=False)]
+        for place, entry in enumerate(layout.entries(index) if title is None else ()):
             if _is_aligned(entry):
                 cells.append(_maths(entry.text))
             elif entry.numeric:

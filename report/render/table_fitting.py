@@ -7,11 +7,11 @@ from functools import cached_property
 from report.records.document import Table
 from report.render.outline import NumberedHeading, NumberedTable, OutlineItem
 from report.render.page import TextArea
-from report.render.table_layout import FONT_POINTS, TableLayout, lay_out_table, panels
+from report.render.table_layout import FONT_POINTS, TableLayout, lay_out_table, panels, text_width
 
 _WIDEST_GAP = 3.0  # Ems added between columns. Across more, the eye loses its row.
 # Shares of the text's width.
-_NARROWEST, _NARROWEST_WITH_FOOT, _NEARLY_FULL = 0.5, 0.7, 0.85
+_NARROWEST, _NARROWEST_WITH_FOOT, _NEARLY_FULL, _FOR_NOTES = 0.5, 0.7, 0.85, 0.3
 _LINE = 1.45  # The height of a table's line, in ems.
 
 
@@ -67,5 +67,8 @@ def turned_blocks(blocks: Sequence[OutlineItem], area: TextArea) -> list[bool]:
 
 def _share(table: Table, layout: TableLayout, room: float) -> float:
     share = (layout.widest + _WIDEST_GAP * (len(layout.columns) - 1)) * FONT_POINTS / room
+    if len(layout.columns) > 2:  # Long notes are as wide as the table, which gives way a little.
+        two_lines = text_width(" ".join(table.notes)) * FONT_POINTS / (2 * room)
+        share = max(share, min(two_lines, share + _FOR_NOTES))
     least = _NARROWEST_WITH_FOOT if table.foot else _NARROWEST
     return 1.0 if share > _NEARLY_FULL else round(max(share, least), 2)

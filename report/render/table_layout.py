@@ -77,6 +77,10 @@ class TableLayout:
     def has_header(self) -> bool:
         return any(column.header for column in self.columns)
 
+    def title(self, row: int) -> str | None:
+        """The text of a row that runs across the table. Its entries are empty."""
+        return format_cell(self.rows[row].cells[0]) if self.rows[row].spans else None
+
     def entries(self, row: int) -> list[CellText]:
         return [column.entries[row] for column in self.columns]
 
@@ -121,7 +125,7 @@ def lay_out_table(table: Table) -> TableLayout:
         _column(
             format_cell(table.header[index]) if table.header else "",
             spanners[index] if index < len(spanners) else (-1, ""),
-            [row.cells[index] if index < len(row.cells) else None for row in rows],
+            [row.cells[index] if index < len(row.cells) and not row.spans else None for row in rows],
             is_stub=index < table.stub_columns,
         )
         for index in range(count)

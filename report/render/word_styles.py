@@ -18,6 +18,7 @@ from report.render import page
 from report.render.table_layout import FONT_POINTS
 
 _BLUE, _GREY, _BLACK = "1D3F63", "4A5058", "1B1E22"
+_CHINESE_LINE = 14  # Points, in a table.
 _LOCALES = {
     "en": ("en-GB", "zh-CN", "SimSun"),
     "zh-Hans": ("en-US", "zh-CN", "SimSun"),
@@ -208,6 +209,12 @@ def _shape(style: Any, name: str, document: Document, width: float) -> None:
     layout = style.paragraph_format
     if name in ("Caption", "Abstract Title"):
         layout.keep_with_next = True
+    elif name == "Table Text" and document.language != "en":
+        # A line with Chinese is taller than one of figures, which would part an estimate from its error.
+        layout.line_spacing, layout.line_spacing_rule = Pt(_CHINESE_LINE), WD_LINE_SPACING.AT_LEAST
+        layout.space_before, layout.space_after = Pt(0), Pt(1)
+    elif name == "Notes":
+        layout.keep_together = True
     elif name in ("Table Text", "footnote text"):
         layout.line_spacing = 1
     elif name.startswith("toc"):

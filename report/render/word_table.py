@@ -60,14 +60,19 @@ def add_table(word: WordDocument, part: FittedTable, write: Callable[[Paragraph,
         last = index + 1 == len(layout.rows)
         keep = last or is_short or layout.rows[index + 1].attached
         opens = index == 0 and not layout.has_header
-        for cell, column, each in zip(_new_row(table), layout.columns, widths, strict=True):
+        cells, top = _new_row(table), _HEAVY if opens else _LIGHT * row.rule_above
+        if (title := layout.title(index)) is not None:
+            fill(cell := cells[0].merge(cells[-1]), title, centred=False, keep=True)
+            _rule(cell, top=top, bottom=_HEAVY * last)
+            continue
+        for cell, column, each in zip(cells, layout.columns, widths, strict=True):
             entry = column.entries[index]
             on_tab = entry.point is not None and not entry.text.startswith(("[", "<"))
             paragraph = fill(cell, entry.text, centred=column.numeric and not on_tab, keep=keep)
             if on_tab:
                 stop = Pt(_decimal_stop(entry, each, points))
                 paragraph.paragraph_format.tab_stops.add_tab_stop(stop, WD_TAB_ALIGNMENT.DECIMAL)
-            _rule(cell, top=_HEAVY if opens else _LIGHT * row.rule_above, bottom=_HEAVY * last)
+            _rule(cell, top=top, bottom=_HEAVY * last)
 
 
 def inset(paragraph: Paragraph | None, part: FittedTable) -> None:
