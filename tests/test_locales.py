@@ -17,7 +17,7 @@ AREAS = sorted({path.name for path in LOCALES.glob("*/*.toml")})
 NAMES = (
     "Breusch Pagan Godfrey Durbin Watson Ramsey RESET Jarque Bera Engle Granger Newey West Cook Duan Hausman "
     "Sargan McFadden MacKinnon Swamy Arora Prais Winsten Ljung Box Logit logit Probit probit Delta delta "
-    "AIC BIC VIF GVIF SHA"
+    "AIC BIC VIF GVIF SHA Stock Yogo"
 )
 #: Each region's own words for the same things.
 REGIONAL = {

@@ -49,6 +49,7 @@ class Column(Generic[_Data]):
 
     `find_codes` gives the values in its source that may mean missing. It reads the data when first called.
     `details` is whatever the transform that made it leaves for models and outputs.
+    `default_label` is that transform's name for it, in any language.
     """
 
     label: str = ""
@@ -61,6 +62,7 @@ class Column(Generic[_Data]):
     find_codes: Callable[[], Sequence[SuspectCodes]] = tuple
     key: uuid.UUID = field(default_factory=uuid.uuid4)
     details: object = None
+    default_label: Text = ""
 
     @property
     def definition(self) -> Node | None:

@@ -8,6 +8,7 @@ from report.data.columns import BaseDataset
 from report.data.dates import as_time, read_date
 from report.data.index import ROW, lagged
 from report.errors import ReportError, suggest
+from report.language.functions import SIGNATURES
 from report.language.nodes import Call, Constant, Name, Node, Param, quoted, text_of
 from report.language.values import Scope, Value, all_whole, literal, value_of
 
@@ -20,6 +21,15 @@ class RowScope(Scope):
         self.data = data
 
     def resolve(self, node: Node) -> Value | None:
+        if (
+            isinstance(node, Call)
+            and node.function not in SIGNATURES
+            and (found := self.data.find(text_of(node)))
+        ):
+            raise ReportError(
+                f"the column `{found}` has brackets in its name, so it reads as a function",
+                f"Put it in backticks, as in log({quoted(found)}), or `rename` it.",
+            )
         if not isinstance(node, Name) or self.data.find(node.name) is None:
             return None
         name = self.data.resolve(node.name)

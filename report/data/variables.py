@@ -132,6 +132,8 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
     label = own_label if own_label and own_label != lineage.label else _label(lineage)
     if not own_label and (inner := _unlagged_label(node, data)):
         label = _label(replace(lineage, label=inner, operations=lineage.operations[:1]))
+    if named and not data.label_of(named):
+        label = data.columns[named].default_label or label
     keeps_unit = all(operation.name in ("lag", "diff", "demean") for operation in lineage.operations)
     own_unit = data.unit_of(named) if named and named != lineage.base else ""
     return Variable(

@@ -65,6 +65,7 @@ class PreparedModel:
     generated: Mapping[str, Generated]
     #: Prepares it again, with other values for the `generated` columns.
     again: Callable[[Mapping[str, Array]], "PreparedModel"]
+    is_manuscript: bool
 
 
 def prepare_model(
@@ -108,6 +109,7 @@ def prepare_model(
         spec.confidence,
         generated.used,
         lambda other: again(SharedWork(), fitted, other),
+        spec.settings.is_manuscript,
     )
 
 
@@ -165,7 +167,9 @@ def fit_models(
     A `by` group that cannot be fitted is told of in `omitted`, unless none can be.
     """
     models, errors = [], []
-    for variant in variants_of(prepared.spec, prepared.plan, prepared.estimator, words):
+    for variant in variants_of(
+        prepared.spec, prepared.plan, prepared.estimator, words, is_manuscript=prepared.is_manuscript
+    ):
         try:
             models.append(with_remarks(_fit(prepared, variant, fitted, words)))
         except ReportError as error:

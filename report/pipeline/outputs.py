@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from report.data.dataset import Dataset
 from report.errors import NotApplicable, ReportError, located
+from report.modeling.lost_rows import truly_lost
 from report.modeling.model import Model
 from report.modeling.remarks import model_remarks
 from report.pipeline.defaults import with_defaults
@@ -73,6 +74,7 @@ OUTPUT_NEEDS: dict[str, Callable[[Findings], object]] = {
     "fitted_models": lambda findings: findings.models,
     "words": lambda findings: findings.words,
     "is_automatic": lambda findings: findings.spec.outputs is None,
+    "is_manuscript": lambda findings: findings.spec.settings.is_manuscript,
     "live": lambda findings: findings.live,
     "run_test": lambda findings: findings.tester,
     "save_file": lambda findings: findings.save_file,
@@ -92,7 +94,9 @@ def compose(findings: Findings) -> Document:
     if not spec.settings.appendix:
         callouts = [note.text for note in notes if isinstance(note, Callout)]
         lost = (
-            list(_lost_rows(findings)) if any(isinstance(note, Captioned | Prose) for note in notes) else []
+            list(_lost_rows(body, findings))
+            if any(isinstance(note, Captioned | Prose) for note in notes)
+            else []
         )
         findings.omitted_notes[:], notes = dict.fromkeys([*callouts, *lost]), []
     with located(where := spec.tree.at("abstract")):
@@ -208,7 +212,7 @@ def _elements(
     elements = with_looks(elements, bound, findings.spec, lambda: _warnings(findings), findings.live.in_title)
     elements = [replace(e, location=bound.location) if isinstance(e, Prose) else e for e in elements]
     if len(findings.models) > 1 and (only := _only_model(options)):
-        elements = [_captioned_with(only, each, findings.words) for each in elements]
+        elements = [_captioned_with(only, each, findings) for each in elements]
     title, caption = map(findings.live.in_title, (bound.title, bound.caption))
     identifier = bound.id
     if several and subject:
@@ -244,10 +248,12 @@ def _only_model(options: dict[str, object]) -> Model | None:
     return models[0] if len(models) == 1 else None
 
 
-def _captioned_with(model: Model, element: Element, words: Words) -> Element:
+def _captioned_with(model: Model, element: Element, findings: Findings) -> Element:
     if not isinstance(element, Captioned) or not element.title:
         return element
-    say = words.markdown if isinstance(element.title, Markdown) else words
+    say = findings.words.markdown if isinstance(element.title, Markdown) else findings.words
+    if findings.spec.settings.is_manuscript:
+        return replace(element, title=say("tables.aside", text=element.title, aside=model.label))
     return replace(element, title=say("report.of_model", title=element.title, label=model.label))
 
 
@@ -257,26 +263,29 @@ def _failures(findings: Findings) -> Iterator[Element]:
             yield Callout(findings.words.text(failure_of(expectation)), "failure")
 
 
-def _lost_rows(findings: Findings) -> Iterator[str]:
-    """What the table of the sample says, in sentences."""
-    words = findings.words
-    yield from findings.results.notes
+def _lost_rows(body: Sequence[Element], findings: Findings) -> Iterator[str]:
+    """What the table of the sample says and the body does not. It is for the author, so models go by name."""
+    words, said = findings.words, _notes_in(body)
+    yield from (note for note in findings.results.notes if note not in said)
     labels: dict[str, list[str]] = {}
-    for model in findings.results.models.values():
-        for lost in model.lost_rows:
-            labels.setdefault(words("report.lost", count=lost.rows, reason=lost.reason), []).append(
-                model.label
-            )
+    in_samples = truly_lost(findings.models)
+    for model in findings.models:
+        for lost in in_samples[model.name]:
+            sentence = words("report.lost", count=lost.rows, reason=lost.reason)
+            labels.setdefault(sentence, []).append(model.name)
     for sentence, names in labels.items():
         if sentence not in findings.results.notes:
             yield words("model.group", label=names, group=sentence)
 
 
+def _notes_in(body: Sequence[Element]) -> set[str]:
+    return {str(note) for element in body if isinstance(element, Captioned) for note in element.notes}
+
+
 def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]:
     """Lost rows, guesses about the file and warnings reach the reader, whichever outputs were chosen."""
     spec, data, words = findings.spec, findings.data, findings.words
-    said = {str(note) for element in body if isinstance(element, Captioned) for note in element.notes}
-    said |= {element.text for element in body if isinstance(element, Callout)}
+    said = _notes_in(body) | {element.text for element in body if isinstance(element, Callout)}
     notes: list[Element] = [
         Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)
         for model in findings.models

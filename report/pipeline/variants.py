@@ -37,7 +37,13 @@ class Variant:
     group: str
 
 
-def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> Iterator[Variant]:
+def variants_of(
+    spec: ModelSpec, plan: Plan, estimator: Bound, words: Words, *, is_manuscript: bool = False
+) -> Iterator[Variant]:
+    """A thesis or an article never shows a name from the spec: there, a model goes by its outcome."""
+    label = spec.label.removesuffix(f" [{spec.variant}]") if spec.variant else spec.label
+    label = label or (words.text(plan.outcome.label) if is_manuscript else spec.family or spec.name)
+    label += f" ({spec.variant})" if spec.variant else ""
     listed = {
         name: value
         for name, value in options_in_role(estimator, Role.EACH).items()
@@ -51,7 +57,13 @@ def variants_of(spec: ModelSpec, plan: Plan, estimator: Bound, words: Words) -> 
         parts = dict(zip(listed, map(value_text, values), strict=True)) | (
             {", ".join(by_columns(spec)): group} if spec.by else {}
         )
-        added, label = ", ".join(parts.values()), spec.label or spec.name
+        levels = (
+            level.name
+            if by.type == "text" or level.value in by.value_labels
+            else f"{words.text(by.label)} = {level.name}"
+            for by, level in own.group
+        )
+        added = ", ".join([*map(value_text, values), *levels])
         variant = ", ".join([spec.variant, *parts.values()] if spec.variant else parts.values())
         yield Variant(
             f"{spec.family or spec.name}[{variant}]" if parts or spec.variant else spec.name,

@@ -63,7 +63,7 @@ def head_of(
     notes = [] if is_one else unit_notes(models, words)
     openings = []
     for panel, own, named in zip(panels, explained, labels, strict=True):
-        rows = [Row([Markdown(f"**{escape_markdown(panel.title)}**")])] if panel.title else []
+        rows = [Row([Markdown(f"**{escape_markdown(panel.title)}**")], spans=True)] if panel.title else []
         rows += [] if beneath or not any(named) else [Row(["", *named], attached=True)]
         rows += [] if above else [Row([words("tables.compare.outcome"), *own], attached=True)]
         openings.append(rows)

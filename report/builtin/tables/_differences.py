@@ -60,9 +60,11 @@ def difference_rows(
             Row([label, *values]),
             Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True),
         ]
+    named = {errors_name(model.covariance.label, words, with_counts=False) for model in models}
     for errors, own_pairs in pairs.items():
+        key = "differences_alike" if named == {errors} else "differences"
         notes.append(
-            words("tables.compare.differences", pairs=list(own_pairs), count=len(own_pairs), errors=errors)
+            words(f"tables.compare.{key}", pairs=list(own_pairs), count=len(own_pairs), errors=errors)
         )
     return rows, list(dict.fromkeys(notes))
 

@@ -66,6 +66,12 @@ def error_notes(
 ) -> list[str]:
     """What stands beneath the estimates, and which errors they have."""
     errors = [errors_name(model.covariance.label, words, with_counts=with_counts) for model in models]
+    plain = {errors_name(model.covariance.label, words, with_counts=False) for model in models}
+    counts = [groups.count for model in models for groups in model.covariance.clusters]
+    if len(set(errors)) > 1 and len(plain) == 1 and len(counts) == len(models):
+        # They differ only in their numbers of clusters.
+        extent = f"{min(counts):,}–{max(counts):,}"
+        errors = [words("covariances.named.counted", name=plain.pop(), counts=extent)] * len(models)
     if below == "se":
         return by_model(
             "covariance_below" if len(set(errors)) == 1 else "covariances_below", errors, names, words

@@ -2,7 +2,7 @@ from collections.abc import Sequence
 
 import report
 from report.kits import designs
-from report.kits.tables import Cell, Element
+from report.kits.tables import Cell, Element, in_brief
 from report.kits.text import paragraph
 
 
@@ -11,6 +11,7 @@ def balance(
     data: report.Dataset,
     fitted_models: Sequence[report.Model],
     words: report.Words,
+    is_manuscript: bool,
     *,
     model: report.Model | None = None,
 ) -> list[Element]:
@@ -28,24 +29,28 @@ def balance(
         told = [weighting.counts, *weighting.cautions]
         if len(weighting.cautions) == len(weighting.doubts):
             told.append(report.Phrase("matching.balance.good", limit=designs.IMBALANCED))
-        elements += [_table(label, weighting, words), report.Prose(paragraph(told, words))]
+        elements += [
+            _table(label, weighting, words, brief=is_manuscript),
+            report.Prose(paragraph(told, words)),
+        ]
     return elements
 
 
-def _table(label: str, weighting: designs.Weighting, words: report.Words) -> report.Table:
+def _table(label: str, weighting: designs.Weighting, words: report.Words, *, brief: bool) -> report.Table:
     keys = ("treated", "control", "balance.difference", "balance.p_value")
     rows = [
         [words.text(before.label), *_cells(before), *_cells(after)]
         for before, after in zip(weighting.balance_before, weighting.balance_after, strict=True)
     ]
     scale, clusters = "pooled" if weighting.is_for_all else "treated", weighting.clusters
-    notes = [
-        *map(words.text, weighting.notes),
-        words(f"matching.balance.scale_{scale}", limit=designs.IMBALANCED),
-        words("matching.balance.clustered", cluster=clusters.label)
+    told = [
+        *weighting.notes,
+        report.Phrase(f"matching.balance.scale_{scale}", limit=designs.IMBALANCED),
+        report.Phrase("matching.balance.clustered", cluster=clusters.label)
         if clusters
-        else words("matching.balance.robust"),
+        else report.Phrase("matching.balance.robust"),
     ]
+    notes = list(filter(None, map(words.text, map(in_brief, told) if brief else told)))
     title = words("matching.balance.title")
     return report.Table(
         ["", *(words(f"matching.{key}") for key in keys * 2)],

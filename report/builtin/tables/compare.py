@@ -58,6 +58,7 @@ class _Terms:
 def compare(
     words: report.Words,
     live: LiveValues,
+    is_manuscript: bool,
     *,
     models: list[report.Model],
     below: Below = "se",
@@ -75,7 +76,7 @@ def compare(
     estimates: bool | list[str] | str = True,
     ratios: bool = False,
     difference: bool | list[str] | str = False,
-    flags: bool = True,
+    flags: bool | None = None,
 ) -> report.Table:
     """Models side by side, one to a column, as journals print them.
 
@@ -91,6 +92,7 @@ def compare(
     `difference` tests that a coefficient is the same in all the columns, or in each model's `by` groups: name
     the terms, or write `true` for the focus.
     A statistic that cannot be compared across these models is flagged, unless `flags` is false.
+    A thesis or an article has shorter notes, and no flags unless `flags` is true.
 
     Example:
         compare: {models: [keynes, elasticity], below: interval, tests: [breusch_pagan]}
@@ -105,6 +107,7 @@ def compare(
     if statistics is None and chosen_statistics(models, ["n_clusters"]):
         keys.insert(keys.index("n") + 1, "n_clusters")
     head = columns.head_of(parts, groups, words)
+    flags = not is_manuscript if flags is None else flags
     count, start = len(head.header) - 1, 0
     tested = list(rows_of_tests(models, tests, words))
     body: list[Row] = []
@@ -139,9 +142,9 @@ def compare(
     body += _ruled([list(own_rows(rows or {}, count, live, words))] if panels else [], count)
     notes = [
         *head.notes,
-        *method_notes(models, names, words, ratios=ratios),
+        *method_notes(models, names, words, ratios=ratios, brief=is_manuscript),
         *error_notes(models, names, below, words, with_counts=not _counts_clusters(models, keys)),
-        *sample_notes(models, names, words, with_size="n" not in keys),
+        *sample_notes(models, names, words, with_size="n" not in keys, brief=is_manuscript),
         *reference_note(terms.shown, words),
         *([words("tables.note.hidden", count=terms.hidden)] if terms.hidden else []),
         *own_notes(models, names, words),
@@ -216,7 +219,7 @@ def _section(
     words: report.Words,
 ) -> Iterator[Row]:
     if equation:
-        yield Row([equation_heading(equation, models, words), *[None] * len(models)])
+        yield Row([equation_heading(equation, models, words), *[None] * len(models)], spans=True)
     if rows[0].term.role == "auxiliary":
         ratios, style = False, replace(style, stars=False)
     names = [model.fit.ratio_of(equation) if ratios else None for model in models]

@@ -1,14 +1,14 @@
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 
 import report
 from report.kits.columns import Variable, chosen_columns, commonest_levels
 from report.kits.tables import Row, source_note
-from report.kits.text import capitalized, suggest, syntax
+from report.kits.text import capitalized, in_words, suggest, syntax
 
 _MOST_LEVELS = 8
 _CLEANING = "transforms.winsorized"
-_SIGNS = {">=": "≥", "<=": "≤", "==": "=", "!=": "≠", "*": "×", " - ": " − "}
 
 
 @report.output
@@ -98,10 +98,24 @@ def _definition(variable: Variable, own: Mapping[str, str], words: report.Words)
     lineage, data = variable.lineage, variable.data
     column = data.columns.get(lineage.base)
     node = column.definition if column else None if lineage.operations else variable.node
-    said = own.get(lineage.base) or (_in_labels(node, variable, words) if node else lineage.label)
-    if lineage.unit:
-        said = words("tables.aside", text=said, aside=lineage.unit)
-    for step in reversed(lineage.operations):
+    # A column that replaced its own source is not defined by its own label.
+    made = partial(in_words, data=data, words=words, own=variable.name)
+    said, unit, steps = made(node) if node else lineage.label, lineage.unit, list(lineage.operations)
+    if steps and not column:
+        said = made(lineage.base)
+        if steps[-1].name == "log" and (counted := _one_less(lineage.base, variable)):
+            said, unit = data.label_of(counted) or counted, data.unit_of(counted)
+            steps[-1] = replace(steps[-1], name="log1p")
+    said = own.get(lineage.base) or said
+    if unit:
+        said = words("tables.aside", text=said, aside=unit)
+    elif (
+        steps
+        and steps[-1].name != "log1p"
+        and (isinstance(node, syntax.Binary) or lineage.label == f"({lineage.base})")
+    ):
+        said = said if lineage.base in own else f"({said})"
+    for step in reversed(steps):
         key = (
             "square"
             if (step.name, step.amount) == ("power", 2)
@@ -117,10 +131,18 @@ def _definition(variable: Variable, own: Mapping[str, str], words: report.Words)
     if lineage.operations:
         return capitalized(said)
     if node and (variable.type == "logical" or _is_indicator(node)):
-        return words("tables.definitions.indicator", condition=_in_labels(_condition(node), variable, words))
+        return words("tables.definitions.indicator", condition=made(_condition(node)))
     if variable.is_factor and not node:
         return _levels(variable, words)
     return said
+
+
+def _one_less(expression: str, variable: Variable) -> str | None:
+    """The column, if the expression adds 1 to one."""
+    name = (
+        expression.removeprefix("1 + ") if expression.startswith("1 + ") else expression.removesuffix(" + 1")
+    )
+    return variable.data.find(name.strip("`"))
 
 
 def _condition(node: syntax.Node) -> syntax.Node:
@@ -146,19 +168,6 @@ def _is_indicator(node: syntax.Node) -> bool:
         "|",
         "%in%",
     )
-
-
-def _in_labels(node: syntax.Node, variable: Variable, words: report.Words) -> str:
-    """The expression, with labels for names and printed signs. Quoted text stays as it is."""
-    labels = {
-        name: variable.data.label_of(found) or name
-        for name in syntax.names_in(node)
-        # A column that replaced its own source is not defined by its own label.
-        if (found := variable.data.find(name)) and found != variable.name
-    }
-    shown = _SIGNS | {" & ": words("tables.definitions.and"), " | ": words("tables.definitions.or")} | labels
-    pattern = r'"[^"]*"|`[^`]*`|[<>=!]=|\*| [-&|] |[\w.]+(?![\w.(])'
-    return re.sub(pattern, lambda found: shown.get(found[0].strip("`"), found[0]), syntax.text_of(node))
 
 
 def _levels(variable: Variable, words: report.Words) -> str:

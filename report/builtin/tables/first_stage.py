@@ -1,19 +1,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 
 import report
 from report import Number
+from report.builtin.tables._controls import effect_rows
 from report.builtin.tables._stacked import Below, EstimateStyle, error_notes, stacked_rows
 from report.builtin.tables._stock_yogo import critical_values
-from report.kits.stats import FirstStage, Tester, exogenous, first_stages, named_effects
+from report.kits.stats import FirstStage, Tester, exogenous, first_stages
 from report.kits.tables import Cell, Row, Stars, TermRow, distribution_text, sample_note, stars_note
 
 
 @report.output
 def first_stage(
-    run_test: Tester, words: report.Words, *, model: report.Model, stars: Stars = True, below: Below = "se"
+    run_test: Tester,
+    words: report.Words,
+    is_manuscript: bool,
+    *,
+    model: report.Model,
+    stars: Stars = True,
+    below: Below = "se",
 ) -> report.Table:
     """The first stage of a model with instruments: a column for each instrumented term.
 
@@ -31,18 +39,25 @@ def first_stage(
             term, stages, EstimateStyle(below, stars), words, is_instrument=term in model.sample.instruments
         )
     ]
-    foot, notes = _benchmarks(model, stages, run_test, words)
-    notes.insert(0, words("estimators.first_stage.note"))
-    if effects := [groups.label for groups in named_effects(model.sample)]:
-        notes.append(words("tables.note.effects", effects=effects))
-    notes += [
+    count = len(stages)
+    facts = [
+        replace(row, cells=[row.cells[0], *row.cells[1:] * count]) for row in effect_rows([model], {}, words)
+    ]
+    facts.append(Row([words("tables.statistic.n"), *[Number(model.sample.n, "count")] * count]))
+    rows += [replace(facts[0], rule_above=True), *facts[1:], *_strength_rows(stages, words)]
+    foot, meanings = _benchmarks(model, stages, run_test, words, brief=is_manuscript)
+    if count == 1:  # They belong to the one column, under its F.
+        rows, foot = [*rows, *map(Row, foot)], []
+    notes = [
+        *([] if is_manuscript else [words("estimators.first_stage.note")]),
+        *meanings,
         *error_notes([model], [""], below, words),
-        sample_note(model, words),
+        *([] if is_manuscript else [sample_note(model, words)]),
         *([stars_note(words, stars)] if stars else []),
     ]
     return report.Table(
         ["", *(words.text(stage.term.label) for stage in stages)],
-        [*rows, *_strength_rows(stages, words)],
+        rows,
         words("estimators.first_stage.title"),
         notes,
         foot=foot,
@@ -50,7 +65,7 @@ def first_stage(
 
 
 def _benchmarks(
-    model: report.Model, stages: Sequence[FirstStage], run_test: Tester, words: report.Words
+    model: report.Model, stages: Sequence[FirstStage], run_test: Tester, words: report.Words, *, brief: bool
 ) -> tuple[list[tuple[str, Cell]], list[str]]:
     """The critical values, and the notes that say what they mean."""
     foot: list[tuple[str, Cell]] = []
@@ -60,8 +75,8 @@ def _benchmarks(
             foot.append((words.text(joint.title), Number(joint.statistic, decimals=2)))
     values = critical_values(len(stages), len(stages[0].instruments))
     foot += [(words(f"instruments.stock_yogo.{key}"), Number(v, decimals=2)) for key, v in values.items()]
-    keys = [f"{key}_note" for key in values]
-    keys += ["assumes" if model.covariance.is_classical else "robust"] if values else ["none"]
+    keys = [] if brief else [f"{key}_note" for key in values]
+    keys += ["assumes" if brief or model.covariance.is_classical else "robust"] if values else ["none"]
     return foot, [words(f"instruments.stock_yogo.{key}") for key in keys]
 
 

@@ -2,7 +2,8 @@ from collections.abc import Iterator, Sequence
 
 import report
 from report.kits.columns import Lost
-from report.kits.tables import Cell, Row, source_note
+from report.kits.tables import Cell, Row, source_note, truly_lost
+from report.kits.text import reason_in_words
 
 
 @report.output(describes_sample=True)
@@ -15,17 +16,19 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
         outputs:
           - sample
     """
-    rows = list(_section(words("tables.sample.data"), _lines(data.lost, words), "kept", data.rows, words))
+    rows = list(
+        _section(words("tables.sample.data"), _lines(data.lost, data, words), "kept", data.rows, words)
+    )
     notes = source_note(data, words)
     origins = (origin for each in (data, *(m.sample.data for m in fitted_models)) for origin in each.origins)
     notes.append(words("tables.sample.read_from", names=list(dict.fromkeys(each.name for each in origins))))
     notes += map(words.text, data.notes)
-    shared_out = _shared_out(fitted_models)
+    in_samples = truly_lost(fitted_models)
     alike: dict[tuple[tuple[tuple[str, int], ...], int], list[str]] = {}
     for model in fitted_models:
         own = model.sample.data
-        lost = (*own.lost[len(data.lost) :], *model.sample.lost[model.family in shared_out :])
-        alike.setdefault((_lines(lost, words), model.sample.n), []).append(model.label)
+        lost = (*own.lost[len(data.lost) :], *in_samples[model.name])
+        alike.setdefault((_lines(lost, model.sample, words), model.sample.n), []).append(model.label)
         notes += (
             words("model.group", label=model.label, group=note) for note in own.notes[len(data.notes) :]
         )
@@ -37,19 +40,12 @@ def sample(data: report.Dataset, fitted_models: Sequence[report.Model], words: r
     return report.Table(header, rows, words("tables.sample.title"), notes, stub_columns=2)
 
 
-def _shared_out(models: Sequence[report.Model]) -> set[str]:
-    """The `by` models whose groups take every row between them, so that another group's rows are not lost."""
-    left: dict[str, int] = {}
-    for model in (model for model in models if model.variant and model.sample.selection.outside_subset):
-        rows = model.sample.data.rows
-        reasons = ((getattr(each.reason, "key", ""), each.rows) for each in model.sample.data.lost)
-        grouped = rows - sum(count for key, count in reasons if key == "data.no_group")
-        left[model.family] = left.get(model.family, grouped) - (rows - model.sample.selection.outside_subset)
-    return {family for family, rows in left.items() if not rows}
-
-
-def _lines(lost: Sequence[Lost], words: report.Words) -> tuple[tuple[str, int], ...]:
-    return tuple((words("tables.sample.lost", reason=each.reason), each.rows) for each in lost)
+def _lines(
+    lost: Sequence[Lost], source: report.Dataset | report.Sample, words: report.Words
+) -> tuple[tuple[str, int], ...]:
+    return tuple(
+        (words("tables.sample.lost", reason=reason_in_words(each, source, words)), each.rows) for each in lost
+    )
 
 
 def _section(

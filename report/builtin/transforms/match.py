@@ -75,7 +75,10 @@ def match(
     ]
     details = designs.Matched(weighting, found.sample.outcome, int((added[1] > 0).sum()))
     data = data.reshaped(data.frame.with_columns(added))
-    return data.described("propensity", Column()).described("match_weight", Column(details=details))
+    data = data.described("propensity", Column(default_label=report.Phrase("matching.propensity")))
+    return data.described(
+        "match_weight", Column(details=details, default_label=report.Phrase("matching.weight"))
+    )
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,7 @@ from report.kits.tables.terms import (
     stacked,
     term_rows,
 )
+from report.modeling.lost_rows import truly_lost
 from report.modeling.remarks import model_remarks
 from report.records.alerts import drift_sentence, focus_moves, is_drift
 from report.records.changes import Shift, compare_results, focus_of
@@ -95,4 +96,5 @@ __all__ = [
     "star_levels",
     "stars_note",
     "term_rows",
+    "truly_lost",
 ]

@@ -9,7 +9,7 @@ import report
 from report.data.columns import Lost
 from report.data.index import TIME
 from report.kits.tables.terms import equation_label
-from report.kits.text import Text, percent, period_ends
+from report.kits.text import Text, percent, period_ends, reason_in_words, subset_in_words
 from report.records.results import TestOutcome
 
 _MOST_MISSING = 3
@@ -66,10 +66,11 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     """The period, the subset and the rows lost. Nothing if the sample is simply all of the data."""
     data, facts = sample.data, sample_period(sample, words)
     if sample.subset:
-        facts.append(words("tables.note.subset", condition=sample.subset))
+        facts.append(words("tables.note.subset", condition=subset_in_words(sample, words)))
     for lost in filter(None, (data.lost, sample.lost[bool(sample.selection.outside_subset) :])):
         counted = [
-            words("tables.note.lost_rows", count=each.rows, reason=each.reason) for each in _merged(lost)
+            words("tables.note.lost_rows", count=each.rows, reason=reason_in_words(each, sample, words))
+            for each in _merged(lost)
         ]
         facts.append(words("tables.note.lost", rows=counted))
     return facts
@@ -94,7 +95,7 @@ def model_headings(models: Sequence[report.Model], words: report.Words | None = 
         pairs = zip(models, names, strict=True)
         names = [reader_heading(model, models, words) or name for model, name in pairs]
     return [
-        name if names.count(name) == 1 else f"{name} [{place}]" for place, name in enumerate(names, start=1)
+        name if names.count(name) == 1 else f"{name} ({place})" for place, name in enumerate(names, start=1)
     ]
 
 

@@ -1,6 +1,7 @@
 """For labels, sentences and mathematics: `from report.kits import text`."""
 
 from report.errors import suggest
+from report.kits.text.expressions import in_words, reason_in_words, subset_in_words
 from report.kits.text.labels import (
     as_periods,
     capitalized,
@@ -33,6 +34,7 @@ __all__ = [
     "escape_markdown",
     "exp_figure",
     "figure",
+    "in_words",
     "labelled",
     "p_equals",
     "paragraph",
@@ -41,7 +43,9 @@ __all__ = [
     "predicted",
     "predicted_text",
     "quantile_name",
+    "reason_in_words",
     "row_names",
+    "subset_in_words",
     "suggest",
     "syntax",
     "tex_number",

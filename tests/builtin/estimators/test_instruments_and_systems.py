@@ -139,7 +139,8 @@ def test_the_first_stage_has_stock_and_yogos_critical_values(document, formula, 
     [table] = document(
         f"dataset: DATA/cigarettes.csv\nmodels: {{m: {formula}}}\noutputs: [first_stage]"
     ).elements
-    assert [cell.value for label, cell in table.foot if "Yogo" in label] == values
+    lines = [*(row.cells for row in table.rows), *table.foot]
+    assert [line[1].value for line in lines if "Yogo" in line[0]] == values
 
 
 def test_a_panel_is_spread_into_an_equation_for_each_unit(one_model):

@@ -32,13 +32,14 @@ def test_the_first_stage_is_rs(document):
     formula = "log(packs) ~ log(rincome) | log(rprice) ~ sales + excise"
     _, rows = table_of(document(DEMAND.replace("FORMULA", formula)))
     values = [row[1].value for row in rows]
-    assert [rows[0][0], rows[8][0]] == [
+    assert [rows[0][0], rows[9][0]] == [
         "sales (instrument)",
         "Instruments all zero, F(2,\N{NO-BREAK SPACE}92)",
     ]
     assert values[0:8:2] == approx([0.02129301628, 0.009297890868, 3.702156411, 0.2226804851])
     assert values[1:8:2] == approx([0.002417650983, 0.000922118774, 0.1138893767, 0.04778951078])
-    assert [values[8], values[10]] == approx([150.6376071, 0.7660671289])
+    assert [values[9], values[11]] == approx([150.6376071, 0.7660671289])
+    assert (rows[8][0], values[8], values[12]) == ("Observations", 96, 19.93)  # Stock and Yogo's table 5.2.
 
 
 def test_the_first_stage_has_a_column_for_each_term_and_names_the_effects(document):
@@ -46,7 +47,7 @@ def test_the_first_stage_has_a_column_for_each_term_and_names_the_effects(docume
     table, rows = table_of(document(DEMAND.replace("FORMULA", formula)))
     assert table.header[1] == "rprice"
     assert [rows[-3][2].value, rows[-1][2].value] == [None, 1]
-    assert "Fixed effects: year." in table.notes
+    assert ["year fixed effects", "Yes", "Yes"] in rows
 
 
 def test_marginal_effects_say_what_changes_and_on_which_scale(document, findings):
