@@ -20,10 +20,15 @@ _MOST_MOVED = 64
 
 @dataclass(frozen=True)
 class IndicatorTriangle:
-    """The sparse triangle R of some rows, with the columns turned so that the one at `start` is first."""
+    """The sparse triangle R of some rows, with the columns turned so that the one at `start` is first.
+
+    Each column was first reduced by its `shifts` times column 0, which is mostly the constant. A column that
+    is far from zero then loses no digits in the long chain of rotations that turns the columns back.
+    """
 
     R: Any
     start: int
+    shifts: Array
 
     @staticmethod
     def of(rows: Array, earlier: "IndicatorTriangle | None") -> "IndicatorTriangle | None":
@@ -33,7 +38,9 @@ class IndicatorTriangle:
             return None
         from scipy import sparse
 
+        shifts = earlier.shifts if earlier else _shifts(rows)
         matrix = sparse.csr_array(rows.T).T.tocsr()
+        matrix -= sparse.csr_array(rows[:, :1]) @ sparse.csr_array(shifts[None, :])
         if earlier:
             matrix = sparse.vstack([matrix, earlier.R[:, np.roll(np.arange(width), earlier.start)]], "csr")
         start, stop = _longest_run_apart(matrix)
@@ -48,7 +55,7 @@ class IndicatorTriangle:
         parts = [[sparse.diags_array(norms), sparse.csr_array(projections)], [None, sparse.csr_array(rest)]]
         R = sparse.block_array(parts, format="csr")
         R.resize((width, width))
-        return IndicatorTriangle(R, start)
+        return IndicatorTriangle(R, start, shifts)
 
     def dense(self) -> Array:
         """The triangle with the columns in their own order."""
@@ -56,11 +63,20 @@ class IndicatorTriangle:
 
         R, moved = self.R.toarray(order="F"), self.start
         if moved > _MOST_MOVED:
-            return np.asarray(np.linalg.qr(np.roll(R, moved, axis=1), mode="r"))
-        if moved:
+            R = np.linalg.qr(np.roll(R, moved, axis=1), mode="r")
+        elif moved:
             Q = np.eye(len(R), order="F")
             R = linalg.qr_insert(Q, R[:, :-moved], R[:, -moved:], 0, "col", None, True, False)[1]
+        R[0] += R[0, 0] * self.shifts
         return np.asarray(R)
+
+
+def _shifts(rows: Array) -> Array:
+    """The coefficient on column 0 of each later column that has no zero, and 0 for the others."""
+    first, is_full = rows[:, 0], rows.all(axis=0) & (np.arange(rows.shape[1]) > 0)
+    with np.errstate(all="ignore"):
+        shifts = first @ rows / (first @ first)
+    return np.where(is_full & np.isfinite(shifts), shifts, 0)
 
 
 def _longest_run_apart(matrix: Any) -> tuple[int, int]:

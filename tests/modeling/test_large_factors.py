@@ -61,3 +61,9 @@ def test_a_joint_test_of_many_coefficients_equals_the_textbook_form(places):
     assert covariance.quadratic_form(gradients, fit.coef[places]) == pytest.approx(expected, rel=1e-9)
     few_clusters = Covariance(scores[:200].T @ scores[:200], basis=fit.basis)
     assert few_clusters.quadratic_form(gradients, fit.coef[places]) is None
+
+
+def test_an_outcome_far_from_zero_gives_the_slopes_of_the_same_outcome_near_it():
+    X, y, _ = design(1, 1)
+    far, near = (regress([Block(X, values)]).coef for values in (y + 1e9, y + 1e9 - 1e9))
+    assert far[1:] == pytest.approx(near[1:], abs=1e-10)
