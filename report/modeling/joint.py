@@ -10,6 +10,7 @@ import polars as pl
 from report.errors import NotApplicable
 from report.modeling.blocks import Array
 from report.modeling.chain import Integers, Population, generator_from, rows_of
+from report.modeling.clusters import clustered_label, few_clusters
 from report.modeling.covariance import Covariance
 from report.modeling.draws import Draws, Percentiles
 from report.modeling.groups import numbered
@@ -18,8 +19,6 @@ from report.modeling.model import Model
 from report.modeling.resampling import Resampler, repeat
 from report.text.phrases import Phrase
 
-#: With fewer clusters than this, z and χ² reject too often (Cameron and Miller, 2015).
-_FEW_CLUSTERS = 30
 _SAME_SE = "Give them the same `se`, for example under `defaults`."
 
 
@@ -86,16 +85,12 @@ def joint_bootstrap(models: Sequence[Model], rng: np.random.Generator, draws: in
     if groups:
         label = Phrase("several.bootstrap_clusters", draws=draws, column=groups.label, count=population.count)
     coef = np.concatenate([model.coef for model in models])
-    return _joined(models, Draws(estimates, label, notes=_few(population.count)).covariance(coef))
+    return _joined(models, Draws(estimates, label, notes=few_clusters(population.count)).covariance(coef))
 
 
 def _joined(models: Sequence[Model], covariance: Covariance) -> Joint:
     coef = np.concatenate([model.coef for model in models])
     return Joint(models, coef, Inference(covariance, None, models[0].confidence))
-
-
-def _few(count: int) -> list[Phrase]:
-    return [Phrase("covariances.few_clusters", count=count)] if count < _FEW_CLUSTERS else []
 
 
 def _clusters(models: Sequence[Model]) -> list[str]:
@@ -135,11 +130,9 @@ def _sandwich(models: Sequence[Model], ways: Sequence[str]) -> Covariance:
         return Covariance(np.block(blocks), Phrase("several.joint_robust"))
     counts = [int(max(each.max() for each in codes)) + 1 for codes, _ in signed[: len(ways)]]
     labels = {groups.name: groups.label for groups in models[0].covariance.clusters}
-    each = [
-        Phrase("covariances.clusters", column=labels[w], count=n) for w, n in zip(ways, counts, strict=True)
-    ]
+    label = clustered_label((labels[way], count) for way, count in zip(ways, counts, strict=True))
     fewest = min(groups.count for model in models for groups in model.covariance.clusters)
-    return Covariance(np.block(blocks), Phrase("covariances.clustered", ways=each), notes=_few(fewest))
+    return Covariance(np.block(blocks), label, notes=few_clusters(fewest))
 
 
 def _codes(models: Sequence[Model], columns: Sequence[str]) -> list[Integers]:

@@ -5,7 +5,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 import report
-from report.builtin.covariances.cluster import FEW_CLUSTERS
 from report.builtin.covariances.cluster import cluster as clustered
 from report.builtin.covariances.hc1 import hc1
 from report.kits import stats
@@ -55,8 +54,7 @@ def bootstrap(
         label = report.Phrase(
             "resampling.bootstrap.clusters", draws=draws, column=groups.label, count=groups.count
         )
-        if groups.count < FEW_CLUSTERS:
-            notes.append(report.Phrase("covariances.few_clusters", count=groups.count))
+        notes += stats.few_clusters(groups.count)
 
     def sandwich(other: report.Model) -> report.Covariance:
         return (

@@ -11,7 +11,7 @@ import numpy as np
 from scipy import special
 
 import report
-from report.kits.stats import Array
+from report.kits.stats import Array, inverse_mills
 from report.kits.text import Text
 
 
@@ -40,15 +40,10 @@ def _logit(y: Array, index: Array) -> tuple[Array, Array, Array]:
     return np.minimum(margin, 0) - np.log1p(odds), sign * miss, odds * likelier**2
 
 
-def _mills(margin: Array) -> Array:
-    """φ/Φ."""
-    return np.asarray(math.sqrt(2 / math.pi) / special.erfcx(-margin / math.sqrt(2)))
-
-
 def _probit(y: Array, index: Array) -> tuple[Array, Array, Array]:
     sign = 2 * y - 1
     margin = sign * index
-    ratio = _mills(margin)
+    ratio = inverse_mills(margin)
     return special.log_ndtr(margin), sign * ratio, np.clip(ratio * (ratio + margin), 0, 1)
 
 
@@ -78,7 +73,7 @@ PROBIT = Family(
     special.ndtri,
     _probit,
     is_binary=True,
-    information=lambda index: _mills(index) * _mills(-index),
+    information=lambda index: inverse_mills(index) * inverse_mills(-index),
 )
 POISSON = Family(
     report.Phrase("estimators.method.poisson"),

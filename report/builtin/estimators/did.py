@@ -13,14 +13,13 @@ from report.builtin.estimators._did_imputation import imputation
 from report.builtin.estimators._did_wording import phrase
 from report.kits import adoption
 from report.kits.adoption import NEVER, Effects, Panel
-from report.kits.stats import Array, Inference, Meaning
+from report.kits.stats import Array, Inference, Meaning, clustered_label, few_clusters
 from report.kits.text import Text
 
 Method = Literal["callaway_santanna", "sun_abraham", "imputation", "twfe"]
 Controls = Literal["never_treated", "not_yet_treated"]
 
 _MOST_TIMES = 1000
-_FEW_CLUSTERS = 30
 _ROUNDING = 1e-7
 _RUN = 2**16
 _LABELS = ("event", "time", "adopters", "cohorts", "n_units", "n_treated", "n_cohorts")
@@ -134,9 +133,7 @@ def _fit(panel: Panel, effects: Effects, method: Method, controls: str) -> repor
     if effects.parameters:
         vcov *= units.count / (units.count - 1) * (n - 1) / (n - effects.parameters)
         df = units.count - 1
-    ways = [report.Phrase("covariances.clusters", column=units.label, count=units.count)]
-    few = [report.Phrase("covariances.few_clusters", count=units.count)] * (units.count < _FEW_CLUSTERS)
-    label = report.Phrase("covariances.clustered", ways=ways)
+    label, few = clustered_label([(units.label, units.count)]), few_clusters(units.count)
     # `se: cluster` takes the formula's own nested effects off k again.
     nested = sum(each.count - 1 for each in sample.effects if each.is_nested_in(units))
 

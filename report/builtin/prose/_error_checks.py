@@ -7,6 +7,7 @@ import report
 from report.builtin.prose._checks import Check, Verdict, judged, phrase, test_of, tested
 from report.builtin.prose._undeclared import undeclared
 from report.kits.stats import (
+    FEW_CLUSTERS,
     Groups,
     Tester,
     TestOutcome,
@@ -16,8 +17,6 @@ from report.kits.text import figure
 
 #: Below this many rows HC1 errors are too small, and HC3 does better (Long and Ervin, 2000).
 _FEW_FOR_HC1 = 250
-#: With fewer clusters than this, tests reject too often.
-FEW_CLUSTERS = 30
 #: Errors that add up autocovariances need a series of at least this length.
 LONG_SERIES = 20
 

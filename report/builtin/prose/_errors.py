@@ -7,7 +7,6 @@ from itertools import islice
 import report
 from report.builtin.prose._checks import test_of
 from report.builtin.prose._error_checks import (
-    FEW_CLUSTERS,
     LONG_SERIES,
     clusters_units,
     is_short_for_lags,
@@ -18,6 +17,7 @@ from report.builtin.prose._questions import Question, others, questions, row_lab
 from report.builtin.prose._scales import binary_variables
 from report.builtin.prose._undeclared import Undeclared
 from report.kits.stats import (
+    FEW_CLUSTERS,
     Coefficient,
     Groups,
     Tester,

@@ -8,13 +8,12 @@ from weakref import WeakKeyDictionary
 import report
 from report.builtin.prose._audit import biasing_checks
 from report.builtin.prose._checks import Check
-from report.builtin.prose._error_checks import FEW_CLUSTERS
 from report.builtin.prose._errors import Recheck, recheck
 from report.builtin.prose._questions import row_label
 from report.builtin.prose._scales import binary_variables
 from report.builtin.prose._trends import trend_check
 from report.builtin.prose._undeclared import Undeclared, undeclared
-from report.kits.stats import Tester, dynamic_panel_bias, model_cautions
+from report.kits.stats import FEW_CLUSTERS, Tester, dynamic_panel_bias, model_cautions
 from report.kits.text import Text, figure, p_equals, percent
 
 #: A line through a yes-or-no outcome may leave [0, 1] in this share of the rows without remark.

@@ -10,12 +10,11 @@ import report
 from report.builtin.tables._mean_errors import Group, Mean, clustered_means, independent_means
 from report.builtin.tables._summaries import Measure, Summaries, summarise, summary_cell
 from report.kits.columns import Level, Variable, commonest_levels, group_levels, group_number, ungrouped_note
+from report.kits.stats import few_clusters
 from report.kits.tables import Caveat, Cell, Row, Stars, stacked, star_count, star_levels, stars_note
 from report.kits.text import labelled
 
 _MOST_LEVELS = 12
-#: With fewer clusters than this, tests reject too often (Cameron and Miller, 2015).
-FEW_CLUSTERS = 30
 
 
 @dataclass(frozen=True)
@@ -48,7 +47,7 @@ class Testing:
         if self.cluster:
             count = min(len(mean.parts) for mean in means)
             notes = [words("tables.describe.clustered", column=self.cluster.label, count=count)]
-            notes += [Caveat(words("covariances.few_clusters", count=count))] * (count < FEW_CLUSTERS)
+            notes += [Caveat(words.text(note)) for note in few_clusters(count)]
         elif data.unit and data.time:
             notes = [Caveat(words("tables.describe.panel", unit=data.column(data.unit).label))]
         else:

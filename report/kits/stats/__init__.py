@@ -38,6 +38,7 @@ from report.kits.stats.survival import RiskSets, group_totals
 from report.modeling.absorbed_likelihood import AbsorbedMaximum, maximize_with_effects
 from report.modeling.blocks import Array, Block, side_by_side
 from report.modeling.chain import by_row
+from report.modeling.clusters import FEW_CLUSTERS, clustered, clustered_label, few_clusters
 from report.modeling.covariance import Quantity, SamplingDistribution
 from report.modeling.design import INTERCEPT, Part
 from report.modeling.draws import failed_draws
@@ -69,6 +70,7 @@ from report.records.results import Coefficient, TestOutcome
 
 __all__ = [
     "CLASSICAL",
+    "FEW_CLUSTERS",
     "INTERCEPT",
     "MAX_OTHER_LEVELS",
     "MOST_REVIEWED",
@@ -117,12 +119,15 @@ __all__ = [
     "WrittenStep",
     "average_marginal_effects",
     "by_row",
+    "clustered",
+    "clustered_label",
     "columns_of",
     "dynamic_panel_bias",
     "exactly_identified",
     "excluded_in",
     "exogenous",
     "failed_draws",
+    "few_clusters",
     "file_order",
     "first_stage_of",
     "first_stages",
