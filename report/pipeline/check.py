@@ -229,7 +229,10 @@ def _options(bound: Bound, data: Dataset | None, spec: Spec) -> list[str]:
     for text in texts_in(options_in_role(bound, Role.EXPRESSION)):
         if not (data and data.find(text)):
             parse(text)
-    return texts_in(column_options(bound, data)) if data else []
+    if not data:
+        return []
+    texts = texts_in(column_options(bound, data))
+    return [name for text in texts for name in ([text] if data.find(text) else data.variable(text).columns)]
 
 
 def _live(expression: str, spec: Spec, data: Dataset | None = None) -> str:

@@ -59,10 +59,17 @@ def texts_in(value: Any) -> list[str]:
 
 def column_options(bound: Bound, data: Dataset) -> dict[str, Any]:
     resolved = {}
-    for name, value in options_in_role(bound, Role.COLUMN).items():
-        with located(bound.given.get(name) or bound.location):
-            resolved[name] = each_text(value, lambda text: _column_named(text, data))
+    for role, named in ((Role.COLUMN, _column_named), (Role.VARIABLE, _variable_named)):
+        for name, value in options_in_role(bound, role).items():
+            with located(bound.given.get(name) or bound.location):
+                resolved[name] = each_text(value, partial(named, data=data))
     return resolved
+
+
+def _variable_named(text: str, data: Dataset) -> str:
+    if "(" in text and not data.find(text.strip("`")):
+        return data.variable(text).name
+    return _column_named(text, data)
 
 
 def _column_named(text: str, data: Dataset) -> str:

@@ -8,6 +8,7 @@ _Value = TypeVar("_Value")
 
 class Role(Enum):
     COLUMN = "column"
+    VARIABLE = "variable"
     EXPRESSION = "expression"
     HYPOTHESIS = "hypothesis"
     MARKDOWN = "markdown"
@@ -21,6 +22,9 @@ class Role(Enum):
 #: Checked against the data, and passed in the data's spelling. Named by an estimator or a covariance,
 #: the column also takes part in choosing the sample.
 ColumnName: TypeAlias = Annotated[str, Role.COLUMN]
+
+#: An output's column, or an expression such as a formula's `log(income)`. It is checked against the data.
+VariableName: TypeAlias = Annotated[str, Role.VARIABLE]
 
 #: Text in the expression language. A number or a truth value in the YAML arrives as its text.
 Expression: TypeAlias = Annotated[str, Role.EXPRESSION]

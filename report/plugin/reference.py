@@ -21,6 +21,7 @@ from report.spec.validation import alternatives
 
 _ROLES = {
     Role.COLUMN: "column",
+    Role.VARIABLE: "column or expression",
     Role.EXPRESSION: "expression",
     Role.HYPOTHESIS: "hypothesis",
     Role.MARKDOWN: "Markdown",

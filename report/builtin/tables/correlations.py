@@ -5,7 +5,7 @@ import polars as pl
 from scipy import special
 
 import report
-from report.kits.columns import numeric_columns, some_columns_note
+from report.kits.columns import VariableName, numeric_columns, some_columns_note
 from report.kits.tables import Caveat, Cell, Stars, star_count, star_levels, stars_note
 
 _SHOWN_UNASKED, _MOST = 12, 100
@@ -17,7 +17,7 @@ def correlations(
     results: report.Results,
     words: report.Words,
     *,
-    columns: list[report.ColumnName] | None = None,
+    columns: list[VariableName] | None = None,
     method: Literal["pearson", "spearman", "both"] = "pearson",
     stars: Stars = False,
 ) -> report.Table:

@@ -1,13 +1,12 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-import polars as pl
 from pydantic import Field
 
 import report
 from report.builtin.tables._group_means import Testing, one_way, two_way
 from report.builtin.tables._summaries import Measure, summarise, summary_cell
-from report.kits.columns import Variable, chosen_columns, commonest_levels, numeric_columns
+from report.kits.columns import Variable, VariableName, chosen_columns, commonest_levels, numeric_columns
 from report.kits.tables import Cell, Row, Stars
 from report.kits.text import labelled, period_ends
 
@@ -23,7 +22,7 @@ def describe(
     results: report.Results,
     words: report.Words,
     *,
-    columns: list[report.ColumnName] | None = None,
+    columns: list[VariableName] | None = None,
     by: Annotated[list[report.ColumnName], Field(max_length=2)] | None = None,
     statistics: Annotated[list[Measure], Field(min_length=1)] | None = None,
     cluster: report.ColumnName | None = None,
@@ -117,7 +116,7 @@ def _categories(
 
 
 def _counts(variable: Variable, data: report.Dataset, words: report.Words) -> list[tuple[str, int]]:
-    known = data.frame.select(pl.col(variable.columns[0]).count()).collect().item()
+    known = data.frame.select(variable.expr.count()).collect().item()
     if variable.is_factor:
         counts, levels = commonest_levels(variable, data, _MOST_LEVELS)
         if known > _MOST_LEVELS and levels == known:
@@ -127,6 +126,6 @@ def _counts(variable: Variable, data: report.Dataset, words: report.Words) -> li
             key = "tables.describe.others" if counts else "tables.describe.distinct"
             lines.append((words(key, count=rest), known - sum(counts.values())))
     else:
-        ends = period_ends(data.frame, data, variable.columns[0])
+        ends = period_ends(data.frame.select(day=variable.expr), data, "day")
         lines = [(words("tables.to").join(ends), known)] if known else []
     return lines + ([(words("tables.measure.missing"), data.rows - known)] if known < data.rows else [])

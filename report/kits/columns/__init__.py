@@ -20,6 +20,7 @@ from report.kits.columns.choosing import (
     ungrouped_note,
 )
 from report.kits.columns.inverses import LARGEST_LOG, can_undo, is_logged, undone
+from report.plugin.option_types import VariableName
 
 __all__ = [
     "LARGEST_LOG",
@@ -32,6 +33,7 @@ __all__ = [
     "NewRows",
     "Operation",
     "Variable",
+    "VariableName",
     "as_time",
     "can_undo",
     "chosen_columns",

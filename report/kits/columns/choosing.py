@@ -17,7 +17,7 @@ def chosen_columns(
     """The columns named, or else those that the report uses, less the time, the unit and `besides`."""
     left_out = {data.time, data.unit, *besides}
     names = columns or [name for name in results.dataset.columns if name not in left_out]
-    return [data.column(name) for name in dict.fromkeys(names)]
+    return [data.column(name) if data.find(name) else data.variable(name) for name in dict.fromkeys(names)]
 
 
 def numeric_columns(

@@ -58,3 +58,11 @@ def test_a_log_of_a_sum_is_defined_without_ambiguity(sheets):
 def test_a_name_with_brackets_is_not_called_an_unknown_function(sheets):
     with pytest.raises(ReportError, match=r"in backticks, as in log\(`销售（元）`\)"):
         sheets(HEAD + "models:\n  m: y ~ log(销售（元）)", DATA)
+
+
+def test_a_formulas_controls_can_be_described_and_correlated(sheets):
+    outputs = "outputs:\n  - describe: {columns: $controls}\n  - correlations: {columns: $controls}\n"
+    described, correlated = sheets(HEAD + "params: {controls: [log(x), y]}\n" + outputs, DATA)
+    assert described.values("log Size")[1] == pytest.approx(DATA["x"].log().mean())
+    expected = DATA.select(pl.corr(pl.col("x").log(), "y")).item()
+    assert correlated.values("(2) Output")[0] == pytest.approx(expected)
