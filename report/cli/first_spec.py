@@ -46,7 +46,7 @@ def introduction(data: Dataset) -> Iterator[str]:
     yield ""
 
 
-def dataset_lines(look: FirstLook, *, describes_all: bool) -> Iterator[str]:
+def dataset_lines(look: FirstLook, *, describes_all: bool, unit_label: str = "") -> Iterator[str]:
     data = look.data
     yield "dataset:"
     yield from (f"  {key}: {as_yaml(text)}" for key in _SOURCE_KEYS if (text := getattr(data.spec, key)))
@@ -58,7 +58,10 @@ def dataset_lines(look: FirstLook, *, describes_all: bool) -> Iterator[str]:
         yield f"  time: {time}    # orders the rows, for lags and autocorrelation"
     if look.unit:
         yield f"  unit: {as_yaml(look.unit)}    # each has its own series: a panel"
-    yield f"  # labels: {{{as_yaml(data.names[-1])}: The name that readers see}}"
+    if look.unit and unit_label:
+        yield f"  labels: {{{as_yaml(look.unit)}: {as_yaml(unit_label)}}}    # the names that readers see"
+    else:
+        yield f"  # labels: {{{as_yaml(data.names[-1])}: The name that readers see}}"
     yield from _missing_codes(data)
     faults = {name: column.fault for name, column in data.columns.items() if column.fault}
     for fault in list(dict.fromkeys(map(str, faults.values())))[:3]:

@@ -1,5 +1,6 @@
 """`report init --template thesis`: an empirical chapter, with as many sections as the data allow."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from report.text.markdown import CJK
 from report.text.phrases import Language, Words
 
 _CONTROLS = 3
+_CODE = re.compile("(.+)(代码|编码|编号|名称|代碼|編碼|編號|名稱)")
 
 
 def thesis_spec(path: str, folder: Path, language: Language | None) -> str:
@@ -37,7 +39,7 @@ def thesis_spec(path: str, folder: Path, language: Language | None) -> str:
         "# template: school.docx\n# bibliography: papers.bib",
         "tables: {decimals: 3, below: t, statistics: [n, adj_r_squared]}",
         "charts: {black_and_white: true, width: 12, height: 6.5}\n",
-        *dataset_lines(look, describes_all=False),
+        *dataset_lines(look, describes_all=False, unit_label=_unit_label(look)),
         f"params:    # {words('thesis.guessed')}",
         f"  y: {as_yaml(quoted(outcome))}",
         f"  x: {as_yaml(quoted(regressor))}",
@@ -46,6 +48,12 @@ def thesis_spec(path: str, folder: Path, language: Language | None) -> str:
         *_outputs(words, is_policy=bool(policy), has_controls=bool(controls)),
     ]
     return "\n".join(lines) + "\n"
+
+
+def _unit_label(look: FirstLook) -> str:
+    """Tables should read 企业固定效应, and not 企业代码固定效应."""
+    found = _CODE.fullmatch(look.data.label_of(look.unit) or look.unit) if look.unit else None
+    return found[1] if found else ""
 
 
 def _policy(look: FirstLook) -> str | None:
@@ -69,9 +77,10 @@ def _models(look: FirstLook, words: Words, *, is_policy: bool, has_controls: boo
     effects = f" | {' + '.join(map(quoted, (look.unit, '_'.join(look.time))))}" if look.unit else ""
     errors = f"{{cluster: {as_yaml(look.unit)}}}" if look.unit else "newey_west" if look.time else "robust"
     yield f"defaults: {{se: {errors}, tests: []}}\nmodels:"
-    yield f"  steps: {as_yaml('$y ~ $x' + ' + csw0($controls)' * has_controls + effects)}"
+    yield f"  steps:\n    formula: {as_yaml('$y ~ $x' + ' + csw0($controls)' * has_controls + effects)}"
+    yield "    focus: $x"
     yield f"  base:\n    formula: {as_yaml(f'$y ~ $x + $controls{effects}')}"
-    yield f"    label: {words('thesis.base')}"
+    yield f"    focus: $x\n    label: {words('thesis.base')}"
     yield "  trimmed:\n    from: base\n    transforms: [winsorize: {columns: [$y], share: 0.01}]"
     yield f"    label: {words('thesis.trimmed')}"
     if is_policy:
@@ -99,7 +108,7 @@ def _outputs(words: Words, *, is_policy: bool, has_controls: bool) -> Iterator[s
     yield "outputs:"
     yield from section(
         "data",
-        "definitions: {id: variables}",
+        f"definitions: {{id: variables, text: {{}}}}    # {words('thesis.define')}",
         f"describe: {{{columns}, id: described}}",
         f"correlations: {{{columns}, stars: true, id: correlated}}",
     )
@@ -113,5 +122,5 @@ def _outputs(words: Words, *, is_policy: bool, has_controls: bool) -> Iterator[s
         "robust", f"compare: {{models: [{checks}], controls: $controls, {titled('robust')}}}", *balance
     )
     yield "  # - first_stage: iv"
-    yield "  # - compare: {models: [iv, channel], controls: $controls}"
-    yield "  # - compare: {models: groups, controls: $controls, difference: $x}"
+    for name, more in (("iv", ""), ("channel", ""), ("groups", ", difference: $x")):
+        yield f"  # - compare: {{models: {name}, controls: $controls{more}, {titled(name)}}}"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -18,6 +19,9 @@ from report.language.functions import FACTORS, WRAPPERS, arguments_of
 from report.language.nodes import Binary, Call, Constant, Group, Name, Node, names_in, text_of, value_text
 from report.language.values import ValueType, number_of
 from report.text.phrases import Phrase, Text
+
+_CHINESE_WORDS = re.compile("[\u4e00-\u9fff]+")
+_ANSWERS = frozenset({"yes", "no", "y", "n", "true", "false", "是", "否", "有", "无", "無"})
 
 _NAMED_FUNCTIONS = ("log", "log10", "log1p", "sqrt", "scale")
 
@@ -112,6 +116,17 @@ class Variable:
         levels = map(Level, ordered, names)
         return tuple(sorted(levels, key=lambda level: rank.get(level.name, len(rank))))
 
+    def heading(self, level: Level) -> Text:
+        """A group's name. A number, or a yes or no, also says what it is a value of."""
+        if self.type == "logical":
+            return Phrase(
+                "model.level", of=self.label, level=Phrase("tables.yes" if level.value else "tables.no")
+            )
+        if level.name.casefold() in _ANSWERS:
+            return Phrase("model.level", of=self.label, level=level.name)
+        is_named = self.type == "text" or level.value in self.value_labels
+        return level.name if is_named else Phrase("model.equals", of=self.label, value=level.name)
+
     def level(self, given: object, levels: Sequence[Level]) -> Level:
         """The level that a user means by a name or a value."""
         for level in levels:
@@ -129,6 +144,8 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
     own_label = (
         data.label_of(named) if named and named != lineage.base else data.spec.labels.get(text_of(node))
     )
+    if named and not own_label and _is_its_own_label(named, data):
+        own_label = named
     label = own_label if own_label and own_label != lineage.label else _label(lineage)
     if not own_label and (inner := _unlagged_label(node, data)):
         label = _label(replace(lineage, label=inner, operations=lineage.operations[:1]))
@@ -150,6 +167,12 @@ def variable_of(node: Node, data: BaseDataset) -> Variable:
         value_labels=column.value_labels,
         data=data,
     )
+
+
+def _is_its_own_label(name: str, data: BaseDataset) -> bool:
+    """A new column that is named in Chinese words, unlike `lnwage`, is named for readers."""
+    made = data.columns[name].definition
+    return made is not None and bool(_CHINESE_WORDS.fullmatch(name)) and name not in names_in(made)
 
 
 def _unlagged_label(node: Node, data: BaseDataset) -> str:

@@ -253,7 +253,8 @@ def _captioned_with(model: Model, element: Element, findings: Findings) -> Eleme
         return element
     say = findings.words.markdown if isinstance(element.title, Markdown) else findings.words
     if findings.spec.settings.is_manuscript:
-        return replace(element, title=say("tables.aside", text=element.title, aside=model.label))
+        title = say("tables.aside", text=element.title, aside=model.label)
+        return replace(element, title=title) if model.own_label or model.variant else element
     return replace(element, title=say("report.of_model", title=element.title, label=model.label))
 
 

@@ -57,12 +57,7 @@ def variants_of(
         parts = dict(zip(listed, map(value_text, values), strict=True)) | (
             {", ".join(by_columns(spec)): group} if spec.by else {}
         )
-        levels = (
-            level.name
-            if by.type == "text" or level.value in by.value_labels
-            else f"{words.text(by.label)} = {level.name}"
-            for by, level in own.group
-        )
+        levels = (words.text(by.heading(level)) for by, level in own.group)
         added = ", ".join([*map(value_text, values), *levels])
         variant = ", ".join([spec.variant, *parts.values()] if spec.variant else parts.values())
         yield Variant(

@@ -214,7 +214,8 @@ def _shape(style: Any, name: str, document: Document, width: float) -> None:
         layout.line_spacing, layout.line_spacing_rule = Pt(_CHINESE_LINE), WD_LINE_SPACING.AT_LEAST
         layout.space_before, layout.space_after = Pt(0), Pt(1)
     elif name == "Notes":
-        layout.keep_together = True
+        # A template's justified text would stretch the line before the stars, which never break.
+        layout.keep_together, layout.alignment = True, WD_ALIGN_PARAGRAPH.LEFT
     elif name in ("Table Text", "footnote text"):
         layout.line_spacing = 1
     elif name.startswith("toc"):

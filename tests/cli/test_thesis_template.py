@@ -51,3 +51,8 @@ def test_too_few_columns_are_refused(tmp_path, monkeypatch, capsys):
     Path("d.csv").write_text("x\n1\n2\n3\n")
     assert main(["init", "--template", "thesis", "d.csv"]) == 2
     assert "two columns of numbers" in capsys.readouterr().err
+
+
+def test_a_column_of_codes_is_labelled_by_what_they_stand_for(chapter):
+    pl.read_csv(DATA / "firms.csv").rename({"企业": "企业代码"}).head(200).write_csv("codes.csv")
+    assert "聚类到企业层面" in chapter("codes.csv").results.models["base"].covariance

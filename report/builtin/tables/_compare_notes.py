@@ -41,7 +41,7 @@ def sample_notes(
     models: Sequence[report.Model], names: Sequence[str], words: report.Words, *, with_size: bool, brief: bool
 ) -> list[str]:
     """What is true of every column is said once. Lost rows are counted in the table of the sample."""
-    facts = [list(_facts(model, words, with_size=with_size, brief=brief)) for model in models]
+    facts = [list(_facts(model.sample, words, with_size=with_size, brief=brief)) for model in models]
     common = [fact for fact in facts[0] if all(fact in each for each in facts)]
     comma = words("tables.comma")
     own = [comma.join(fact for fact in each if fact not in common) for each in facts]
@@ -49,13 +49,12 @@ def sample_notes(
     return [words("tables.note.sample", value=words("tables.semicolon").join(parts))] if parts else []
 
 
-def _facts(model: report.Model, words: report.Words, *, with_size: bool, brief: bool) -> Iterator[str]:
-    """In `brief` the text gives the period, and a column's label says which rows it has."""
-    sample = model.sample
+def _facts(sample: report.Sample, words: report.Words, *, with_size: bool, brief: bool) -> Iterator[str]:
+    """In `brief`, the period is left to the text."""
     if with_size:
         yield words("tables.note.observations", count=sample.n)
     yield from () if brief else sample_period(sample, words)
-    if not (brief and model.own_label) and (subset := subset_in_words(sample, words, with_group=False)):
+    if subset := subset_in_words(sample, words, with_group=False):
         yield words("tables.note.subset", condition=subset)
 
 

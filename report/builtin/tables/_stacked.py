@@ -11,8 +11,7 @@ from report.kits.tables import (
     Row,
     Stars,
     TermRow,
-    by_model,
-    errors_name,
+    covariance_note,
     estimate_cells,
     ratio_cells,
     star_count,
@@ -65,18 +64,10 @@ def error_notes(
     with_counts: bool = True,
 ) -> list[str]:
     """What stands beneath the estimates, and which errors they have."""
-    errors = [errors_name(model.covariance.label, words, with_counts=with_counts) for model in models]
-    plain = {errors_name(model.covariance.label, words, with_counts=False) for model in models}
-    counts = [groups.count for model in models for groups in model.covariance.clusters]
-    if len(set(errors)) > 1 and len(plain) == 1 and len(counts) == len(models):
-        # They differ only in their numbers of clusters.
-        extent = f"{min(counts):,}–{max(counts):,}"
-        errors = [words("covariances.named.counted", name=plain.pop(), counts=extent)] * len(models)
+    errors = covariance_note(models, names, words, in_parentheses=below == "se", with_counts=with_counts)
     if below == "se":
-        return by_model(
-            "covariance_below" if len(set(errors)) == 1 else "covariances_below", errors, names, words
-        )
+        return errors
     symbols = words("tables.below.or").join(sorted({model.inference.symbol for model in models}))
     level = percent(models[0].confidence)
     beneath = [] if below == "none" else [words(f"tables.below.{below}", level=level, symbol=symbols)]
-    return beneath + by_model("covariance" if len(set(errors)) == 1 else "covariances", errors, names, words)
+    return beneath + errors

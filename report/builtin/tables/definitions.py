@@ -45,7 +45,7 @@ def definitions(
             [
                 *["" if place else title] * has_titles,
                 *[words.text(variable.label)] * has_labels,
-                variable.name,
+                variable.name.replace("`", ""),
                 own.get(variable.name) or _definition(variable, own, words),
             ],
             rule_above=not place,

@@ -102,14 +102,7 @@ def model_headings(models: Sequence[report.Model], words: report.Words | None = 
 def reader_heading(model: report.Model, models: Sequence[report.Model], words: report.Words) -> str:
     """A model's own label and its `by` group. It is empty if the model has only a name from the spec."""
     parts = [f"{_GREEK.get(name, name)} = {value}" for name, value in model.settings.items()]
-    parts += (
-        level.name
-        if by.type == "text" or level.value in by.value_labels
-        else words("model.group", label=by.label, group=words("tables.yes" if level.value else "tables.no"))
-        if by.type == "logical"
-        else f"{words.text(by.label)} = {level.name}"
-        for by, level in model.sample.selection.plan.group
-    )
+    parts += (words.text(by.heading(level)) for by, level in model.sample.selection.plan.group)
     group = words("tables.comma").join(parts)
     is_shared = len(models) > 1 and all(other.family and other.family == model.family for other in models)
     label = "" if is_shared else model.own_label
@@ -135,10 +128,23 @@ def by_model(key: str, values: Sequence[str], names: Sequence[str], words: repor
 
 
 def covariance_note(
-    models: Sequence[report.Model], names: Sequence[str], words: report.Words, key: str = "covariance"
+    models: Sequence[report.Model],
+    names: Sequence[str],
+    words: report.Words,
+    *,
+    in_parentheses: bool = False,
+    with_counts: bool = True,
 ) -> list[str]:
     """The note that names the models' standard errors."""
-    return by_model(key, [errors_name(model.covariance.label, words) for model in models], names, words)
+    errors = [errors_name(model.covariance.label, words, with_counts=with_counts) for model in models]
+    plain = {errors_name(model.covariance.label, words, with_counts=False) for model in models}
+    counts = [groups.count for model in models for groups in model.covariance.clusters]
+    if len(set(errors)) > 1 and len(plain) == 1 and len(counts) == len(models):
+        # They differ only in their numbers of clusters.
+        extent = f"{min(counts):,}–{max(counts):,}"
+        errors = [words("covariances.named.counted", name=plain.pop(), counts=extent)] * len(models)
+    key = "covariance" if len(set(errors)) == 1 else "covariances"
+    return by_model(key + "_below" * in_parentheses, errors, names, words)
 
 
 def source_note(data: report.Dataset, words: report.Words) -> list[str]:

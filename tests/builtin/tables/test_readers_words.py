@@ -35,12 +35,13 @@ def test_a_manuscript_names_a_model_by_its_outcome_and_group(sheets):
     assert sheets(spec + "style: journal", DATA)[0].labels[1].startswith("Output: State-owned = 0")
 
 
-def test_a_manuscripts_notes_leave_out_what_the_table_shows(sheets):
+def test_a_manuscripts_notes_leave_out_what_goes_without_saying(sheets):
     spec = HEAD + "models: {a: y ~ x, b: {from: a, subset: year > 2001, label: Late}}\noutputs: [compare]\n"
     plain, brief = (sheets(spec + style, DATA)[0].notes for style in ("", "style: journal"))
-    for told in ("ordinary least squares", "Year > 2001", "†"):
+    for told in ("ordinary least squares", "†"):
         assert told in plain and told not in brief
-    assert "Standard errors" in brief
+    # A label may be inherited, so it never stands for the subset.
+    assert "Year > 2001 in (2)" in brief
 
 
 def test_errors_that_differ_only_in_their_counts_are_named_once(sheets):
@@ -66,3 +67,17 @@ def test_a_formulas_controls_can_be_described_and_correlated(sheets):
     assert described.values("log Size")[1] == pytest.approx(DATA["x"].log().mean())
     expected = DATA.select(pl.corr(pl.col("x").log(), "y")).item()
     assert correlated.values("(2) Output")[0] == pytest.approx(expected)
+
+
+def test_a_new_column_that_is_named_in_chinese_keeps_its_name(sheets):
+    derive = "transforms: [derive: {规模: log(x), ln规模: log(x)}]\n"
+    assert sheets(HEAD + derive + "outputs: [describe: [规模, ln规模]]", DATA)[0].labels == [
+        "规模",
+        "log Size",
+    ]
+
+
+def test_a_group_called_yes_says_what_it_answers(sheets):
+    data = DATA.with_columns(pl.col("soe").replace_strict({0: "no", 1: "yes"}))
+    sheet = sheets(HEAD + "models: {m: {formula: y ~ x, by: soe}}\noutputs: [compare]", data)[0]
+    assert sheet.table.header[1:] == ["(1) State-owned: no", "(2) State-owned: yes"]
