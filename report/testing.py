@@ -1,5 +1,6 @@
 """For plugin authors: `check_plugin` holds a plugin to the contract that every built-in meets."""
 
+import json
 import os
 import re
 import tempfile
@@ -96,6 +97,7 @@ def check_plugin(
     formula: str | None = None,
     case: Case | None = None,
     kind: str | None = None,
+    outcome: str | None = None,
 ) -> dict[str, str]:
     """Raise AssertionError unless the plugin meets the contract. Return the cases it declined, with reasons.
 
@@ -105,7 +107,8 @@ def check_plugin(
 
     `options` is the step's value, as in a spec. `formula` adds a case, for a plugin that needs its own,
     and `case` adds a whole one, such as a model with a certain estimator. `kind` chooses among
-    plugins that share a name.
+    plugins that share a name. `outcome` is an expression that takes the place of `y` in `CASES`, for an
+    estimator of shares or counts: `outcome="1 / (1 + exp(25 - y))"`.
     """
     registry = Registry.discover([Path(path) for path in plugins])
     found = [plugin for plugin in registry.plugins() if plugin.name == name and kind in (None, plugin.kind)]
@@ -122,7 +125,7 @@ def check_plugin(
         except ReportError as error:
             raise AssertionError(str(error)) from error
         declined |= _check_cases(
-            plugin, Step(name, options, Location("check_plugin")), registry, formula, case
+            plugin, Step(name, options, Location("check_plugin")), registry, formula, case, outcome
         )
     return declined
 
@@ -141,11 +144,16 @@ def _check_help(plugin: Plugin, registry: Registry) -> None:
 
 
 def _check_cases(
-    plugin: Plugin, step: Step, registry: Registry, formula: str | None, own: Case | None
+    plugin: Plugin, step: Step, registry: Registry, formula: str | None, own: Case | None, outcome: str | None
 ) -> dict[str, str]:
     names = _DATASET_CASES if plugin.kind == "transform" else CASES
     cases = {
-        name: (CASES[name], CASES[name].own_formula)
+        name: (
+            replace(CASES[name], top=f"transforms: [derive: {{y: {json.dumps(outcome)}}}]")
+            if outcome
+            else CASES[name],
+            CASES[name].own_formula,
+        )
         for name in names
         if plugin.kind == "estimator" or not CASES[name].own_formula
     }
@@ -157,17 +165,19 @@ def _check_cases(
     for index, (name, (case, own_formula)) in enumerate(cases.items()):
         try:
             findings = replace(fitted_case(case, registry if case is own else None), registry=registry)
-            outcome = try_step(plugin, step, findings, own_formula)
-            if isinstance(outcome, ReportError):
-                declined[name] = outcome.cause
+            result = try_step(plugin, step, findings, own_formula)
+            if isinstance(result, ReportError):
+                declined[name] = result.cause
             elif index == len(declined):
-                _check_repeats(outcome, try_step(plugin, step, findings, own_formula))
+                _check_repeats(result, try_step(plugin, step, findings, own_formula))
         except Exception as error:
             error.add_note(f"This was the {plugin.kind} `{plugin.name}`, in the case of {name}.")
             raise
     if len(declined) == len(cases):
         reasons = "".join(f"\n  {case}: {reason}" for case, reason in declined.items())
-        raise AssertionError(f"`{plugin.name}` declined every case. Pass `options` or `formula`.{reasons}")
+        raise AssertionError(
+            f"`{plugin.name}` declined every case. Pass `options`, `formula` or `outcome`.{reasons}"
+        )
     return declined
 
 

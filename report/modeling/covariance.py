@@ -147,6 +147,11 @@ class Sandwich:
         root = self.bread.T if self.basis is None else (self.basis @ self.bread).T
         return np.concatenate([scores @ root for _, scores in self.scores()])
 
+    def robust(self, name: str = "HC0", factor: float = 1.0) -> Covariance:
+        """White's covariance, times `factor`. `Fit(covariance=Sandwich.robust)` makes it a fit's default."""
+        meat = np.asarray(sum(scores.T @ scores for _, scores in self.scores()))
+        return self.around(factor * meat, Phrase("covariances.robust", name=name))
+
     def around(
         self,
         meat: Array,

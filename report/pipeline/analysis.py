@@ -1,11 +1,13 @@
 """A spec, run: data, then models, then results, then the document."""
 
+import traceback
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from report.data.dataset import Dataset
 from report.data.source import Origin
-from report.errors import located
+from report.errors import NotApplicable, ReportError, located
 from report.language.nodes import Name
 from report.modeling.model import Model
 from report.pipeline.across import with_joint_results
@@ -54,7 +56,7 @@ def analyse(
     r_script: str | None = None,
 ) -> Analysis:
     """A scheduled run has `earlier`, the report's stored results. `r_script` is the stem of one to write."""
-    with damage_reported(spec):
+    with _plugins_blamed(registry), damage_reported(spec):
         data = data or (Dataset.load(spec.dataset, spec.params) if r_script else None)
         findings = find(spec, registry, data, previous)
         if earlier is not None:
@@ -72,6 +74,24 @@ def analyse(
     return Analysis(
         results, document, _origins(findings.data, findings.models), dated, findings.files, script
     )
+
+
+@contextmanager
+def _plugins_blamed(registry: Registry) -> Iterator[None]:
+    """A function that a plugin returned, such as a fit's `predict`, runs long after the plugin did."""
+    try:
+        yield
+    except (ReportError, NotApplicable):
+        raise
+    except Exception as error:
+        frames = {frame.f_code.co_filename for frame, _ in traceback.walk_tb(error.__traceback__)}
+        for used in registry.used:
+            if str(used.path.absolute()) in frames:
+                file = registry.find(used.kind, used.name).file
+                raise file.blame(
+                    error, "a function that this plugin returned failed", "Mend the plugin."
+                ) from error
+        raise
 
 
 def find(
@@ -162,5 +182,16 @@ def _outcome_labels(model: Model) -> tuple[Text, ...]:
 def _default_title(models: Sequence[Model], words: Words) -> str:
     outcomes = {_outcome_labels(model) for model in models}
     if len(outcomes) == 1 and len(labels := outcomes.pop()) <= _OUTCOMES_IN_TITLE:
-        return words("report.title", outcome=list(labels))
+        return words(f"report.title{_subject(models[0])}", outcome=list(labels))
+    if models and all(model.forecasts or model.fit.dynamics for model in models):
+        return words("report.title_of_several_series")
     return words("report.title_of_models" if models else "report.title_of_data")
+
+
+def _subject(model: Model) -> str:
+    if model.forecasts:
+        return "_of_forecasts"
+    if model.fit.dynamics:
+        return "_of_series"
+    meaning = model.fit.meaning_of()
+    return "_of_effects" if meaning and meaning.is_effect else ""

@@ -11,7 +11,7 @@ from itertools import groupby
 from report.data.dataset import Dataset
 from report.errors import ReportError, suggest
 from report.modeling.model import Model
-from report.pipeline.steps import declared_steps
+from report.pipeline.steps import declared_steps, texts_in
 from report.records.results import Results
 from report.spec.model import Step
 from report.text.phrases import Words
@@ -57,8 +57,10 @@ def automatic_layout(
     if len(models) == 1:
         return [*sections, *_in_full(models[0], declared[models[0].name], words, level=1), across]
     families = [list(groups) for _, groups in groupby(models, lambda model: model.family)]
-    if len(singles := [first for first, *others in families if not others]) > 1:
-        sections.append(Section(words("layout.comparison"), _side_by_side(singles)))
+    singles = [first for first, *others in families if not others]
+    overlay = _overlay(singles, declared)
+    if len(singles) > 1:
+        sections.append(Section(words("layout.comparison"), [*_side_by_side(singles), *overlay]))
     sections.append(across)
     for place, (model, *others) in enumerate(families):
         title = words("layout.model", label=model.label)
@@ -70,14 +72,32 @@ def automatic_layout(
         elif place == 0 or len(singles) == 1:
             sections.append(Section(title, sections=_in_full(model, declared[model.name], words, level=2)))
         else:
-            sections.append(
-                Section(
-                    title,
-                    [*_in_brief(model, is_read=place < _MODELS_READ), *declared[model.name]],
-                    models=[model],
-                )
-            )
+            steps = _in_brief(model, is_read=place < _MODELS_READ)
+            steps += _beyond(steps, declared[model.name])
+            steps = [step for step in steps if not any(_covers(each, step, model) for each in overlay)]
+            sections.append(Section(title, steps, models=[model]))
     return sections
+
+
+def _beyond(shown: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
+    """An estimator and one of its tests may ask for the same output."""
+    return [
+        step for step in wanted if step.value is not None or all(each.name != step.name for each in shown)
+    ]
+
+
+def _overlay(models: Sequence[Model], declared: Mapping[str, Sequence[Step]]) -> list[Step]:
+    """Event studies are compared in one chart."""
+    names = [
+        model.name
+        for model in models
+        if any(step.name == "event_plot" for step in (*_own_outputs(model), *declared[model.name]))
+    ]
+    return [Step("event_plot", names)] if 1 < len(names) <= _GROUPS_OVERLAID else []
+
+
+def _covers(overlay: Step, step: Step, model: Model) -> bool:
+    return step.name == overlay.name and model.name in texts_in(overlay.value)
 
 
 def sample_needs_telling(data: Dataset, models: Sequence[Model]) -> bool:
@@ -174,7 +194,7 @@ def _in_full(model: Model, declared: Sequence[Step], words: Words, level: int) -
     else:
         parts["reading"] += declared_steps(own, location)
     parts["estimates"] += _steps(model, key_estimates=True)
-    parts["checks"] += declared
+    parts["checks"] += _beyond([step for steps in parts.values() for step in steps], declared)
     return [
         Section(words(f"layout.{name}"), steps, level=level, models=[model]) for name, steps in parts.items()
     ]
@@ -222,7 +242,9 @@ def _side_by_side(models: Sequence[Model]) -> list[Step]:
         shared = [name for name in shared if name in models[0].focus] or shared
     names = [model.name for model in (models[0], *alike) if any(term.name in shared for term in model.terms)]
     plot = [Step("coef_plot", {"models": names, "keep": shared[:_PANELS]})] if shared else []
-    return [Step("compare", [model.name for model in models]), *plot]
+    every = [model.name for model in models]
+    rivals = [Step("compare_forecasts", every)] if sum(bool(model.forecasts) for model in models) > 1 else []
+    return [Step("compare", every), *rivals, *plot]
 
 
 def _family_charts(models: Sequence[Model]) -> list[Step]:

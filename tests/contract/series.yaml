@@ -15,3 +15,6 @@ stability_plot: {case: {formula: y ~ x, keys: "tests: [qlr, cusum]"}}
 cointegration_rank: {case: {formula: y ~ x, keys: "tests: [johansen]"}}
 correlogram: {options: y}
 lag_order: {options: [y, x]}
+compare_forecasts:
+  options: [m, other]
+  case: {formula: y ~ lag(y), keys: "forecast: {steps: 2, backtest: 8}", other: "formula: y ~ 1, forecast: {steps: 2, backtest: 8}"}

@@ -1,8 +1,8 @@
 """White's covariance and its small-sample variants (MacKinnon and White, 1985)."""
 
 from collections.abc import Iterator
-
-import numpy as np
+from dataclasses import replace
+from functools import partial
 
 import report
 from report.kits.stats import Array
@@ -15,9 +15,9 @@ def heteroskedasticity_robust(
     sandwich: report.Sandwich, name: str, *, factor: float = 1.0, power: int = 0
 ) -> report.Covariance:
     """The meat is `factor` · Σ sᵢsᵢ' / (1 − hᵢ)^`power`, for scores s and leverages h."""
-    runs = _inflated(sandwich, power) if power else (scores for _, scores in sandwich.scores())
-    meat = np.asarray(sum(scores.T @ scores for scores in runs))
-    return sandwich.around(factor * meat, report.Phrase("covariances.robust", name=name))
+    if power:
+        sandwich = replace(sandwich, score_runs=partial(_inflated, sandwich, power))
+    return sandwich.robust(name, factor)
 
 
 def _inflated(sandwich: report.Sandwich, power: int) -> Iterator[Array]:

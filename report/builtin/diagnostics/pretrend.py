@@ -24,27 +24,37 @@ def pretrend(model: report.Model) -> report.TestResult:
             "with two periods before treatment.",
         )
     result = model.test_zero(places)
-    doubt = report.Phrase("did.pretrend.thin") if _is_thin(model, len(places)) else ""
-    is_rejected = result.p_value is not None and result.p_value < 1 - model.confidence
+    doubt = report.Phrase("did.pretrend.thin") if _is_thin(model, places) else ""
+    level, note = 1 - model.confidence, doubt
+    supported = _well_supported(model, places)
+    if 0 < len(supported) < len(places) and (p_value := model.test_zero(supported).p_value) is not None:
+        values = {"count": len(supported), "fewest": _FEW, "p": p_equals(p_value)}
+        note = _joined(doubt, report.Phrase("did.pretrend.supported", **values))
+        # The thin periods excuse a rejection only if it goes away without them.
+        doubt = note if p_value >= level else ""
+    is_rejected = result.p_value is not None and result.p_value < level
     caution = report.Phrase("did.pretrend.caution", p=p_equals(result.p_value))
     return replace(
         result,
         title=report.Phrase("did.pretrend.title"),
         null=report.Phrase("did.pretrend.null"),
-        note=_joined(result.note, doubt),
+        note=_joined(result.note, note),
         caution=_joined(caution, doubt) if is_rejected else "",
     )
 
 
-def _is_thin(model: report.Model, periods: int) -> bool:
+def _well_supported(model: report.Model, places: list[int]) -> list[int]:
+    """The effects that rest on enough treated units. Where those are not counted, all of them."""
     event = model.tables.get("event")
-    if (
-        event is not None
-        and "adopters" in event
-        and (event.filter(event["time"] < 0)["adopters"] < _FEW).any()
-    ):
-        return True
-    return any(groups.count < _FEW * periods for groups in model.covariance.clusters)
+    if event is None or "adopters" not in event:
+        return places
+    thin = {f"event::{time}" for time in event.filter(event["adopters"] < _FEW)["time"]}
+    return [place for place in places if model.terms[place].name not in thin]
+
+
+def _is_thin(model: report.Model, places: list[int]) -> bool:
+    has_few_clusters = any(groups.count < _FEW * len(places) for groups in model.covariance.clusters)
+    return has_few_clusters or _well_supported(model, places) != places
 
 
 def _joined(first: Text, second: Text) -> Text:

@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import report
 from report.builtin.estimators import _r_regressions
-from report.kits.adoption import two_way_cautions
+from report.kits.adoption import has_event_study, two_way_cautions
 from report.kits.stats import WrittenStep, least_squares
 
 #: Beyond this many rows no inference leans on normal errors, and Breusch–Godfrey does all that
@@ -23,9 +23,11 @@ def ols(sample: report.Sample) -> report.Fit:
         estimator: ols
     """
     fit = least_squares(sample)
+    is_study = has_event_study(sample, fit)
     return replace(
         fit,
-        tests=list(_tests(sample, fit.df_residual or 0)),
+        tests=[*["pretrend"] * is_study, *_tests(sample, fit.df_residual or 0)],
+        outputs=["event_plot"] if is_study else fit.outputs,
         find_cautions=lambda _: two_way_cautions(sample, fit),
     )
 

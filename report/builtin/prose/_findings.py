@@ -4,6 +4,7 @@ from dataclasses import replace
 from weakref import WeakKeyDictionary
 
 import report
+from report.builtin.prose._events import event_reading, study_of
 from report.builtin.prose._focus import estimate_reading
 from report.builtin.prose._interpreter import Interpreter, Reading, spans_zero
 from report.builtin.prose._questions import Question, questions
@@ -47,6 +48,8 @@ def _finding(question: Question, model: report.Model, told: set[int]) -> list[Te
         reading = _long_run(question, interpreter)
     elif question.kind == "average":
         reading = _average(question, interpreter, told)
+    elif question.kind == "event" and (study := study_of(interpreter, place)):
+        reading = event_reading(interpreter, study, [test.p_value for test in model.tests if test.caution])
     elif question.kind == "difference":
         reading = difference(interpreter, place)
     else:

@@ -7,6 +7,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 import report
+from report.builtin.prose._designs import is_design
 from report.builtin.prose._scales import Increment, Scale, binary_variables, outcome_scale, phrase, step_of
 from report.builtin.prose._structure import Structure
 from report.kits.columns import Level, Variable
@@ -131,7 +132,7 @@ class Interpreter:
         return {part.variable for parts in products if len(parts) > 1 for part in parts}
 
     def is_difference(self, place: int) -> bool:
-        """Whether it is the product of two dummies, each of which is also a term or may be absorbed."""
+        """Whether it is the product of dummies for a group and a period, each a term too or absorbed."""
         structure, sample = self.structure, self.sample
         parts = structure.terms[place].parts if place in structure.terms else ()
         return (
@@ -143,6 +144,7 @@ class Interpreter:
             )
             and all(sample.effects or structure.place_of(part) is not None for part in parts)
             and not structure.is_within_higher(parts)
+            and (is_design(parts, sample) or all(structure.place_of(part) is None for part in parts))
         )
 
     def excludes_zero(self, variable: Variable) -> bool:

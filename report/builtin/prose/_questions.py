@@ -9,9 +9,11 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 import report
+from report.builtin.prose._events import mean_effect, study_of
 from report.builtin.prose._interpreter import Interpreter, combination, in_equation, joint_p_value
 from report.builtin.prose._scales import phrase
 from report.builtin.prose._structure import without_lags
+from report.kits.adoption import event_paths
 from report.kits.stats import (
     INTERCEPT,
     Coefficient,
@@ -34,7 +36,15 @@ class Question:
     """
 
     kind: Literal[
-        "estimate", "coefficient", "average", "marginal", "long_run", "persistence", "difference", "set"
+        "estimate",
+        "coefficient",
+        "average",
+        "marginal",
+        "long_run",
+        "persistence",
+        "difference",
+        "event",
+        "set",
     ]
     label: Text
     places: Sequence[int]
@@ -97,12 +107,13 @@ def _ranked(model: report.Model, interpreter_of: Callable[[str], Interpreter]) -
     if first <= controls:
         first = set([v for v in sample.predictors if v not in controls][:1])
     opening = {model.terms[at].equation: at for at in reversed(places)}
+    studied = {at for path in event_paths(model) if path.is_study for at in path.places}
 
     def rank(place: int) -> tuple[float, ...]:
         term = model.terms[place]
         interpreter, variables = interpreter_of(term.equation), {part.variable for part in term.parts}
         return (
-            interpreter.is_difference(place),
+            place in studied or interpreter.is_difference(place),
             term.endogenous and not variables <= controls,
             place == opening[term.equation] if is_system or not variables else variables == first,
             term.equation == model.terms[places[0]].equation,
@@ -128,6 +139,9 @@ def _about(interpreter: Interpreter, place: int, *, is_named: bool) -> Question:
         return plain
     if interpreter.is_difference(place):
         return replace(plain, kind="difference")
+    study = study_of(interpreter, place)
+    if study and (not is_named or {model.terms[at].key for at in study.places} <= set(model.focus)):
+        return Question("event", study.label, study.places, partial(mean_effect, study))
     variables = [part.variable for part in parts]
     same = [
         at

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import special
 
 import report
+from report.builtin.prose._events import event_reading, study_of
 from report.builtin.prose._interpreter import (
     Interpreter,
     Reading,
@@ -63,6 +64,8 @@ def read(interpreter: Interpreter, place: int, *, most_levels: int | None = None
         return Reading(term.label, [place], [finding], doubt(row), spans_zero(row))
     if interpreter.is_known and interpreter.model.line and term.name == INTERCEPT:
         return _intercept(interpreter, place)
+    if most_levels and (study := study_of(interpreter, place)):
+        return event_reading(interpreter, study)
     parts = structure.terms[place].distinct if place in structure.terms else []
     if not interpreter.is_known or not 1 <= len(parts) <= 2:
         reading = _generic(interpreter, place)

@@ -86,8 +86,8 @@ def _lead(interpreter: Interpreter, *, caveat: bool) -> Iterator[Text]:
         and any(scale_of(v).kind != "percent" for v in sample.predictors)
     ):
         yield phrase("lead.percent")
-    if outcome_lags(sample):
-        yield phrase("lead.dynamic")
+    if lagged := outcome_lags(sample):
+        yield phrase("lead.dynamic" if set(sample.predictors) - lagged.keys() else "lead.own_lags")
     if model.fit.link and has_probability_link(model):
         yield phrase(f"lead.{model.fit.link.name}")
     if (

@@ -8,7 +8,7 @@ from report.builtin.prose._audit import FEW, audit, has_numbers
 from report.builtin.prose._checks import Check
 from report.builtin.prose._findings import finding_of_each
 from report.builtin.prose._focus import are_quantiles, estimate_reading, over_family, rows_of
-from report.builtin.prose._forecasts import forecast_findings
+from report.builtin.prose._forecasts import forecast_findings, rival_findings
 from report.builtin.prose._questions import FINDINGS, Question, questions, slope_places
 from report.builtin.prose._readings import leads
 from report.builtin.prose._review import Review, phrase, rejection, review
@@ -65,7 +65,13 @@ def summary(
         for each, said in zip(questions(first), findings, strict=True)
     ]
     own = first.fit.findings if first.has_default_focus else ()
-    opening += [*_of_fit(first), *own, *forecast_findings(first), *_lead(first)]
+    opening += [
+        *_of_fit(first),
+        *own,
+        *forecast_findings(first),
+        *rival_findings(whole, words),
+        *_lead(first),
+    ]
     is_advised = is_automatic if advice is None else advice
     closing: list[Sequence[Text]] = [
         [sentence for doubt in found.doubts for sentence in doubt.sentences],
@@ -76,7 +82,7 @@ def summary(
         *across,
         *_listed(opening, answers, words),
         *(report.Prose(paragraph(sentences, words)) for sentences in closing if sentences),
-        *_of_others(every[1:], run_test, words),
+        *_of_others(every[1:], run_test, words, [paragraph(each.sentences, words) for each in found.doubts]),
     ]
 
 
@@ -92,7 +98,7 @@ def _lead(model: report.Model) -> Iterator[Text]:
     elif instrumented and model.sample.instruments:
         instruments = [term.label for term in model.sample.instruments[:5]]
         yield phrase("instrumented", terms=[term.label for term in instrumented[:5]], instruments=instruments)
-    elif instrumented or not any(term.parts for term in terms):
+    elif instrumented or not any(term.parts for term in terms) or asked[0].kind == "event":
         yield phrase("estimates")
     elif meaning and meaning.lead and model.fit.is_least_squares:
         yield from leads(model)
@@ -170,8 +176,13 @@ def _cited(check: Check) -> report.Phrase:
     return phrase("cited", test=check.test.title, p=p_equals(check.test.p_value))
 
 
-def _of_others(models: Sequence[report.Model], run_test: Tester, words: report.Words) -> list[Element]:
-    """Each caution once, with the models that it is true of. Of the errors, only a changed verdict."""
+def _of_others(
+    models: Sequence[report.Model], run_test: Tester, words: report.Words, told: Sequence[str] = ()
+) -> list[Element]:
+    """Each caution once, with the models that it is true of. Of the errors, only a changed verdict.
+
+    `told` are the cautions that the summary has given already.
+    """
     said: dict[str, list[str]] = {}
     for model in models:
         found = review(model, run_test) if len(models) <= MOST_REVIEWED else None
@@ -182,8 +193,12 @@ def _of_others(models: Sequence[report.Model], run_test: Tester, words: report.W
         )
         if found and found.recheck and any(each.is_reversed for each in found.recheck.chief):
             cautions.append(found.on_errors(words))
-        for sentences in cautions:
-            said.setdefault(paragraph(sentences, words), []).append(model.label)
+        texts = [paragraph(sentences, words) for sentences in cautions]
+        if told and set(told) <= set(texts):
+            same = paragraph([phrase("same_cautions", count=len(told))], words)
+            texts = [same, *(text for text in texts if text not in told)]
+        for text in texts:
+            said.setdefault(text, []).append(model.label)
     if not said:
         return []
     items = [words.markdown("interpretation.item", label=labels[:6]) + text for text, labels in said.items()]

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import report
 from report.kits.stats import TestOutcome
-from report.kits.tables import Row, null_text
+from report.kits.tables import Row, distribution_text, null_text
 from report.kits.text import suggest
 
 
@@ -39,5 +39,9 @@ def rows_of_tests(
             yield Row(
                 [label, *(report.Number(test.statistic, decimals=2) if test else None for test in tests)]
             )
+            # A χ² beside an F would be read as the larger statistic.
+            if len({test.distribution for test in by_place.values()}) > 1:
+                kinds = (distribution_text(test.distribution, test.df) if test else None for test in tests)
+                yield Row([f"\N{EM SPACE}{words('tables.tests.statistic')}", *kinds], attached=True)
             p_values = (report.Number(test.p_value, "p_value") if test else None for test in tests)
             yield Row([f"\N{EM SPACE}{words('tables.p_value')}", *p_values], attached=True)

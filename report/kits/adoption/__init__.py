@@ -1,6 +1,6 @@
 """For panels whose units take up a treatment: `from report.kits import adoption`."""
 
-from report.kits.adoption.events import EventPath, event_paths
+from report.kits.adoption.events import EventPath, event_paths, has_event_study
 from report.kits.adoption.group_time import callaway_santanna
 from report.kits.adoption.panel import NEVER, Effects, Panel, comparable, panel_of
 from report.kits.adoption.two_way import staggered_caution, two_way_cautions
@@ -13,6 +13,7 @@ __all__ = [
     "callaway_santanna",
     "comparable",
     "event_paths",
+    "has_event_study",
     "panel_of",
     "staggered_caution",
     "two_way_cautions",

@@ -11,6 +11,7 @@ from report.kits.series.moments import (
     require_innovations,
 )
 from report.kits.series.reading import Series, model_series, require_unbroken, sample_series, series_of
+from report.kits.series.rivals import RivalForecasts, rival_forecasts
 from report.modeling.forecast import Dynamics, Forecast, Future
 from report.modeling.regression import triangle_of
 
@@ -22,6 +23,7 @@ __all__ = [
     "Future",
     "LagCount",
     "ReducedRank",
+    "RivalForecasts",
     "Series",
     "autocorrelations",
     "forecast_notes",
@@ -37,6 +39,7 @@ __all__ = [
     "reduced_rank",
     "require_innovations",
     "require_unbroken",
+    "rival_forecasts",
     "sample_series",
     "series_of",
     "triangle_of",

@@ -129,11 +129,11 @@ def test_a_weighted_average_effect_is_the_marginal_effect(output, findings):
 
 
 @pytest.mark.parametrize(
-    "formula", ["log(wage) ~ education + gender * married", "log(wage) ~ education + male + wed + both"]
+    "formula", ["log(wage) ~ education + gender * post", "log(wage) ~ education + male + post + both"]
 )
 def test_two_dummies_and_their_product_lead_as_a_difference_in_differences(summary, formula):
     male, wed = (pl.col("gender") == "male").cast(int), (pl.col("married") == "yes").cast(int)
-    text = first_item(summary(formula, WAGES.with_columns(male=male, wed=wed, both=male * wed)))
+    text = first_item(summary(formula, WAGES.with_columns(male=male, post=wed, both=male * wed)))
     assert f"difference in differences is an increase of {percent(math.expm1(R['two_by_two'][0]))}" in text
 
 
@@ -241,8 +241,8 @@ def test_labels_keep_their_brackets_and_survive_a_lag(said):
 @pytest.mark.parametrize(
     ("language", "expected"),
     [
-        ("zh-Hans", ["滞后一期的对数产出", "平均下降约", "聚类到企业层面的稳健标准误", "标准误由"]),
-        ("zh-Hant", ["落後一期的對數产出", "平均下降約", "為群集的穩健標準誤", "標準誤由"]),
+        ("zh-Hans", ["滞后 1 期的对数产出", "平均下降约", "聚类到企业层面的稳健标准误", "标准误由"]),
+        ("zh-Hant", ["落後 1 期的對數产出", "平均下降約", "為群集的穩健標準誤", "標準誤由"]),
     ],
 )
 def test_chinese_sentences_are_whole(summary, language, expected):
