@@ -94,6 +94,7 @@ series:
     vecm: {formula: "cbind(log(consumption), log(dpi)) ~ 1", estimator: {vecm: {lags: 2}}}
     gaps: {formula: unemp ~ tbill, se: {newey_west: 3}, subset: year(quarter) != 1970}
     seasonal: {formula: log(gdp) ~ tbill, estimator: {arima: {order: [1, 1, 0], seasonal: [0, 0, 1], drift: true}}}
+    walk: {formula: log(gdp) ~ 1, estimator: {arima: {order: [0, 1, 0]}}}
     var: {formula: "cbind(unemp, log(gdp)) ~ tbill", estimator: {var: {lags: 2, trend: true}}}
 adoption:
   dataset: {path: DATA/minimum_wage.csv, unit: county, time: year}

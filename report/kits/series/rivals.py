@@ -13,7 +13,7 @@ from report.modeling.blocks import Array
 
 @dataclass(frozen=True)
 class RivalForecasts:
-    """`errors` has a row for each of `models`, and a column for each period of `actual`."""
+    """Several models' forecasts of one series. `errors` is models × the periods of `actual`."""
 
     outcome: Variable
     is_one_step: bool
