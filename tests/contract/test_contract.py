@@ -1,6 +1,7 @@
 """Every built-in meets the plugin contract, and every combination gives a result or a reasoned refusal."""
 
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pytest
 import yaml
 
 from report import NotApplicable, ReportError
-from report.pipeline.outputs import compose
+from report.pipeline.outputs import compose, declared_elements
+from report.pipeline.steps import declared_steps
 from report.plugin.files import built_in_files
 from report.plugin.option_types import Role
 from report.plugin.registry import Registry
@@ -22,6 +24,7 @@ NEEDS = {
     for path in sorted(HERE.glob("*.yaml"))
     for name, needs in yaml.safe_load(path.read_text("utf-8")).items()
 }
+EXPECTED = yaml.safe_load((HERE / "expected" / "steps.yaml").read_text("utf-8"))
 
 
 def options_of(name):
@@ -66,6 +69,7 @@ def test_every_test_and_output_gives_a_result_or_a_reason(estimator):
     findings = fitted_case(estimator_case(estimator))
     given = given_by("test", findings) | given_by("output", findings)
     assert {"coefficients", "compare", "summary", "interpretation", "sample", "text"} <= given
+    assert {*EXPECTED["every estimator"], *EXPECTED.get(estimator, ())} - given == set()
     assert compose(findings).elements
 
 
@@ -94,3 +98,20 @@ def test_scores_and_bread_bring_the_robust_covariances(estimator, covariance):
     robust = fitted_case(estimator_case(estimator, covariance)).models[0]
     assert robust.coef == pytest.approx(plain.coef)
     assert all(row.std_error > 0 for row in robust.coefficients)
+
+
+@pytest.mark.parametrize("estimator", REGISTRY.names("estimator"))
+def test_the_tests_and_outputs_that_an_estimator_declares_apply_to_it(estimator):
+    """A report leaves out such a step without a word if it declines."""
+    findings = fitted_case(estimator_case(estimator))
+    model = findings.models[0]
+    assert [test.name for test in model.tests] == [
+        step.name for step in declared_steps(model.fit.tests, None)
+    ]
+    outputs = model.fit.outputs or ()
+    if isinstance(outputs, Mapping):
+        outputs = [step for section, steps in outputs.items() if section != "several" for step in steps]
+    alone = replace(findings, models=[model])
+    missing = {step.name for step in declared_steps(outputs, None) if not declared_elements(step, alone)}
+    # The table of tests is there for those that a spec may add.
+    assert missing <= (set() if model.tests else {"tests"})
