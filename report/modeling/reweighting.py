@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from report.modeling.blocks import Array
-from report.modeling.effects import cross_table, solve_effects
+from report.modeling.effects import cross_table
 from report.modeling.slopes import Dummies, spread
+from report.modeling.sparse_solver import solve_effects
 from report.modeling.threads import in_threads
 
 #: Groups that need more iterations than this are badly connected, and go to the solver that can factor.

@@ -10,19 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from report.data.columns import Lost
 from report.data.dataset import Dataset
-from report.data.index import HIDDEN, PERIOD, ROW, TIME
+from report.data.index import HIDDEN, ROW, TIME
 from report.data.variables import Variable
-from report.errors import NotApplicable, ReportError
+from report.errors import ReportError
 from report.language.nodes import value_text
 from report.modeling.blocks import Array, Block, Blocks, blocks_of, blocks_where, joined
 from report.modeling.design import Levels, Part, Term, level_codes
 from report.modeling.groups import Groups
 from report.modeling.plan import Curve
-from report.modeling.selection import Extent, Picked, Selection, pick
+from report.modeling.selection import Extent, Selection, pick
 from report.modeling.slopes import Slope, slopes_of
-from report.text.phrases import Phrase, Text
-
-_SAME_UNIT = pl.col("unit").diff() == 0
+from report.modeling.timeline import timeline_of
+from report.text.phrases import Text
 
 
 @dataclass(frozen=True)
@@ -299,36 +298,4 @@ class Sample:
         Consecutive periods differ by 1. Without `time` this declines; a repeated period does too.
         `rows` is a condition that chooses other rows of the data than the sample's.
         """
-        data = self.data
-        if data.time is None:
-            raise NotApplicable(Phrase("model.needs_time"), "Add `time: COLUMN` to the dataset.")
-        try:
-            data.require_time_order("a statistic that depends on order")
-        except ReportError as error:
-            raise NotApplicable(Phrase("model.repeated_periods"), f"In detail: {error}") from error
-        unit = pl.col(data.unit).rle_id() if data.unit else pl.lit(0)
-        names = [
-            pl.col(TIME).alias(f"{HIDDEN}1"),
-            pl.col(PERIOD).alias(f"{HIDDEN}2"),
-            unit.alias(f"{HIDDEN}3"),
-        ]
-        unknown = (pl.col(data.unit).is_null() if data.unit else pl.lit(False)) | pl.col(PERIOD).is_null()
-        chosen = (
-            self.selection
-            if rows is None
-            else Selection(replace(self.selection.plan, subset_rows=None), rows)
-        )
-        line = chosen.select(*names, unknown.alias(f"{HIDDEN}4")).collect()
-        line.columns = ["time", "period", "unit", "unknown"]
-        if count := line["unknown"].sum():
-            raise NotApplicable(
-                Phrase("model.rows_without_time", count=count), "Leave them out with `filter`."
-            )
-        if isinstance(chosen, Picked) and data.unit:
-            line = line.with_columns(unit=pl.Series(self.groups(data.unit).codes).rle_id())
-        if (
-            isinstance(chosen, Picked)
-            and line.select((_SAME_UNIT & (pl.col("period").diff() <= 0)).any()).item()
-        ):
-            raise NotApplicable(Phrase("model.rows_out_of_order"), "Draw whole units, with `cluster`.")
-        return line.drop("unknown")
+        return timeline_of(self.selection, rows, self.groups)

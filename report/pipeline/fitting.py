@@ -12,7 +12,8 @@ from report.modeling.covariance import Covariance
 from report.modeling.drawing import draw_sample
 from report.modeling.fit import Fit
 from report.modeling.model import Estimator, Model, classical_covariance
-from report.modeling.plan import Plan, SampleNeeds, plan_model
+from report.modeling.plan import Plan, SampleNeeds
+from report.modeling.planning import plan_model
 from report.modeling.references import without_references
 from report.modeling.remarks import refuse_if_empty
 from report.modeling.rounding import estimate_despite_rounding

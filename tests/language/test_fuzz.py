@@ -11,7 +11,8 @@ from report import Dataset, DatasetSpec, ReportError
 from report.language.functions import SIGNATURES
 from report.modeling.drawing import draw_sample
 from report.modeling.linear import least_squares
-from report.modeling.plan import SampleNeeds, plan_model
+from report.modeling.plan import SampleNeeds
+from report.modeling.planning import plan_model
 from report.modeling.shared import SharedWork
 from report.spec.model import ModelSpec, Written
 

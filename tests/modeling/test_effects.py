@@ -8,7 +8,7 @@ from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from report import ReportError
-from report.modeling.effects import solve_effects
+from report.modeling.sparse_solver import solve_effects
 
 rng = np.random.RandomState(0)
 N = 240
@@ -116,7 +116,7 @@ def test_disconnected_effects_have_the_dummy_slopes_and_fixests_count_of_paramet
 
 @pytest.mark.parametrize(("effects", "periods"), [("a + b", 1), ("a + b + c", 10)])
 def test_badly_connected_effects_converge_in_few_iterations(one_model, monkeypatch, effects, periods):
-    monkeypatch.setattr("report.modeling.effects.MAX_ITERATIONS", 100)
+    monkeypatch.setattr("report.modeling.sparse_solver.MAX_ITERATIONS", 100)
     model = one_model(chain(5000, periods), f"y ~ x + level | {effects}")
     assert model.coef == approx([2], rel=1e-9)
     assert model.is_perfect
@@ -142,7 +142,7 @@ def linked_groups(shape, random, units=250):
 @pytest.mark.parametrize("shape", ["chain", "ring", "pieces", "band", "random"])
 def test_effects_equal_a_direct_solve_whatever_the_rounding(monkeypatch, shape, seed):
     """Against LAPACK on the dummies. Totals over very many rows can be wrong in their twelfth digit."""
-    monkeypatch.setattr("report.modeling.effects.MAX_ITERATIONS", 100)
+    monkeypatch.setattr("report.modeling.sparse_solver.MAX_ITERATIONS", 100)
     random = np.random.RandomState(seed)
     dummies = linked_groups(shape, random)
     dummies *= np.exp(seed % 2 * random.normal(size=(len(dummies), 1)))
@@ -159,7 +159,7 @@ def test_effects_equal_a_direct_solve_whatever_the_rounding(monkeypatch, shape, 
 
 
 def test_failing_to_converge_is_an_error(one_model, monkeypatch):
-    monkeypatch.setattr("report.modeling.effects.MAX_ITERATIONS", 10)
+    monkeypatch.setattr("report.modeling.sparse_solver.MAX_ITERATIONS", 10)
     with pytest.raises(ReportError, match="the fixed effects did not converge in 10 iterations"):
         one_model(chain(100), "y ~ x | a + b")
 

@@ -7,7 +7,8 @@ import polars as pl
 import report
 from report.data.variables import Variable
 from report.modeling.drawing import draw_sample
-from report.modeling.plan import SampleNeeds, plan_model
+from report.modeling.plan import SampleNeeds
+from report.modeling.planning import plan_model
 from report.modeling.shared import SharedWork
 from report.records.capabilities import Capabilities
 from report.spec.formula_parts import split_formula
