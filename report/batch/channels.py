@@ -56,6 +56,8 @@ class Channel:
         elif self.is_mail:
             owners = dict(zip(self.own_recipients, service.targets, strict=False))
             service.targets = [owners[recipient]] if recipient in owners else []
+            if recipient != OWN_RECIPIENT.format(1):
+                service.cc, service.bcc = set(), set()
         memory = importlib.import_module("apprise.attachment.memory")
         attached = [memory.AttachMemory(content, name) for name, content in files.items()]
         sender = apprise.Apprise([service])

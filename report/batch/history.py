@@ -2,7 +2,7 @@
 
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -83,14 +83,24 @@ class History:
             )
             return _run(database.execute("SELECT * FROM runs WHERE id = ?", (added.lastrowid,)).fetchone())
 
-    def finish(self, run: StoredRun, entries: Sequence[Entry] = ()) -> None:
-        """A run that is taken up again has its reports replaced."""
+    def finish(
+        self,
+        run: StoredRun,
+        entries: Sequence[Entry] = (),
+        also: Callable[[sqlite3.Connection], None] = lambda _: None,
+    ) -> None:
+        """A run that is taken up again has its reports replaced. `also` is done in the same transaction."""
+        # A spec that now fails as a whole leaves its parts' files, and so their results stay too.
+        spared = {stored_text(each.place.spec) for each in entries if each.error and not each.place.split_by}
         reports = (
             (
                 run.id,
-                *map(_text, (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes)))),
-                _text(each.place.spec),
-                _text(each.place.shown_value) if each.place.split_by else None,
+                *map(
+                    stored_text,
+                    (each.place.name, each.status, each.trouble, "\n".join(map(str, each.changes))),
+                ),
+                stored_text(each.place.spec),
+                stored_text(each.place.shown_value) if each.place.split_by else None,
                 packed_results(each.place.folder) if each.files else None,
             )
             for each in entries
@@ -102,17 +112,16 @@ class History:
                     run.finished and stored_time(run.finished),
                     run.status,
                     run.attempts,
-                    _text(run.error),
+                    stored_text(run.error),
                     run.id,
                 ),
             )
-            if entries:
-                database.execute("DELETE FROM reports WHERE run = ?", (run.id,))
+            query = "SELECT rowid, spec, value NOT NULL AND results NOT NULL FROM reports WHERE run = ?"
+            old = database.execute(query, (run.id,)).fetchall() if entries else []
+            replaced = [(number,) for number, spec, is_part in old if not (is_part and spec in spared)]
+            database.executemany("DELETE FROM reports WHERE rowid = ?", replaced)
             database.executemany("INSERT INTO reports VALUES (?, ?, ?, ?, ?, ?, ?, ?)", reports)
-
-    def note_notice(self, run: StoredRun, outcome: str) -> None:
-        with self.transaction() as database:
-            database.execute("UPDATE runs SET notice = ? WHERE id = ?", (outcome, run.id))
+            also(database)
 
     def note_pruned(self, run: StoredRun) -> None:
         with self.transaction() as database:
@@ -156,7 +165,7 @@ class History:
         query = """SELECT results FROM reports JOIN runs ON run = id
             WHERE name = ? AND run < ? AND job = ? AND results NOT NULL ORDER BY run DESC LIMIT ?"""
         with self.transaction() as database:
-            rows = database.execute(query, (_text(name), run.id, run.job, MOST_EARLIER)).fetchall()
+            rows = database.execute(query, (stored_text(name), run.id, run.job, MOST_EARLIER)).fetchall()
         return [results for (packed,) in reversed(rows) if (results := _unpacked(packed))]
 
     def results(self, run: StoredRun) -> Iterator[tuple[str, str | None, Results]]:
@@ -200,7 +209,7 @@ def _unpacked(packed: bytes) -> Results | None:
         return None
 
 
-def _text(text: str) -> str:
+def stored_text(text: str) -> str:
     """SQLite takes only Unicode, which a file's name need not be."""
     return text.encode("utf-8", "backslashreplace").decode()
 

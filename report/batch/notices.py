@@ -1,6 +1,7 @@
 """Who is told of a run, and in what words."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -22,6 +23,8 @@ _MOST_LISTED = 30
 _MOST_SUMMARIES = 3
 #: Mail servers often refuse more than 20 MB, and encoding adds a third.
 MOST_ATTACHED_BYTES = 14_000_000
+_PATH_START = r"""(?<![^\s`'"(])"""
+_ABSOLUTE_FOLDER = re.compile(_PATH_START + r"(?:[A-Za-z]:|\\)?(?:[/\\][^\s/\\]+)+[/\\](?=[^\s/\\])")
 
 
 @dataclass(frozen=True)
@@ -42,48 +45,64 @@ class Notice:
 
 
 def notices_of(
-    job: Job, run: StoredRun, batch: Batch, told: Collection[str], past_values: Collection[str]
+    job: Job, run: StoredRun, batch: Batch, told: Collection[str], past_values: Collection[str], base: Path
 ) -> list[Notice]:
     """The reports named in `told` were dealt with earlier in this run. A faulty file of recipients raises."""
     assert job.notify
-    notify, channels = job.notify, channels_of(job.notify)
-    writer = _Writer(job, notify, run, batch, words_of(batch.entries))
+    notify, channels, words = job.notify, channels_of(job.notify), words_of(batch.entries)
+    writer = _Writer(job, notify, run, batch, words, base)
     fresh = [entry for entry in batch.entries if entry.place.name not in told]
+    general_trouble, general_news = (
+        _general(concerns(batch.entries, words), len(batch.entries)) for concerns in (troubles, news)
+    )
+    # A value that has left the data is its reader's business, however many left with it.
+    own_trouble = {e.place.name for e in fresh if _is_failure(e)} - general_trouble
+    own_news = {
+        e.place.name for e in fresh if e.changes and (e.place.name not in general_news or not e.files)
+    }
     notices = []
-    if notify.recipients:
+    if notify.recipients and fresh:
         mailer = next(channel for channel in channels if channel.is_mail)
-        general = _general_trouble(batch.entries, writer.words)
-        for mailbox, own in (
-            Recipients(notify.recipients).of(batch.entries, past_values).items() if fresh else ()
-        ):
+        for mailbox, own in Recipients(notify.recipients).of(batch.entries, past_values).items():
             own = [entry for entry in own if entry.place.name not in told]
-            failure = any(_is_failure(entry) and entry.place.name not in general for entry in own)
-            if own and _is_wanted(notify, own, failure=failure):
+            names = {entry.place.name for entry in own}
+            if own and _is_wanted(notify, failure=bool(names & own_trouble), change=bool(names & own_news)):
                 notices.append(writer.personal(mailer, mailbox, own))
-    failure = bool(run.error) or any(map(_is_failure, fresh))
-    for channel in channels if (fresh or run.error) and _is_wanted(notify, fresh, failure=failure) else ():
-        if failure or not (notify.recipients and channel.goes_to_sender):
-            overview = writer.overview(channel, fresh)
-            notices += [replace(overview, recipient=each) for each in channel.own_recipients]
+    failure, changed = (
+        bool(run.error) or any(map(_is_failure, fresh)),
+        {e.place.name for e in fresh if e.changes},
+    )
+    if (fresh or run.error) and _is_wanted(notify, failure=failure, change=bool(changed)):
+        for channel in channels:
+            if failure or changed - own_news or not (notify.recipients and channel.goes_to_sender):
+                overview = writer.overview(channel, fresh)
+                notices += [replace(overview, recipient=each) for each in channel.own_recipients]
     return notices
+
+
+def without_folders(text: str, base: Path) -> str:
+    """A file in the schedule's folder, `base`, is named from there, and any other by its name alone."""
+    for folder in {base.absolute(), base.resolve()} - {Path(base.absolute().anchor)}:
+        text = re.sub(_PATH_START + re.escape(f"{folder}{os.sep}"), "", text)
+    return _ABSOLUTE_FOLDER.sub("", text)
 
 
 def _is_failure(entry: Entry) -> bool:
     return entry.status in ("failed", "unexpected", "gone")
 
 
-def _is_wanted(notify: Notify, entries: Sequence[Entry], *, failure: bool) -> bool:
-    happened = {"always": True, "failure": failure, "change": any(entry.changes for entry in entries)}
+def _is_wanted(notify: Notify, *, failure: bool, change: bool) -> bool:
+    happened = {"always": True, "failure": failure, "change": change}
     return any(happened[occasion] for occasion in notify.occasions)
 
 
-def _general_trouble(entries: Sequence[Entry], words: Words) -> set[str]:
-    """The reports whose every trouble struck most reports. That is for whoever runs the schedule to mend."""
+def _general(concerns: Sequence[Concern], total: int) -> set[str]:
+    """The reports whose every concern is that of most reports. That is for whoever runs the schedule."""
     general: set[str] = set()
     particular: set[str] = set()
-    for concern in troubles(entries, words):
+    for concern in concerns:
         names = {entry.place.name for entry in (*concern.entries, *concern.alike)}
-        (general if len(names) > max(1, len(entries) / 2) else particular).update(names)
+        (general if len(names) > max(1, total / 2) else particular).update(names)
     return general - particular
 
 
@@ -94,6 +113,7 @@ class _Writer:
     run: StoredRun
     batch: Batch
     words: Words
+    base: Path
 
     def overview(self, channel: Channel, entries: Sequence[Entry]) -> Notice:
         """For whoever runs the schedule: every report, with the errors in full."""
@@ -113,14 +133,14 @@ class _Writer:
         else:
             details = [self._listed(words("notices.estimates"), list(self._estimates(shown)))]
         parts = [
-            self.run.error,
-            self._concerns(words("notices.broken"), troubles(entries, words)),
+            without_folders(self.run.error, self.base),
+            without_folders(self._concerns(words("notices.broken"), troubles(entries, words)), self.base),
             self._concerns(words("notices.moved"), news(entries, words)),
             *details,
             left_out,
             self._link(self.batch.folder / INDEX, "notices.index") if entries else "",
             ""
-            if self.notify.link
+            if self.notify.link or self.job.runs.is_absolute()
             else words("notices.folder", folder=(self.job.runs / self.batch.folder.name).as_posix()),
         ]
         subject = words(

@@ -1,12 +1,14 @@
 """Who gets which value's report: a table with the `for_each` columns and `email`."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from report.batch.entry import MISSING_VALUE, Entry
 from report.batch.tasks import value_name
 from report.errors import Location, Problems, ReportError, located, suggest
+from report.language.nodes import value_text
 from report.spec.model import DatasetSpec, is_same_name
 
 _MAILBOX = re.compile(r"[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)+")
@@ -22,8 +24,12 @@ class Recipients:
 
         self._where = Location(str(path))
         with located(self._where):
-            source = read_source(DatasetSpec(path.name, folder=path.parent), {})
-            self._table = source.frame.collect()
+            spec = DatasetSpec(path.name, folder=path.parent)
+            self._table = self._texts = read_source(spec, {}).frame.collect()
+            if decimals := [column.name for column in self._table if column.dtype.is_float()]:
+                self._texts = read_source(
+                    replace(spec, types=dict.fromkeys(decimals, "text")), {}
+                ).frame.collect()
         names = [name for name in self._table.columns if name.casefold() == "email"] or [
             column.name for column in self._table if any("@" in str(cell) for cell in column)
         ]
@@ -52,12 +58,10 @@ class Recipients:
         for split_by in usable:
             own = [entry for entry in parts if entry.place.split_by == split_by]
             listed: dict[str, list[str]] = {}
-            for row, mailboxes in zip(
-                self._table[self._columns(split_by)].rows(), self._mailboxes, strict=True
-            ):
-                value = ", ".join(MISSING_VALUE if cell is None else value_name(cell) for cell in row)
-                listed.setdefault(value, []).extend(spellings.setdefault(m.casefold(), m) for m in mailboxes)
             present = {entry.place.shown_value for entry in own}
+            values = self._values(self._columns(split_by), {*present, *past_values})
+            for value, mailboxes in zip(values, self._mailboxes, strict=True):
+                listed.setdefault(value, []).extend(spellings.setdefault(m.casefold(), m) for m in mailboxes)
             faults += [
                 (f"`{value}` is no value of `{split_by}`", suggest(value, sorted(present), "values"))
                 for value in sorted(listed.keys() - present - set(past_values))
@@ -75,6 +79,19 @@ class Recipients:
             faults.append((f"the file of recipients has no column for {wanted}", "Name it as in `for_each`."))
         self._refuse(faults)
         return found
+
+    def _values(self, columns: Sequence[str], known: Collection[str]) -> Iterator[str]:
+        """Each row's value, named as its report is. A code such as 1.10 is not taken for the number 1.1."""
+        for rows in zip(self._texts[columns].rows(), self._table[columns].rows(), strict=True):
+            written, read = (
+                ", ".join(map(value_text, row))
+                if len(row) > 1
+                else MISSING_VALUE
+                if row[0] is None
+                else value_name(row[0])
+                for row in rows
+            )
+            yield written if written in known else read
 
     def _columns(self, split_by: str) -> list[str]:
         names = split_by.split(", ")

@@ -58,9 +58,11 @@ def run_batch(
     names = spec_names([request.spec for request in requests])
     style = style or IndexStyle()
     with exclusive(out / _LOCK), index_renderer() as renderer:
-        run = _BatchRunner(out, _INDEX_STEM, workers, progress, past, _sound(out) if only_failed else ())
-        with writing(out):
-            (out / _SOUND).unlink(missing_ok=True)
+        if not only_failed:
+            with writing(out):
+                (out / _SOUND).unlink(missing_ok=True)
+        sound = _sound(out)
+        run = _BatchRunner(out, _INDEX_STEM, workers, progress, past, sound)
         for request, name, folder in zip(requests, names, folder_names(names), strict=True):
             run.add(Task(Place(name, out / folder), request, request.start()))
         entries = run.finish()
@@ -71,8 +73,11 @@ def run_batch(
             write_index(own, task.request.spec.stem, renderer, style, date)
             left_over += own.left_over
         batch = Batch(out, entries, tuple(left_over))
+        # The parts of a spec that now fails as a whole are not among the entries, and stay sound.
+        sound -= {entry.place.name for entry in entries}
+        sound |= {entry.place.name for entry in entries if entry.files and not entry.trouble}
         with writing(out):
-            write_durably(out / _SOUND, json.dumps([e.place.name for e in entries if not e.trouble]).encode())
+            write_durably(out / _SOUND, json.dumps(sorted(sound)).encode())
         write_index(batch, _INDEX_STEM, renderer, style, date)
     return batch
 

@@ -1,7 +1,7 @@
 """A job's dated folders. One has its plain name only once it is complete."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -64,8 +64,11 @@ def _named_latest(folder: Path) -> bool:
     return pointer.is_file() and pointer.read_bytes().strip() == folder.name.encode()
 
 
-def prune(base: Path, job: Job, history: History) -> None:
-    """Keep the newest `keep` complete runs and as many failed ones, so failures never push out good runs."""
+def prune(base: Path, job: Job, history: History, needed: Collection[int] = ()) -> None:
+    """Keep the newest `keep` complete runs and as many failed ones, so failures never push out good runs.
+
+    The runs whose numbers are `needed` stay for now.
+    """
     runs = history.unpruned(job.name)
     surplus = [run for run in runs if run.status == "interrupted"]
     if job.keep:
@@ -74,7 +77,7 @@ def prune(base: Path, job: Job, history: History) -> None:
     for run in surplus:
         folder = base / run.folder
         # A run may have been killed between becoming the latest and being recorded.
-        if not _named_latest(folder):
+        if run.id not in needed and not _named_latest(folder):
             with writing(folder):
                 if unfinished(folder).is_symlink():
                     unfinished(folder).unlink()

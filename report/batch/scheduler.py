@@ -18,7 +18,7 @@ from report.batch.executors import start_workers
 from report.batch.history import History, RunStatus, StoredRun
 from report.batch.jobs import Job, Schedule, load_schedule
 from report.batch.names import find_specs
-from report.batch.notices import Notice, notices_of
+from report.batch.notices import Notice, notices_of, without_folders
 from report.batch.runner import Past, Progress, run_batch
 from report.batch.runs import keep_old_name, new_folder, promote, prune, where
 from report.building.publish import writing
@@ -28,8 +28,6 @@ from report.errors import ReportError
 
 #: The clock is read at least this often, since the machine may sleep, and the file be edited.
 _LONGEST_SLEEP = 30.0
-#: The outcome of a run's notices when the file of recipients was faulty.
-_WITHHELD = "withheld"
 
 
 def _now() -> datetime:
@@ -55,7 +53,7 @@ class Scheduler:
             try:
                 status = max(status, self._run_if_due(schedule, job, force=force, only_failed=only_failed))
             except ReportError as error:
-                self._stuck(job, error)
+                self._stuck(schedule, job, error)
                 status = 2
             self._say_next(job)
         return status
@@ -67,7 +65,7 @@ class Scheduler:
             history = History(schedule.path).copied_to(Path(scratch))
             run = history.begin(job.name, now, now, new_folder(base, job, now, history.unpruned(job.name)))
             run, batch = self._attempts(schedule, replace(job, retries=0), run, history)
-            return notices_of(job, run, batch, (), history.past_values(run)) if job.notify else []
+            return notices_of(job, run, batch, (), history.past_values(run), base) if job.notify else []
 
     def forever(
         self, schedule: Schedule, choose: Callable[[Schedule], Schedule] = lambda whole: whole
@@ -83,7 +81,7 @@ class Scheduler:
                     faults.pop(job.name, None)
                 except ReportError as error:
                     if faults.get(job.name) != error.cause:
-                        self._stuck(job, error)
+                        self._stuck(schedule, job, error)
                     faults[job.name] = error.cause
             now = self.now()
             waits = [(next(job.times_after(now)) - now).total_seconds() for job in schedule.jobs]
@@ -100,15 +98,16 @@ class Scheduler:
         upcoming = next(job.times_after(self.now())).astimezone(job.zone)
         self.say(f"{job.name}: next due {upcoming:%a %Y-%m-%d %H:%M} {job.zone}", False)
 
-    def _stuck(self, job: Job, error: ReportError) -> None:
+    def _stuck(self, schedule: Schedule, job: Job, error: ReportError) -> None:
         """A fault of the history, the disk or the file of recipients. No reader is told of it."""
         self.say(f"{job.name}: {error}", True)
         if job.notify and {"failure", "always"} & set(job.notify.occasions):
             subject = f"report {job.name}: the scheduler is in trouble"
+            body = without_folders(str(error), schedule.path.parent)
             with suppress(ReportError):
                 for channel in channels_of(job.notify):
                     for recipient in channel.own_recipients:
-                        channel.send(recipient, subject, str(error), {}, failure=True)
+                        channel.send(recipient, subject, body, {}, failure=True)
 
     def _run_if_due(
         self, schedule: Schedule, job: Job, *, force: bool = False, only_failed: bool = False
@@ -118,12 +117,14 @@ class Scheduler:
             if not claimed:
                 self.say(f"{job.name}: another scheduler is running it", False)
                 return 0
+            if only_failed and any(r.status in ("running", "interrupted") for r in history.runs(job.name, 1)):
+                force, only_failed = True, False  # What a stopped run built is not known, so it is made up.
             run = self._taken_up(job, history) if only_failed else self._begun(job, history, force=force)
             if run is None:
                 return int(not self._deliver(job, history, early=only_failed))
             is_ok = self._run(schedule, job, run, history, only_failed=only_failed)
             delivered = self._deliver(job, history, early=True)
-            prune(base, job, history)
+            prune(base, job, history, outbox.runs_with_waiting(history) if job.notify else ())
             return 0 if is_ok and delivered else 1
 
     def _begun(self, job: Job, history: History, *, force: bool) -> StoredRun | None:
@@ -138,7 +139,7 @@ class Scheduler:
 
     def _taken_up(self, job: Job, history: History) -> StoredRun | None:
         for run in history.runs(job.name, 1):
-            if not run.pruned and (run.status in ("failed", "unexpected") or run.notice == _WITHHELD):
+            if not run.pruned and (run.status != "ok" or run.notice == outbox.WITHHELD):
                 self.say(f"{job.name}: run {run.id} is taken up again", False)
                 return run
         self.say(f"{job.name}: nothing failed in its last run", False)
@@ -148,35 +149,42 @@ class Scheduler:
         self, schedule: Schedule, job: Job, run: StoredRun, history: History, *, only_failed: bool
     ) -> bool:
         """Build, record, and post the notices. Returns whether all went well."""
-        base, before = schedule.path.parent, {(each.name, each.error) for each in history.reports(run)}
+        base = schedule.path.parent
         try:
             done, batch = self._attempts(schedule, job, run, history, only_failed=only_failed)
+            fault = self._record(job, done, batch, history)
         except BaseException:
             with suppress(ReportError):
-                if not only_failed:
+                if not only_failed and history.runs(job.name, 1)[0].status == "running":
                     history.finish(replace(run, status="interrupted", finished=self.now()))
             raise
-        history.finish(done, batch.entries)
         self.say(f"{job.name}: {_verdict(done)}: {done.error or where(base, done)}", done.status != "ok")
         if not done.complete:
             self.say(f"{job.name}: once it is mended, `--failed` builds what is missing", False)
-        if job.notify:
-            if job.notify.link and only_failed and done.complete and not run.complete:
-                keep_old_name(base / run.folder)
-            told = [e.place.name for e in batch.entries if (e.place.name, e.trouble) in before]
-            try:
-                notices = notices_of(
-                    job, done, batch, () if run.notice == _WITHHELD else told, history.past_values(run)
-                )
-            except ReportError:
-                if not run.notice:
-                    history.note_notice(run, _WITHHELD)
-                self.say(f"{job.name}: no report was sent. Once this is mended, `--failed` sends them.", True)
-                raise
-            if run.notice == _WITHHELD:
-                history.note_notice(run, "")
-            outbox.post(history, run, notices, self.now())
+        if job.notify and job.notify.link and only_failed and done.complete and not run.complete:
+            keep_old_name(base / run.folder)
+        if fault:
+            self.say(f"{job.name}: no report was sent. Once this is mended, `--failed` sends them.", True)
+            raise fault
         return done.status == "ok"
+
+    def _record(self, job: Job, run: StoredRun, batch: Batch, history: History) -> ReportError | None:
+        """A run and its notices are stored in one step, so that a kill cannot part them.
+
+        Returns the fault, if any, for which the notices are withheld.
+        """
+        if not job.notify:
+            history.finish(run, batch.entries)
+            return None
+        told, is_error_told = outbox.already_told(history, run, batch.entries)
+        news = replace(run, error="") if is_error_told else run
+        try:
+            notices = notices_of(job, news, batch, told, history.past_values(run), history.path.parent)
+        except ReportError as fault:
+            history.finish(run, batch.entries, partial(outbox.withhold, run))
+            return fault
+        history.finish(run, batch.entries, partial(outbox.post, run, batch.entries, notices, self.now()))
+        return None
 
     def _attempts(
         self, schedule: Schedule, job: Job, run: StoredRun, history: History, *, only_failed: bool = False

@@ -49,6 +49,10 @@ def _add_results_and_notices(database: sqlite3.Connection, base: Path) -> None:
             state TEXT NOT NULL DEFAULT 'waiting', tries INTEGER NOT NULL DEFAULT 0, due TEXT NOT NULL)""",
         "CREATE INDEX notices_by_run ON notices (run)",
         "CREATE INDEX notices_by_state ON notices (state)",
+        """CREATE TABLE told (
+            run INTEGER NOT NULL REFERENCES runs, name TEXT NOT NULL, outcome TEXT NOT NULL,
+            PRIMARY KEY (run, name))""",
+        "INSERT OR IGNORE INTO told SELECT run, name, iif(status = 'gone', status, error) FROM reports",
     ):
         database.execute(statement)
     query = "SELECT reports.rowid, name, reports.status, folder FROM reports JOIN runs ON run = id"
