@@ -86,17 +86,21 @@ def dataset_summary(data: Dataset, names: Iterable[str]) -> DatasetSummary:
     return DatasetSummary(data.rows, columns, _span_of(data))
 
 
-def _span_of(data: Dataset) -> tuple[float, ...]:
-    """The two ends of the declared time, or else of the first column of dates."""
+def time_as_number(data: Dataset) -> pl.Expr | None:
+    """The declared time, or else the first column of dates. Dates are days from 1970."""
     dates = (
         name for name in data.names if type_of(data.schema[name]) == "date" and not data.columns[name].fault
     )
-    if not (name := data.time or next(dates, "")):
+    if not (name := TIME if data.time else next(dates, "")):
+        return None
+    time = pl.col(name)
+    return time.dt.epoch("s") / 86_400 if data.schema[name].is_temporal() else time.cast(pl.Float64)
+
+
+def _span_of(data: Dataset) -> tuple[float, ...]:
+    if (time := time_as_number(data)) is None:
         return ()
-    time = pl.col(TIME if data.time else name)
-    is_date = data.schema[TIME if data.time else name].is_temporal()
-    number = time.dt.epoch("s") / 86_400 if is_date else time.cast(pl.Float64)
-    first, last = data.frame.select(first=number.min(), last=number.max()).collect().row(0)
+    first, last = data.frame.select(first=time.min(), last=time.max()).collect().row(0)
     return () if first is None else (first, last)
 
 

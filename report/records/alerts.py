@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from report.records.changes import flips, focus_of, move_sentence, structure_changes
 from report.records.document import Number
@@ -12,6 +13,8 @@ from report.text.phrases import Phrase, Text
 
 #: A window that moves on varies in size by itself, as months do. So does a new sample, and by more.
 _LOST_OF_WINDOW, _LOST_OF_SAMPLE = 0.05, 0.25
+#: Data that have grown over this many runs are taken to be data that only grow.
+_STEADY_RUNS = 3
 
 
 def alerts(earlier: Sequence[Results], now: Results) -> tuple[Phrase, ...]:
@@ -23,7 +26,7 @@ def alerts(earlier: Sequence[Results], now: Results) -> tuple[Phrase, ...]:
         each.condition for each in last.expectations if not each.holds
     }
     return (
-        *_losses(last, now),
+        *_losses(earlier, now),
         *structure_changes(last, now),
         *(phrase for name, move in focus_moves(earlier, now) for phrase in _told(name, move, last, now)),
         *(Phrase("changes.now_holds", condition=condition) for condition in sorted(recovered)),
@@ -88,25 +91,41 @@ def _told(name: Text, move: Move, last: Results, now: Results) -> Iterator[Phras
         yield from flips(name, before, after, now.confidence)
 
 
-def _losses(last: Results, now: Results) -> Iterator[Phrase]:
+def _losses(earlier: Sequence[Results], now: Results) -> Iterator[Phrase]:
+    last, past = earlier[-1], [each.dataset for each in earlier]
     old, new = last.dataset, now.dataset
-    if _is_loss(old.rows, new.rows, old, new):
+    grows = _only_grows(past, new)
+    is_new_sample = not grows and not shared_rows(old, new)
+    # The latest period's rows would hide as many that are lost from earlier ones.
+    if grows and new.new_rows and (kept := new.rows - new.new_rows) < old.rows:
+        yield Phrase("changes.old_rows_removed", count=old.rows - kept, before=old.rows, after=kept)
+    elif _is_loss(old.rows, new.rows, grows=grows, is_new_sample=is_new_sample):
         yield Phrase("changes.rows_removed", count=old.rows - new.rows, before=old.rows, after=new.rows)
     else:
         for name, model in now.models.items():
             was, n = name in last.models and last.models[name].stats.get("n"), model.stats.get("n")
-            if was and n is not None and _is_loss(was, n, old, new):
+            if was and n is not None and _is_loss(was, n, grows=grows, is_new_sample=is_new_sample):
                 values = {"count": int(was - n), "before": int(was), "after": int(n)}
                 yield Phrase("changes.model_lost_rows", model=model.label, **values)
-    if old.units and new.units is not None and _is_loss(old.units, new.units, old, new, is_units=True):
+    if old.units and new.units is not None and _is_loss(old.units, new.units, grows=grows):
         yield Phrase("changes.units_removed", count=old.units - new.units, before=old.units, after=new.units)
 
 
-def _is_loss(
-    before: float, after: float, old: DatasetSummary, new: DatasetSummary, *, is_units: bool = False
-) -> bool:
+def _only_grows(past: Sequence[DatasetSummary], new: DatasetSummary) -> bool:
+    """Whether these data should keep every row. A window that moves on does not, nor does a new sample."""
+    old = past[-1]
+    if not (old.span and new.span):
+        steps = {later.rows - each.rows for each, later in pairwise(past[-_STEADY_RUNS:])}
+        return len(past) >= _STEADY_RUNS and len(steps) == 1 and steps.pop() > 0
+    if not shared_rows(old, new):
+        return False
+    starts = [each.span[0] for each in past if each.span and each.span[1] != old.span[1]][-_STEADY_RUNS:]
+    has_kept_start = len(starts) == _STEADY_RUNS and set(starts) == {old.span[0]}
+    return has_kept_start or new.span[0] <= old.span[0] or new.span[1] < old.span[1]
+
+
+def _is_loss(before: float, after: float, *, grows: bool, is_new_sample: bool = False) -> bool:
     lost = before - after
-    if not shared_rows(old, new) and not is_units:
+    if is_new_sample:
         return lost >= min(before / 2, max(_LOST_OF_SAMPLE * before, 4 * math.sqrt(before + after)))
-    has_same_start = old.span and new.span and new.span[0] <= old.span[0]
-    return lost > (0 if has_same_start else _LOST_OF_WINDOW * before)
+    return lost > (0 if grows else _LOST_OF_WINDOW * before)

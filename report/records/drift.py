@@ -16,7 +16,7 @@ SMALLEST_MOVE, LARGEST_MOVE = 1.0, 3.9
 #: In standard deviations of the move. Separate samples get a new chance in each run, so theirs is higher.
 _LIMIT_OF_SHARED, _LIMIT_OF_SEPARATE = 3.2, 3.7
 _RECENT_RUNS = 3
-_SHARED_EXTREMES = 0.75
+_SHARED_EXTREMES, _ENOUGH_EXTREMES = 0.75, 4
 
 
 @dataclass(frozen=True)
@@ -115,18 +115,25 @@ def _error(estimate: EstimateInRun) -> float:
 
 def shared_rows(before: DatasetSummary, after: DatasetSummary) -> float:
     """About how many rows two runs' data have in common, from their times or else from their extremes."""
+    same = _same_extremes(before, after)
     if (old := before.span) and (new := after.span):
+        # Dates that were not declared may be of birth, and then every new sample spans the same years.
+        if after.is_time_guessed and len(same) >= _ENOUGH_EXTREMES and not any(same):
+            return 0
         common = min(old[1], new[1]) - max(old[0], new[0])
         share = max(0, common / (old[1] - old[0])) if old[1] > old[0] else float(common == 0)
         return min(share * before.rows, after.rows)
-    # Separate samples seldom have the same least or greatest value, unless the values are whole.
-    same = [
-        was == now
-        for name, column in before.columns.items()
-        if (other := after.columns.get(name))
-        for was, now in ((column.min, other.min), (column.max, other.max))
-        if isinstance(was, float) and not was.is_integer()
-    ]
     if not same or fmean(same) < _SHARED_EXTREMES:
         return 0
     return before.rows if after.rows > before.rows else after.rows / 2
+
+
+def _same_extremes(before: DatasetSummary, after: DatasetSummary) -> list[bool]:
+    """Separate samples seldom have the same least or greatest value, unless the values are whole or recur."""
+    return [
+        was == now
+        for name, column in before.columns.items()
+        if (other := after.columns.get(name)) and name not in after.discrete
+        for was, now in ((column.min, other.min), (column.max, other.max))
+        if isinstance(was, float) and not was.is_integer()
+    ]

@@ -4,8 +4,8 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field, is_dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, is_dataclass
 from functools import cache
 from typing import Any, Literal, TypeAlias, get_args, get_origin, get_type_hints
 
@@ -133,12 +133,19 @@ class ColumnSummary:
 
 @dataclass(frozen=True)
 class DatasetSummary:
-    """`span` is the first and the last time, with dates as days from 1970. A schedule counts `units`."""
+    """`span` is the first and the last time, with dates as days from 1970.
+
+    A schedule adds the rest: the count of `units`, the `new_rows` that are later than the last run's span,
+    the `discrete` columns, whose values mostly recur, and whether the span is of dates that may not be times.
+    """
 
     rows: int
     columns: Mapping[str, ColumnSummary]
     span: tuple[float, ...] = ()
     units: int | None = None
+    new_rows: int = 0
+    discrete: tuple[str, ...] = ()
+    is_time_guessed: bool = False
 
 
 @dataclass(frozen=True)
@@ -190,7 +197,7 @@ class Results:
         return all(expectation.holds for expectation in self.expectations)
 
     def to_json(self) -> str:
-        stored = {"format": FORMAT, **_strict(asdict(self))}
+        stored = {"format": FORMAT, **_strict(self)}
         return json.dumps(stored, ensure_ascii=False, indent=2, allow_nan=False, default=str) + "\n"
 
     @staticmethod
@@ -202,30 +209,37 @@ class Results:
                     f"these results are in format {found}, and this version reads format {FORMAT}",
                     "Upgrade report to read them.",
                 )
-            results: Results = _revive(Results, stored)
+            results: Results = _reviver(Results)(stored)
         except (ValueError, TypeError, KeyError, AttributeError) as error:
             raise ReportError("this is not a results.json written by report", "Build it again.") from error
         return results
 
 
 def _strict(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _strict(item) for key, item in value.items()}
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if isinstance(value, str | int | None):
+        return value
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    if is_dataclass(value):
+        return {name: _strict(getattr(value, name)) for name in value.__dataclass_fields__}
+    return {key: _strict(item) for key, item in value.items()} if isinstance(value, dict) else value
 
 
-_field_types = cache(get_type_hints)
+@cache
+def _reviver(kind: Any) -> Callable[[Any], Any]:
+    """By hand, since an unchanged build must read its results without the cost of importing pydantic.
 
-
-def _revive(kind: Any, value: Any) -> Any:
-    """By hand, since an unchanged build must read its results without the cost of importing pydantic."""
+    Types are looked into once, since a schedule reads up to 60 earlier results for each report.
+    """
     if isinstance(kind, type) and is_dataclass(kind):
-        fields = _field_types(kind)
-        return kind(**{name: _revive(fields[name], value[name]) for name in fields if name in value})
+        fields = {name: _reviver(each) for name, each in get_type_hints(kind).items()}
+        return lambda value: kind(**{name: own(value[name]) for name, own in fields.items() if name in value})
     if get_origin(kind) is tuple:
-        return tuple(_revive(get_args(kind)[0], item) for item in value)
+        item = _reviver(get_args(kind)[0])
+        return lambda value: tuple(map(item, value))
     if get_origin(kind) is Mapping:
-        return {key: _revive(get_args(kind)[1], item) for key, item in value.items()}
-    return value
+        item = _reviver(get_args(kind)[1])
+        return lambda value: {key: item(each) for key, each in value.items()}
+    return lambda value: value

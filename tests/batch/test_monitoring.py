@@ -84,7 +84,7 @@ def test_a_year_of_thirty_regions_tells_only_what_matters_to_whom_it_concerns(
     assert len({month for name in told.keys() - {"desk", "r07", "r12", "r20"} for month in told[name]}) <= 1
     assert (list(told["r12"]), list(told["r20"])) == ([4], [9])
     assert "The estimate for log Price fell by" in told["r12"][4].text
-    assert "The data lost 8 rows, from 56 to 48." in told["r20"][9].text
+    assert "The data lost 9 rows of the periods that the last run had, from 56 to 47." in told["r20"][9].text
     assert all("drifted down" in mail.text for mail in told["r07"].values())
     assert not any(
         "season" in mail.text.partition("\n\nlog Sales")[0][:300] for mail in told["desk"].values()
