@@ -89,9 +89,9 @@ class FittedModel:
         try:
             return predict_rows(self.model, as_polars(new_rows), self._findings.words.text)
         except NotApplicable as refusal:
-            raise ReportError(
-                f"`{self.model.name}` cannot predict: {refusal}", "Use another estimator."
-            ) from None
+            own = " or ".join(f'`table("{name}")`' for name in self.model.tables)
+            remedy = f"Its own results are in {own}." if own else "Use another estimator."
+            raise ReportError(f"`{self.model.name}` cannot predict: {refusal}", remedy) from None
 
     def output(self, name: str, value: object = None, /, **options: object) -> Display:
         """Any output, of this model: `m.output("fit_plot")`."""

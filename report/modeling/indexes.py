@@ -174,7 +174,8 @@ class IndexPredictor(Predictor):
         ]
 
     def _at(self, inputs: Sequence[Any], rows: int) -> Array:
-        return np.asarray(self.function(*inputs), dtype=float).reshape(rows, -1)
+        values = np.asarray(self.function(*inputs), dtype=float)
+        return values.reshape(rows, -1 if rows else np.prod(values.shape[1:], dtype=int))
 
     def values(self, coef: Array, X: Array) -> Array:
         return self._at(self._inputs(coef, X), len(X))

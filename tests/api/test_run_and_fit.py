@@ -107,6 +107,39 @@ def test_pandas_keeps_its_index_of_periods_and_its_order_of_categories():
     assert m.glance()["n"][0] == 17
 
 
+def test_categories_that_are_numbers_are_a_factor_unless_they_are_the_time():
+    frame = WAGES.to_pandas().assign(band=lambda rows: pd.Categorical(rows["age"] // 20, [2, 0, 1, 3]))
+    m, theirs = report.fit("wage ~ band", frame), smf.ols("wage ~ band", frame).fit()
+    assert m.tidy()["estimate"].sort().to_list() == pytest.approx(sorted(theirs.params))
+    for rows in (frame.head(3), {"band": frame["band"].head(3).tolist()}):
+        assert m.predict(rows)["fit"].to_list() == pytest.approx(theirs.fittedvalues[:3].to_list())
+    series = pd.DataFrame({"year": pd.Categorical(range(2000, 2008)), "y": [1, 3, 2, 5, 4, 7, 9, 8]})
+    assert report.fit("y ~ lag(y)", series, time="year").glance()["n"][0] == 7
+
+
+@pytest.mark.parametrize(
+    "odd",
+    [
+        lambda rows: rows.assign(remark=[1, "a", None] * 178),
+        lambda rows: rows.assign(education=pd.arrays.SparseArray(rows["education"])),
+        lambda rows: rows.set_index(pd.interval_range(0, len(rows), name="bin")),
+        lambda rows: rows.set_index([pd.date_range("2000", periods=len(rows))] * 2),
+    ],
+)
+def test_odd_columns_and_indexes_of_pandas_are_not_in_the_way(odd):
+    frame = WAGES.to_pandas()
+    fitted = report.fit("wage ~ education", odd(frame)).augment()["fit"]
+    assert fitted.to_list() == pytest.approx(smf.ols("wage ~ education", frame).fit().fittedvalues.to_list())
+
+
+@pytest.mark.parametrize(("outcome", "estimator", "lines"), [("wage", "tobit", 1), ("g", "multinomial", 3)])
+def test_a_likelihood_predicts_nulls_if_no_row_is_complete(outcome, estimator, lines):
+    rows = WAGES.with_columns(wage=(pl.col("wage") - 5).clip(0), g=pl.Series(["a", "b", "c"] * 178))
+    m = report.fit(f"{outcome} ~ education + age", rows, estimator=estimator)
+    assert m.predict({"education": [None], "age": [30]})["fit"].to_list() == [None] * lines
+    assert m.predict({"education": [12, 16], "age": 30})["fit"].null_count() == 0
+
+
 def test_a_function_is_a_plugin():
     @report.test
     def largest(residuals):
