@@ -208,11 +208,15 @@ def _usable(plan: Plan) -> Selection:
     rules, key = [rules[place] for place in broken], (scope, tuple(keys[place] for place in broken))
     if not rules:
         return Selection(plan, None, plan.data.rows, key=key)
-    first_broken = pl.coalesce(pl.when(~rule).then(place) for place, (_, rule) in enumerate(rules))
-    counted = plan.shared.once(
-        (key, "counts"), frame.with_columns(first_broken.alias(_KEEP)).group_by(_KEEP).len().collect
-    )
-    counts = Counter(dict(counted.iter_rows())) + Counter({0: passed_over})
+    counts: Counter[int | None] = Counter()
+    if all(holds):
+        # A `by` group with nothing missing: only rows that were passed over are lost.
+        counts[None] = plan.data.rows - passed_over
+    else:
+        first_broken = pl.coalesce(pl.when(~rule).then(place) for place, (_, rule) in enumerate(rules))
+        counted = frame.with_columns(first_broken.alias(_KEEP)).group_by(_KEEP).len()
+        counts.update(dict(plan.shared.once((key, "counts"), counted.collect).iter_rows()))
+    counts += Counter({0: passed_over})
     lost = tuple(Lost(reason, counts[place]) for place, (reason, _) in enumerate(rules) if place in counts)
     outside = counts.get(0, 0) if plan.subset is not None and broken[0] == 0 else 0
     keep = pl.all_horizontal(rule for _, rule in rules)
