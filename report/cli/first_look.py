@@ -45,7 +45,9 @@ class FirstLook:
         """
         chosen: list[str] = []
         for name, dtype in self.frame.schema.items():
-            is_key = name in (*self.time, self.unit) or _is_time_name(name) or _IDENTIFIER.fullmatch(name)
+            is_key = (
+                name in (*self.time, self.unit) or _is_time_name(name) or bool(_IDENTIFIER.fullmatch(name))
+            )
             if within and self.unit and not is_key:
                 is_key = self.frame.n_unique([self.unit, name]) == self.frame.n_unique(self.unit)
             if dtype.is_numeric() and not is_key and "`" not in name and len(chosen) < most:

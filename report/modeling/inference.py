@@ -49,6 +49,11 @@ def chi_squared_test(
     return TestResult(statistic, float(special.chdtrc(df, statistic)), (df,), null, title, "χ²", note, checks)
 
 
+def z_test(statistic: float, *, null: Text = "", title: Text = "", note: Text = "") -> TestResult:
+    """A `TestResult` whose p-value is both tails of the standard normal."""
+    return TestResult(float(statistic), float(2 * special.ndtr(-abs(statistic))), (), null, title, "z", note)
+
+
 def f_test(
     statistic: float,
     df: tuple[int, int],

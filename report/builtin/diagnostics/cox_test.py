@@ -1,9 +1,8 @@
 import numpy as np
-from scipy import special
 
 import report
 from report.builtin.diagnostics._rivals import encompassing_model, phrase, titled
-from report.kits.stats import Array, Block, is_plain_least_squares, regress
+from report.kits.stats import Array, Block, is_plain_least_squares, regress, z_test
 
 
 @report.test
@@ -28,8 +27,7 @@ def cox_test(least_squares: report.Model, *, other: report.Model) -> report.Test
         raise report.NotApplicable(phrase("orthogonal"), "Use `encompassing`.")
     z = float(n / 2 * np.log(theirs / expected) / np.sqrt(variance))
     note = "" if model.covariance.is_classical else report.Phrase("specification.classical")
-    result = report.TestResult(z, float(2 * special.ndtr(-abs(z))), distribution="z", note=note)
-    return titled(result, "cox_test", other)
+    return titled(z_test(z, note=note), "cox_test", other)
 
 
 def _residuals(y: Array, on: report.Model) -> Array:

@@ -1,12 +1,13 @@
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 from pydantic import Field
-from scipy import special
 
 import report
 from report.builtin.diagnostics._density import density_at_cutoff, density_bandwidths, tails
 from report.kits import designs
+from report.kits.stats import z_test
 from report.kits.text import figure, p_equals
 
 #: With fewer distinct values on a side, no fit is local.
@@ -32,16 +33,13 @@ def manipulation(
         raise report.NotApplicable(report.Phrase("rd.density.discrete"), "Look at `density_plot` instead.")
     widths = [bandwidth] * 2 if bandwidth else density_bandwidths(x, sides)
     (below, v0), (above, v1) = map(density_at_cutoff, sides, widths)
-    statistic = (above - below) / np.sqrt(v0 + v1)
-    p_value = float(2 * special.ndtr(-abs(statistic)))
+    result = z_test((above - below) / np.sqrt(v0 + v1))
     found = {"below": below, "above": above, "left": widths[0], "right": widths[1]}
-    caution = report.Phrase("rd.density.caution", running=design.running.label, p=p_equals(p_value))
-    return report.TestResult(
-        statistic,
-        p_value,
+    caution = report.Phrase("rd.density.caution", running=design.running.label, p=p_equals(result.p_value))
+    return replace(
+        result,
         null=report.Phrase("rd.density.null"),
         title=report.Phrase("rd.density.title"),
-        distribution="z",
         note=report.Phrase("rd.density.note", n=len(x), **{k: figure(v) for k, v in found.items()}),
-        caution=caution if p_value < 1 - model.confidence else "",
+        caution=caution if (result.p_value or 0) < 1 - model.confidence else "",
     )

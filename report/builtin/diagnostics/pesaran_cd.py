@@ -1,11 +1,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import special
 
 import report
 from report.builtin.diagnostics._panel import declared_units, has_period_effects
-from report.kits.stats import Array, require_residuals, weighted_residuals
+from report.kits.stats import Array, require_residuals, weighted_residuals, z_test
 
 #: In an unbalanced panel each pair of units is worked out apart.
 MAX_UNBALANCED_UNITS = 30_000
@@ -38,13 +37,10 @@ def pesaran_cd(model: report.Model) -> report.TestResult:
     total, pairs = _balanced(wide) if is_balanced else np.sum(list(_by_pairs(wide, present)), axis=0)
     if not pairs:
         raise report.NotApplicable(report.Phrase("panels.pesaran_cd.no_pairs"))
-    statistic = total / np.sqrt(pairs)
-    return report.TestResult(
-        statistic,
-        2 * special.ndtr(-abs(statistic)),
+    return z_test(
+        total / np.sqrt(pairs),
         title=report.Phrase("panels.pesaran_cd.title"),
         null=report.Phrase("panels.pesaran_cd.null"),
-        distribution="z",
         note=report.Phrase("panels.pesaran_cd.period_effects") if has_period_effects(sample) else "",
     )
 

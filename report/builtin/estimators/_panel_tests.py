@@ -1,12 +1,12 @@
 """The tests of a dynamic panel's moments."""
 
 import numpy as np
-from scipy import special
 
 import report
 from report.builtin.estimators._gmm import Moments, Solution
 from report.builtin.estimators._panel_moments import Stack
 from report.kits import stats
+from report.kits.stats import z_test
 
 
 def overidentification(j: float | None, spare: int) -> report.TestResult:
@@ -35,4 +35,4 @@ def serial_correlation(
     if (variance := products @ products - 2 * slope @ shared + slope @ found.vcov @ slope) <= 0:
         raise report.NotApplicable(report.Phrase("model.undefined_statistic"))
     statistic = products.sum() / np.sqrt(variance)
-    return report.TestResult(statistic, 2 * special.ndtr(-abs(statistic)), distribution="z")
+    return z_test(statistic)

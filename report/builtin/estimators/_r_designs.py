@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import report
-from report.kits import r
+from report.kits import adoption, r
 
 ALL_TREATED = report.Phrase("did.lost.all_treated")
 
@@ -27,15 +27,14 @@ class _Panel:
 
 def _panel(model: r.RModel) -> _Panel:
     sample = model.sample
-    own = {variable.name for variable in sample.first_term}
-    by_term = {term: {part.variable.name for part in term.parts} for term in sample.terms}
-    treatment = [term for term, names in by_term.items() if names == own][-1]
+    column = adoption.treatment_column(sample)
+    treatment = sample.terms[column]
     unit = f"list({model.expression(str(sample.data.unit))})"
     on = f"ifelse({model.values(treatment)} == 1, .period + 1, Inf)"
     return _Panel(
         model.outcome,
         model.indicator(treatment),
-        [model.indicator(term) for term, names in by_term.items() if names and names != own],
+        [model.indicator(sample.terms[at]) for at in adoption.covariate_columns(sample, column)],
         model.weights,
         model.computed("id", f"group_of({unit})"),
         model.computed("time", ".period + 1"),

@@ -68,13 +68,9 @@ def _window(window: list[int] | None) -> tuple[int, int]:
 
 
 def _panel(sample: report.Sample, method: Method) -> Panel:
-    if not (own := {variable.name for variable in sample.first_term}):
-        raise report.NotApplicable("it needs a treatment", "Write y ~ treated + covariates.")
-    names = [{part.variable.name for part in term.parts} for term in sample.terms]
-    # A factor with no constant, or in a product, has a column for each level. The last is the treated one.
-    panel = adoption.panel_of(sample, max(place for place, each in enumerate(names) if each == own))
-    for term, variables in zip(sample.terms, names, strict=True):
-        if own < variables:
+    panel = adoption.panel_of(sample, adoption.treatment_column(sample))
+    for term in sample.terms:
+        if {each.name for each in sample.first_term} < {part.variable.name for part in term.parts}:
             raise report.NotApplicable(
                 f"the covariate `{term.name}` is made from the treatment",
                 "Write y ~ treated + covariates, or y ~ group:post + covariates. "

@@ -116,8 +116,7 @@ class Panel:
     @cached_property
     def covariates(self) -> list[int]:
         """Their columns in X."""
-        names = [{part.variable.name for part in term.parts} for term in self.sample.terms]
-        return [at for at, each in enumerate(names) if each and each != names[self.column]]
+        return covariate_columns(self.sample, self.column)
 
     @cached_property
     def weights(self) -> Array:
@@ -169,6 +168,24 @@ class Panel:
 
 def _starts_run(values: NDArray[np.integer]) -> Mask:
     return np.append(True, values[1:] != values[:-1])
+
+
+def treatment_column(sample: report.Sample) -> int:
+    """The column of X for the term that was written first."""
+    if not (own := {variable.name for variable in sample.first_term}):
+        raise report.NotApplicable("it needs a treatment", "Write y ~ treated + covariates.")
+    # A factor with no constant, or in a product, has a column for each level. The last is the treated one.
+    return max(at for at, term in enumerate(sample.terms) if _variables(term) == own)
+
+
+def _variables(term: report.Term) -> set[str]:
+    return {part.variable.name for part in term.parts}
+
+
+def covariate_columns(sample: report.Sample, treatment: int) -> list[int]:
+    """The columns of X that are neither the constant nor a level of the treatment."""
+    names = list(map(_variables, sample.terms))
+    return [at for at, each in enumerate(names) if each and each != names[treatment]]
 
 
 def panel_of(sample: report.Sample, column: int) -> Panel:

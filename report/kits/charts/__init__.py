@@ -30,7 +30,6 @@ from report.kits.charts.summaries import (
     beside,
     binned_means,
     chosen_positions,
-    local_line,
     thinned,
 )
 from report.records.band_note import BandNote
@@ -62,7 +61,6 @@ __all__ = [
     "hover_texts",
     "legend",
     "line",
-    "local_line",
     "no_legend",
     "panel",
     "panel_size",

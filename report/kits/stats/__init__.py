@@ -32,7 +32,7 @@ from report.kits.stats.models import (
     weighted_residuals,
     weights_of,
 )
-from report.kits.stats.order import Order, file_order, order_of, time_order
+from report.kits.stats.order import Order, order_of, time_order
 from report.kits.stats.restrictions import restricted_space
 from report.kits.stats.survival import RiskSets, group_totals
 from report.modeling.absorbed_likelihood import AbsorbedMaximum, maximize_with_effects
@@ -45,7 +45,7 @@ from report.modeling.draws import failed_draws
 from report.modeling.fit import CLASSICAL, REGRESSION, Assumption, Meaning, Nesting
 from report.modeling.groups import Groups
 from report.modeling.indexes import Index, IndexPredictor, Limit, Parameter
-from report.modeling.inference import Inference
+from report.modeling.inference import Inference, z_test
 from report.modeling.jets import inverse_mills
 from report.modeling.joint import Joint, joint, joint_bootstrap
 from report.modeling.lags import outcome_lags, periods_back
@@ -128,7 +128,6 @@ __all__ = [
     "exogenous",
     "failed_draws",
     "few_clusters",
-    "file_order",
     "first_stage_of",
     "first_stages",
     "for_each_draw",
@@ -174,4 +173,5 @@ __all__ = [
     "underlying",
     "weighted_residuals",
     "weights_of",
+    "z_test",
 ]

@@ -15,7 +15,7 @@ from report.builtin.diagnostics._series_tests import (
 )
 from report.builtin.diagnostics.qlr import sup_p_value
 from report.kits.series import model_series, reduced_rank
-from report.kits.stats import file_order
+from report.kits.stats.order import file_order
 
 DATA = "dataset: {path: DATA/us_macro.csv, time: quarter}\n"
 
