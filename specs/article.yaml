@@ -17,7 +17,8 @@ charts: {black_and_white: true, width: 12, height: 7}
 
 dataset:
   path: data/growth.csv
-  labels: {income: Log income, saving: Log investment rate, dilution: "Log of n + g + δ", schooling: Log schooling rate}
+  labels:
+    {income: Log income, saving: Log investment rate, dilution: "Log of n + g + δ", schooling: Log schooling rate, oecd: OECD member}
 transforms:
   - filter: oil == "no"
   - derive:

@@ -288,8 +288,9 @@ def _missing_notes(body: Sequence[Element], findings: Findings) -> list[Element]
     spec, data, words = findings.spec, findings.data, findings.words
     said = _notes_in(body) | {element.text for element in body if isinstance(element, Callout)}
     notes: list[Element] = [
-        Callout(words("model.group", label=model.label, group=note) if len(findings.models) > 1 else note)
+        Callout(words("model.group", label=name, group=note) if len(findings.models) > 1 else note)
         for model in findings.models
+        for name in [model.label if spec.settings.appendix else model.name]  # Left out, it is for the author.
         for remark in model_remarks(model)
         for note in [words.text(remark)]
         if not any(form and form in each for form in (note, words.text(in_brief(remark))) for each in said)
