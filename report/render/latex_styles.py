@@ -14,7 +14,7 @@ _BEYOND_LATIN = re.compile("[\u0250-\u1dff]")
 _HEADINGS = {"journal": (12.5, 11, 11), "thesis": (14, 12, 12)}
 _FOOTNOTES = r"""\usepackage[bottom]{footmisc}
 % A float that follows a full page would take that page's footnotes to a later one.
-\newcommand\breakfullpage{\par\ifdim\pagetotal>\pagegoal\pagebreak\fi}
+\newcommand\breakfullpage{\par\ifdim\pagetotal>\pagegoal\penalty0\relax\fi\ifdim\pagetotal>\pagegoal\pagebreak\fi}
 \AddToHook{env/table/before}{\breakfullpage}\AddToHook{env/figure/before}{\breakfullpage}"""
 
 

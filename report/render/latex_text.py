@@ -54,6 +54,8 @@ def file_stem(anchor: str) -> str:
 
 
 def escaped(text: str) -> str:
+    # Beside Chinese, a curly apostrophe would be set as wide as a character. TeX curls a straight one.
+    text = re.sub("(?<=[A-Za-z])’(?=[A-Za-z])", "'", text)
     return _with_symbols(re.sub(r"-(?=-)", "{-}", text.translate(_TEXT)))
 
 
