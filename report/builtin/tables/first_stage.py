@@ -41,7 +41,7 @@ def first_stage(
     ]
     count = len(stages)
     facts = [
-        replace(row, cells=[row.cells[0], *row.cells[1:] * count]) for row in effect_rows([model], {}, words)
+        replace(row, cells=[row.cells[0], *[row.cells[1]] * count]) for row in effect_rows([model], {}, words)
     ]
     facts.append(Row([words("tables.statistic.n"), *[Number(model.sample.n, "count")] * count]))
     rows += [replace(facts[0], rule_above=True), *facts[1:], *_strength_rows(stages, words)]
