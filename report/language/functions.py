@@ -128,6 +128,7 @@ _ADVICE = {
         name: f"{name}() is a term of a model's formula, and cannot be inside an expression: y ~ {example}."
         for name, example in (("poly", "poly(x, 2)"), ("offset", "x + offset(z)"), ("i", "i(year, treat)"))
     },
+    "sunab": "Write y ~ treated, with `estimator: {did: sun_abraham}`.",
     "relevel": "Choose the reference with a transform: `factor: {column: x, reference: VALUE}`.",
 }
 

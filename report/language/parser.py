@@ -1,5 +1,6 @@
 """The one grammar, with R's operator precedence."""
 
+import re
 from typing import NoReturn
 
 from report.errors import ReportError
@@ -108,6 +109,8 @@ class _Parser:
             remedy = f"Write `{_WORD_OPERATORS[word]}` in place of `{word}`."
         elif token.kind == "operator":
             remedy = "Check the brackets, and that each operator has a value on both sides."
+        elif re.fullmatch(r"\d{4}(?:[QqMm]\d\d?|年.*)", period := before.text + token.text):
+            remedy = f'A period goes in quotes: "{period}".'
         else:
             remedy = "Put an operator such as + or * before it. A name with spaces goes in backticks."
         raise ReportError(f"unexpected `{token.text}` at character {token.start + 1}", remedy)

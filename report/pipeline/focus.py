@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 
+from report.data.variables import Variable
 from report.errors import ReportError, suggest
-from report.modeling.design import INTERCEPT, Term
+from report.modeling.design import INTERCEPT
 from report.modeling.model import Model
 from report.modeling.restrictions import spelling
 from report.spec.model import Spec, Written
@@ -35,11 +36,17 @@ def _named(name: str, model: Model) -> list[str]:
     terms = [term for term in model.terms if term.role != "internal"]
     exact = [term.key for term in terms if wanted in (spelling(term.key), spelling(term.name))]
     column = model.sample.data.find(name.strip("`"))
-    return exact + [term.key for term in terms if _is_made_from(term, wanted, column)]
+    # An effect such as the ATT has no column of its own: it is the effect of the formula's first term.
+    meaning = model.fit.meaning_of()
+    treatment = model.sample.first_term if meaning and meaning.is_effect else ()
+    return exact + [
+        term.key
+        for term in terms
+        if _is_made_from([part.variable for part in term.parts] or treatment, wanted, column)
+    ]
 
 
-def _is_made_from(term: Term, written: str, column: str | None) -> bool:
-    variables = [part.variable for part in term.parts]
+def _is_made_from(variables: Sequence[Variable], written: str, column: str | None) -> bool:
     return written == spelling(":".join(each.name for each in variables)) or any(
         written == spelling(each.name) or column in (*each.columns, *each.inputs) for each in variables
     )

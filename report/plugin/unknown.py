@@ -26,6 +26,10 @@ _OURS = {
     "hac": "newey_west",
     "iid": "classical",
     **dict.fromkeys(("table", "esttab", "modelsummary", "stargazer", "etable"), "compare"),
+    **dict.fromkeys(("fan_chart", "fanchart"), "forecast_plot"),
+    **dict.fromkeys(("event_study", "iplot", "ggdid"), "event_plot"),
+    "accuracy": "compare_forecasts",
+    **dict.fromkeys(("csdid", "att_gt", "callaway_santanna", "sun_abraham", "sunab", "twfe"), "did"),
     "ln": "log",
     "re": "random_effects",
 }
@@ -63,7 +67,8 @@ def _remedy(kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[Pl
         if not file.built_in and unmarked.search(file.source):
             return f"Put `@report.{kind}` on the line above `def {name}` in {file.path}."
     if (call := re.fullmatch(r"(\w+)(?:\((.+)\)| (.+))", name)) and call[1] in names:
-        step = f"{call[1]}: {call[2] or call[3]}"
+        given = (call[2] or call[3]).replace("，", ",")
+        step = f"{call[1]}: [{given}]" if "," in given and "=" not in given else f"{call[1]}: {given}"
         return (
             f"Write `{PLACES[kind]}: {{{step}}}`."
             if kind in ("estimator", "covariance")

@@ -144,7 +144,8 @@ class ModelShape(Shape):
 
     remedies: ClassVar = {
         **dict.fromkeys(("vce", "vcov", "covariance", "cov_type"), "Did you mean `se`?"),
-        **dict.fromkeys(("family", "method", "type"), "Did you mean `estimator`?"),
+        **dict.fromkeys(("family", "type"), "Did you mean `estimator`?"),
+        "method": "Did you mean `estimator`? Its options go inside it: `estimator: {did: {method: twfe}}`.",
         **dict.fromkeys(("if", "where", "filter"), "Did you mean `subset`?"),
         **dict.fromkeys(
             ("fe", "absorb", "fixed_effects"), "Put fixed effects in the formula: `y ~ x | firm`."

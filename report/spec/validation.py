@@ -248,7 +248,10 @@ def _explain(faults: Sequence[_Fault], annotation: Any, name: str) -> tuple[str,
         case "literal_error" | "enum":
             listed = re.findall(r"'([^']*)'|([-\d.]+|True|False)", details["ctx"]["expected"])
             choices = [other or (text if len(text) > 1 else f'"{text}"') for text, other in listed]
-            return f"{subject} cannot be {describe(node)}", suggest(node.spelling[:99], choices, "choices")
+            remedy = suggest(node.spelling[:99], choices, "choices")
+            if numbers := re.fullmatch(r"c?[(（]?((?:\d+ *[,，] *)+\d+)[)）]?", node.spelling[:99]):
+                remedy += f" A list goes in square brackets: [{', '.join(re.findall('[0-9]+', numbers[1]))}]."
+            return f"{subject} cannot be {describe(node)}", remedy
         case "value_error":
             said = [*map(str, details["ctx"]["error"].args), "", ""]
             return said[0], said[1]

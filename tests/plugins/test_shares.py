@@ -11,10 +11,14 @@ from dataclasses import replace
 from scipy.special import expit, log_expit
 
 import report
-from report.kits import stats
+from report.kits import r, stats
 
 
-@report.estimator(weights=True)
+def in_r(model):
+    return r.RFit(f"fit <- glm({model.formula}, quasibinomial, rows)", methods="sandwich")
+
+
+@report.estimator(weights=True, r=in_r)
 def shares(sample, y) -> report.Fit:
     """A fractional logit.
 
@@ -46,6 +50,8 @@ def test_a_fit_can_make_robust_errors_its_default(tmp_path):
     run = report.run({"models": models}, data=example_data(), plugins=[tmp_path])
     own, logit = (run[name].tidy()["std_error"].to_list() for name in models)
     assert own == pytest.approx(logit, rel=1e-5)
+    run.save(tmp_path / "check.R")
+    assert (tmp_path / "check.R").read_text().count("covariance <- sandwich::sandwich(fit)\n") == 2
 
 
 def test_a_fault_in_a_returned_function_is_reported_at_the_plugins_line(tmp_path):
@@ -53,5 +59,5 @@ def test_a_fault_in_a_returned_function_is_reported_at_the_plugins_line(tmp_path
     example_data().write_csv(tmp_path / "rows.csv")
     spec = tmp_path / "spec.yaml"
     spec.write_text("dataset: rows.csv\nmodels: {m: {formula: binary ~ x, estimator: shares}}")
-    with pytest.raises(report.ReportError, match=r"shares\.py:22: .*AttributeError"):
+    with pytest.raises(report.ReportError, match=r"shares\.py:26: .*AttributeError"):
         report.build(spec, plugins=[tmp_path], out=tmp_path / "out", formats=["json"])

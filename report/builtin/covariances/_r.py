@@ -2,6 +2,8 @@
 
 from collections.abc import Callable
 
+import numpy as np
+
 import report
 from report.kits import r
 
@@ -28,13 +30,25 @@ def _require_methods(fit: r.RFit) -> None:
 
 def classical(model: r.RModel, fit: r.RFit) -> str:
     if fit.methods and not model.model.covariance.is_classical:
-        # A design's weights, as from matching, make robust errors the default.
-        return _by_own_clusters(model, fit)
+        # A design's weights, as from matching, or a quasi-likelihood make robust errors the default.
+        if model.model.covariance.clusters:
+            return _by_own_clusters(model, fit)
+        return robust(_kind_of_robust(model.model))(model, fit)
     if fit.redundant and model.model.fit.distribution == "t":
         return _fixest('"iid"', fit.redundant)
     if fit.vcov is None:
         raise report.NotApplicable("R has none like them for this estimator")
     return fit.vcov
+
+
+def _kind_of_robust(model: report.Model) -> int:
+    """Whether the fit's own errors are HC0 or HC1."""
+    sandwich = model.sandwich
+    own, plain = np.diag(model.covariance.matrix), np.diag(sandwich.robust().matrix)
+    for kind, factor in enumerate((1, sandwich.n / max(sandwich.n - sandwich.k, 1))):
+        if np.allclose(own, factor * plain, rtol=1e-9, atol=0):
+            return kind
+    raise report.NotApplicable("R has none like them for this estimator")
 
 
 def robust(kind: int) -> Callable[[r.RModel, r.RFit], str]:

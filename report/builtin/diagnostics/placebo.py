@@ -23,13 +23,14 @@ def placebo(
     model: report.Model,
     rng: np.random.Generator,
     *,
-    term: str,
+    term: str | None = None,
     draws: stats.DrawCount = 999,
     cluster: report.ColumnName | None = None,
     column: report.ColumnName | None = None,
 ) -> report.TestResult:
     """A permutation test: how large the estimate of `term` is when the treatment is assigned at random.
 
+    Left out, it is the formula's first term.
     The term's columns, or only `column`, are permuted between rows. In a panel, whole paths move between
     units. They move between clusters if `cluster` is given, or if the model's own clusters were treated as a
     whole. Every term that is made from them follows. If there are at most `draws` assignments, all are used.
@@ -38,6 +39,8 @@ def placebo(
         tests:
           - placebo: treated
     """
+    if not (term := term or ":".join(each.name for each in model.sample.first_term)):
+        raise report.NotApplicable("the model has no regressor", "Add the treatment to the formula.")
     place, columns = _target(model, term)
     bare = model.for_draws()
     columns = [column] if column else columns

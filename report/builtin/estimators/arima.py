@@ -85,6 +85,8 @@ def _form(order: list[_Part], seasonal: list[_Part], period: int) -> Arima:
     def read(name: str, given: list[_Part]) -> tuple[Lags, int, Lags]:
         if len(given) != 3 or isinstance(count := given[1], list) or count > 2:
             remedy = f"Write `{name}: [1, 1, 0]`: AR terms, differences (at most 2), and MA terms."
+            if name == "seasonal" and len(given) == 4:
+                remedy += f" The season's length goes in `period: {given[3]}`."
             raise report.ReportError(f"`{name}` is {given}", remedy)
         ar, ma = (sorted(set(each)) if isinstance(each, list) else range(1, each + 1) for each in given[::2])
         return tuple(ar), count, tuple(ma)

@@ -237,4 +237,4 @@ def baseline(part: Part) -> report.Phrase:
         return _at_level(variable, part.reference)
     if operations and operations[0].name in ("demean", "scale") and not operations[0].by:
         return phrase("condition.mean", of=replace(variable.lineage, operations=operations[1:]).full_label)
-    return phrase("condition.value", of=part.label, value="0")
+    return phrase("condition.value", of=part.label, value="1970-01-01" if variable.type == "date" else "0")

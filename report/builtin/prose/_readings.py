@@ -123,7 +123,7 @@ def _on_average(interpreter: Interpreter, part: Part, size: float) -> list[repor
     """Where a coefficient is not on the outcome's scale, the marginal effect is."""
     if (row := interpreter.margins.get((part.variable.name, part.level))) is None:
         return []
-    key = "average" if interpreter.is_known or part.level else "average_slope"
+    key = "average" if interpreter.is_known or interpreter.is_dummy(part) else "average_slope"
     outcome = predicted_text(interpreter.model)
     return [phrase(f"form.{key}", outcome=outcome, value=figure(row.estimate * size))]
 
@@ -240,7 +240,7 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
         kinds = dict.fromkeys("references" if each.is_factor else "zeros" for each in roots)
         conditions = [phrase(f"intercept.{kind}") for kind in kinds]
     details = []
-    if far := next(filter(interpreter.excludes_zero, roots), None):
+    if far := next((v for v in roots if v.type != "date" and interpreter.excludes_zero(v)), None):
         extent = interpreter.sample.extent(far)
         details = [
             phrase("intercept.extrapolation", of=far.label, low=datum(extent.min), high=datum(extent.max))

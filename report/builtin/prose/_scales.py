@@ -26,6 +26,9 @@ def phrase(key: str, **values: object) -> report.Phrase:
     return report.Phrase(f"interpretation.{key}", **values)
 
 
+_YEAR = 365.2425
+
+
 @dataclass(frozen=True)
 class Scale:
     """`factor` turns a change in the variable into one in natural logs (percent), or into points."""
@@ -138,6 +141,10 @@ def step_of(part: Part, sample: report.Sample, *, is_binary: bool, is_timed: boo
     if scale.kind == "deviations":
         return Increment(phrase("step.deviations", of=scale.label))
     extent = sample.extent(part.variable)
+    if part.variable.type == "date":
+        # A date enters as days, whatever the data's frequency: "one unit" would be read as one period.
+        is_long = extent.max - extent.min > 2 * _YEAR
+        return Increment(phrase(f"step.{'year' if is_long else 'day'}", **of), _YEAR if is_long else 1)
     width = (extent.max - extent.min) * scale.factor
     dtype = sample.data.schema.get(part.variable.name)
     is_whole = dtype is not None and dtype.is_integer()

@@ -108,6 +108,7 @@ class Structure:
             and set(variable.inputs) <= set(other.inputs)
             and _timing(other) == _timing(variable)
             and not (other.is_factor and variable.is_factor)
+            and not _are_trend_and_season(variable, other)
         ]
 
     def is_within_higher(self, parts: Sequence[Part]) -> bool:
@@ -188,3 +189,8 @@ def _key(parts: Sequence[Part]) -> tuple[str, ...]:
 
 def _timing(variable: Variable) -> list[Operation]:
     return [each for each in variable.lineage.operations if each.name in ("lag", "diff")]
+
+
+def _are_trend_and_season(first: Variable, second: Variable) -> bool:
+    """A date beside dummies for its quarter or month: a year passes with the season fixed."""
+    return first.is_factor != second.is_factor and (second if first.is_factor else first).type == "date"

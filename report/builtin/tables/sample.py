@@ -2,7 +2,7 @@ from collections.abc import Iterator, Sequence
 
 import report
 from report.kits.columns import Lost
-from report.kits.tables import Cell, Row, source_note, truly_lost
+from report.kits.tables import Cell, Row, merged_losses, source_note, truly_lost
 from report.kits.text import reason_in_words
 
 
@@ -44,7 +44,8 @@ def _lines(
     lost: Sequence[Lost], source: report.Dataset | report.Sample, words: report.Words
 ) -> tuple[tuple[str, int], ...]:
     return tuple(
-        (words("tables.sample.lost", reason=reason_in_words(each, source, words)), each.rows) for each in lost
+        (words("tables.sample.lost", reason=reason_in_words(each, source, words)), each.rows)
+        for each in merged_losses(lost)
     )
 
 

@@ -70,13 +70,13 @@ def sample_facts(sample: report.Sample, words: report.Words) -> list[str]:
     for lost in filter(None, (data.lost, sample.lost[bool(sample.selection.outside_subset) :])):
         counted = [
             words("tables.note.lost_rows", count=each.rows, reason=reason_in_words(each, sample, words))
-            for each in _merged(lost)
+            for each in merged_losses(lost)
         ]
         facts.append(words("tables.note.lost", rows=counted))
     return facts
 
 
-def _merged(lost: Sequence[Lost]) -> Sequence[Lost]:
+def merged_losses(lost: Sequence[Lost]) -> Sequence[Lost]:
     """Many missing variables, as a run of lags gives, are counted together."""
     missing = [each for each in lost if getattr(each.reason, "key", "") == "model.lost.missing"]
     if len(missing) <= _MOST_MISSING:

@@ -2,6 +2,7 @@
 
 import json
 import math
+from datetime import date
 from pathlib import Path
 
 import polars as pl
@@ -120,3 +121,41 @@ models:
 outputs: [compare_forecasts]
 """
     assert "over the same known periods" in refusal(spec)
+
+
+def test_a_trend_in_dates_is_read_per_year_and_apart_from_its_seasons(said):
+    quarters = pl.date_range(date(2000, 1, 1), date(2009, 10, 1), "1q", eager=True)
+    sales = [3 * (at // 4) + 10 * (at % 4 == 2) + 0.001 * (at % 3) for at in range(40)]
+    rows = pl.DataFrame({"when": quarters, "sales": sales})
+    text = said("interpretation", "sales ~ when + factor(quarter(when))", rows, "time: when")
+    assert "one year in when is associated with an increase of 3.00" in text
+    assert "when is 1970-01-01" in text
+
+
+def test_the_treatment_stands_for_its_effect_in_focus_and_placebo(findings):
+    model = (
+        "{formula: log(employment) ~ raised, estimator: did, focus: raised, tests: [placebo: {draws: 19}]}"
+    )
+    [fitted] = findings(f"{COUNTIES}models: {{m: {model}}}").models
+    assert (fitted.focus, fitted.has_default_focus) == (("ATT",), False)
+    assert fitted.tests[0].statistic == fitted.coef[0]
+
+
+def test_rows_lost_to_a_run_of_lags_take_one_line(said):
+    text = said("sample", "unemp ~ lag(unemp, 1:8)", "us_macro.csv", "time: quarter")
+    assert [line[-3:] for line in text.splitlines() if "Left out" in line] == ["| 8"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "remedy"),
+    [
+        ("estimator: 'arima(1,1,1)'", "`estimator: {arima: [1,1,1]}`"),
+        ("estimator: {arima: {order: '(1，1，1)'}}", "square brackets: [1, 1, 1]"),
+        ("estimator: {arima: {order: [0, 1, 1], seasonal: [0, 1, 1, 4]}}", "`period: 4`"),
+        ("subset: quarter <= 1984Q4", 'quotes: "1984Q4"'),
+        ("estimator: csdid", "Did you mean `did`?"),
+    ],
+)
+def test_habits_from_other_programs_get_the_line_to_write(refusal, keys, remedy):
+    dataset = "dataset: {path: DATA/us_macro.csv, time: quarter}"
+    assert remedy in refusal(f"{dataset}\nmodels: {{m: {{formula: unemp ~ 1, {keys}}}}}")
