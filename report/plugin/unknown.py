@@ -29,7 +29,7 @@ _OURS = {
     **dict.fromkeys(("fan_chart", "fanchart"), "forecast_plot"),
     **dict.fromkeys(("event_study", "iplot", "ggdid"), "event_plot"),
     "accuracy": "compare_forecasts",
-    **dict.fromkeys(("csdid", "att_gt", "callaway_santanna", "sun_abraham", "sunab", "twfe"), "did"),
+    **dict.fromkeys(("csdid", "att_gt", "callaway_santanna"), "did"),
     "ln": "log",
     "re": "random_effects",
 }
@@ -42,9 +42,11 @@ _ELSEWHERE = {
         ("select", "sort", "arrange"), "Leave it out: models choose their columns, and `time` orders rows."
     ),
 }
-_IN_THE_FORMULA = {
+_OTHER_ESTIMATORS = {
     **dict.fromkeys(("iv", "2sls", "tsls", "ivreg"), "Put instruments in the formula: `y ~ x | endog ~ z`."),
     **dict.fromkeys(("fe", "within", "fixed_effects"), "Put fixed effects in the formula: `y ~ x | firm`."),
+    **dict.fromkeys(("sun_abraham", "sunab"), "Write `estimator: {did: sun_abraham}`."),
+    "twfe": "Write `estimator: {did: twfe}`, or put the effects in the formula: `y ~ x | firm + year`.",
 }
 
 
@@ -74,8 +76,8 @@ def _remedy(kind: Kind, name: str, plugins: Sequence[Plugin], files: Iterable[Pl
             if kind in ("estimator", "covariance")
             else f"Write `- {step}`."
         )
-    if kind == "estimator" and folded in _IN_THE_FORMULA:
-        return _IN_THE_FORMULA[folded]
+    if kind == "estimator" and folded in _OTHER_ESTIMATORS:
+        return _OTHER_ESTIMATORS[folded]
     if kind == "transform" and folded in _ELSEWHERE:
         return _ELSEWHERE[folded]
     if _OURS.get(folded) in names or difflib.get_close_matches(folded, names, cutoff=_SURELY_A_TYPO):
