@@ -4,14 +4,16 @@ import csv
 import io
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, fields
+from dataclasses import fields
+from operator import attrgetter
 
 from report.batch.entry import Entry, Estimate, estimates_of
 from report.batch.history import History, StoredRun
 from report.records.results import Coefficient
 
 _STARTS_A_FORMULA = ("=", "+", "-", "@", "\t", "\r", "\n", "＝", "＋", "－", "＠")
-_COLUMNS = ("report", "value", "model", "kind", *(field.name for field in fields(Coefficient)), "n")
+_FIELDS = [field.name for field in fields(Coefficient)]
+_COLUMNS = ("report", "value", "model", "kind", *_FIELDS, "n")
 _Cell = str | float | None
 
 
@@ -31,7 +33,12 @@ def past_estimates_csv(history: History, runs: Iterable[StoredRun]) -> bytes:
 
 
 def _cells(each: Estimate) -> list[_Cell]:
-    return [each.model, "estimate" if each.derived else "coefficient", *astuple(each.row), each.n]
+    return [
+        each.model,
+        "estimate" if each.derived else "coefficient",
+        *attrgetter(*_FIELDS)(each.row),
+        each.n,
+    ]
 
 
 def _csv(header: Sequence[str], rows: Iterable[Sequence[_Cell]]) -> bytes:

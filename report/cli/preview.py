@@ -27,7 +27,7 @@ _SHELL = b"""<!doctype html>
 <pre role="alert"></pre><iframe title="The report"></iframe>
 <script>
   const frame = document.querySelector("iframe"), error = document.querySelector("pre");
-  let version = 0, scrolled = 0;
+  let version = 0, scrolled = 0, page = "";
   frame.onload = () => {
     frame.contentWindow.scrollTo(0, scrolled);
     scrolled = 0;
@@ -39,8 +39,9 @@ _SHELL = b"""<!doctype html>
       error.textContent = state.error;
       if (state.version !== version && state.page && !state.error) {
         scrolled = frame.contentDocument ? frame.contentWindow.scrollY : 0;
-        if (frame.contentDocument?.URL.startsWith("http")) frame.contentWindow.location.reload();
-        else frame.src = state.page;
+        if (page === state.page && frame.contentDocument?.URL.startsWith("http"))
+          frame.contentWindow.location.reload();
+        else frame.src = page = state.page;
       }
       version = state.version;
     }

@@ -3,6 +3,7 @@
 import datetime
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 
 import polars as pl
 
@@ -45,6 +46,7 @@ def as_time(values: pl.Series, date_format: str | None) -> pl.Series:
     raise _two_ways(text, whole) if whole else _no_date(text, readings)
 
 
+@lru_cache
 def read_date(text: str) -> datetime.date | None:
     """The day that a literal such as "1980Q1" or "2020-03" begins on, if it reads one way."""
     values = pl.Series([text.strip()])

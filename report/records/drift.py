@@ -77,7 +77,8 @@ def latest_move(series: Sequence[EstimateInRun]) -> Move | None:
 
 
 def _move(baseline: Sequence[EstimateInRun], now: EstimateInRun) -> Move | None:
-    if shared_rows(baseline[-1].data, now.data) >= now.data.rows / 2:
+    is_shared = shared_rows(baseline[-1].data, now.data) >= now.data.rows / 2
+    if is_shared:
         limits = [
             (Move([was], [now]), _LIMIT_OF_SHARED * _spread(was, now)) for was in (baseline[-1], baseline[0])
         ]
@@ -88,8 +89,10 @@ def _move(baseline: Sequence[EstimateInRun], now: EstimateInRun) -> Move | None:
             for count in range(1, min(_RECENT_RUNS, len(runs) // 2) + 1)
         ]
     for move, limit in limits:
-        # A noisy run, as one of few rows is, must move further.
-        largest = LARGEST_MOVE * max(1, _error(now) / _error(move.before[-1]) / math.sqrt(2))
+        # A noisy run must move further. With shared rows, only lost rows count as noise, not bad values.
+        was = move.before[-1]
+        noise = math.sqrt(was.data.rows / now.data.rows) if is_shared else _error(now) / _error(was)
+        largest = LARGEST_MOVE * max(1, noise / math.sqrt(2))
         if abs(move.in_standard_errors) >= min(max(limit, SMALLEST_MOVE), largest):
             return move
     return None

@@ -50,6 +50,10 @@ def test_the_page_follows_each_save_and_nothing_else_is_served(address, tmp_path
         expect(title).to_have_text("Second", timeout=60_000)
         expect(error).to_be_hidden()
         page.wait_for_function("frames[0].scrollY == 700")
+        (tmp_path / "s.yaml").write_text(SPEC % "Parts" + "for_each: x")
+        expect(page.frame_locator("iframe").locator("tbody th")).to_have_text(["1", "2"], timeout=60_000)
+        (tmp_path / "s.yaml").write_text(SPEC % "Third")
+        expect(title).to_have_text("Third", timeout=60_000)
     with requests.Session() as session:
         session.trust_env = False
         assert session.get(f"{address}s.html").ok

@@ -85,6 +85,12 @@ def test_slow_drift_is_told_against_the_baseline():
     assert "since day 0, from 1.000" in told
 
 
+def test_bad_values_that_swell_the_standard_error_do_not_excuse_the_move():
+    [told] = alerts([results_of(1, 0.05, 100, (0, 99))], results_of(1.4, 0.6, 101, (0, 100)))[:1]
+    assert "rose by 8.0 standard errors" in str(told)
+    assert alerts([results_of(1, 0.05, 100, (0, 99))], results_of(1.4, 0.6, 100, (100, 199))) == ()
+
+
 def test_a_p_value_that_crosses_the_level_by_a_hair_is_no_news():
     assert alerts([results_of(1.9599, 1, span=(0, 9))], results_of(1.9601, 1, span=(0, 9))) == ()
 
