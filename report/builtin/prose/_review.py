@@ -18,6 +18,8 @@ from report.kits.text import Text, figure, p_equals, percent
 
 #: A line through a yes-or-no outcome may leave [0, 1] in this share of the rows without remark.
 _STRAY_SHARE = 0.01
+#: With more terms than this, robust errors cost more than all the rest of a report.
+_MOST_RECHECKED = 1_000
 
 
 def phrase(key: str, **values: object) -> report.Phrase:
@@ -90,7 +92,15 @@ def review(model: report.Model, run_test: Tester) -> Review:
         ]
         if model.is_tested and not model.is_perfect:
             hidden = undeclared(model)
-            checked = recheck(model, run_test, hidden)
+            is_too_wide = len(model.terms) > _MOST_RECHECKED
+            checked = None if is_too_wide else recheck(model, run_test, hidden)
+            if is_too_wide and model.covariance.is_classical:
+                doubts.append(
+                    Doubt(
+                        [phrase("errors.unchecked", count=len(model.terms))],
+                        Advice("absorb", "y ~ x | group"),
+                    )
+                )
             # An undeclared panel matters only where the errors ignore it.
             hidden = None if hidden and hidden.unit and not checked else hidden
             doubts += [] if checked else _of_few_clusters(model)

@@ -278,3 +278,8 @@ def test_an_interacted_factor_is_compared_on_average_and_not_at_zero(summary, ou
 
 def test_the_loss_of_the_first_term_is_told(summary):
     assert "No coefficient could be estimated for sector" in summary("emp ~ sector + wage | firm", **FIRMS)
+
+
+def test_a_model_too_wide_to_check_says_so(summary, monkeypatch):
+    monkeypatch.setattr("report.builtin.prose._review._MOST_RECHECKED", 3)
+    assert "7 terms, so its standard errors were not checked" in summary("wage ~ education + occupation")
