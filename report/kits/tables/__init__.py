@@ -1,5 +1,6 @@
 """For outputs that are tables: `from report.kits import tables`."""
 
+from report.kits.tables.cells import estimate_cells, inference_cells, precision, ratio_cells, stacked
 from report.kits.tables.notes import (
     by_model,
     covariance_note,
@@ -13,7 +14,6 @@ from report.kits.tables.notes import (
     model_notes,
     null_text,
     reader_heading,
-    sample_facts,
     sample_note,
     sample_period,
     source_note,
@@ -24,16 +24,11 @@ from report.kits.tables.terms import (
     chosen_rows,
     equation_heading,
     equation_label,
-    estimate_cells,
     estimate_rows,
-    inference_cells,
     matching_rows,
     merged_rows,
-    precision,
-    ratio_cells,
     reference_note,
     sections_of,
-    stacked,
     term_rows,
 )
 from report.modeling.lost_rows import truly_lost
@@ -88,7 +83,6 @@ __all__ = [
     "ratio_cells",
     "reader_heading",
     "reference_note",
-    "sample_facts",
     "sample_note",
     "sample_period",
     "sections_of",

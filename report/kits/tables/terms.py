@@ -1,6 +1,5 @@
 """The rows of a table or chart of coefficients: terms that mean the same are one row."""
 
-import math
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,19 +7,12 @@ from itertools import groupby
 
 import report
 from report.errors import suggest
-from report.kits.columns import LARGEST_LOG
 from report.kits.stats import identity_of
-from report.kits.tables.stars import Stars, star_levels
 from report.kits.text import with_unit
 from report.modeling.design import INTERCEPT
-from report.records.document import Cell, Interval, WhereFound
-from report.records.formatting import star_count
+from report.records.document import WhereFound
 from report.records.results import Coefficient
 from report.text.phrases import Markdown, escape_markdown
-
-_MOST_DIGITS = 8
-#: The powers of ten at which a number is written out in full.
-_POSITIONAL = range(-4, 12)
 
 
 @dataclass(frozen=True)
@@ -145,78 +137,6 @@ def merged_rows(rows: Sequence[TermRow], labels: Collection[str]) -> list[TermRo
         else:
             merged.append(row)
     return merged
-
-
-@dataclass(frozen=True)
-class Precision:
-    """What an estimate, its error and its interval are all rounded to."""
-
-    digits: int | None = None
-    decimals: int | None = None
-
-    def number(self, value: float | None, stars: int = 0) -> report.Number:
-        return report.Number(value, digits=self.digits, decimals=self.decimals, stars=stars)
-
-    def interval(self, low: float | None, high: float | None) -> Interval:
-        return Interval(low, high, self.digits, self.decimals)
-
-
-def precision(value: float, spread: float | None, least: int = 4, digits: int | None = None) -> Precision:
-    """How to round an estimate, its error and its interval alike.
-
-    Unless `digits` is given: `least` digits of the larger, and enough to reach the spread's second.
-    """
-    size = max(abs(value), spread or 0)
-    if digits or not 0 < size < math.inf:
-        return Precision(digits or least)
-    exponent = math.floor(math.log10(size))
-    needed = exponent - math.floor(math.log10(spread)) + 2 if spread and spread > 0 else least
-    digits = min(max(least, needed), _MOST_DIGITS)
-    return Precision(decimals=max(digits - 1 - exponent, 0)) if exponent in _POSITIONAL else Precision(digits)
-
-
-def inference_cells(estimate: Coefficient, digits: int | None = None, *, stars: Stars = False) -> list[Cell]:
-    """The estimate, its error, its statistic, its p-value and its interval."""
-    shown = precision(estimate.estimate, estimate.std_error, digits=digits)
-    return [
-        shown.number(estimate.estimate, star_count(estimate.p_value, star_levels(stars))),
-        shown.number(estimate.std_error),
-        report.Number(estimate.statistic, decimals=2),
-        report.Number(estimate.p_value, "p_value"),
-        shown.interval(estimate.conf_low, estimate.conf_high),
-    ]
-
-
-def stacked(
-    value: float, error: float | None, least: int = 3, *, stars: int = 0
-) -> tuple[report.Number, report.Number]:
-    """A figure, and its error in parentheses to stand beneath it."""
-    shown = precision(value, error, least)
-    return shown.number(value, stars), replace(shown.number(error), parenthesized=True)
-
-
-def estimate_cells(
-    estimate: Coefficient, least: int = 4, digits: int | None = None
-) -> tuple[report.Number, report.Number, Interval]:
-    """The estimate, its error and its interval, rounded alike."""
-    shown = precision(estimate.estimate, estimate.std_error, least, digits)
-    interval = shown.interval(estimate.conf_low, estimate.conf_high)
-    return shown.number(estimate.estimate), shown.number(estimate.std_error), interval
-
-
-def ratio_cells(
-    estimate: Coefficient, least: int = 4, digits: int | None = None
-) -> tuple[report.Number, report.Number, Interval]:
-    """The same for exp(coefficient), whose error is by the delta method."""
-    log, spread = estimate.estimate, estimate.std_error
-    log_error = None if spread is None else log + math.log(spread) if spread else -math.inf
-    logs = (log, log_error, estimate.conf_low, estimate.conf_high)
-    if any(each is not None and LARGEST_LOG < abs(each) < math.inf for each in logs):
-        ratio, error = (report.Number(each, digits=digits or least, is_log=True) for each in logs[:2])
-        return ratio, error, Interval(*logs[2:], digits or least, is_log=True)
-    error_size, low, high = (None if each is None else math.exp(each) for each in logs[1:])
-    ratios = replace(estimate, estimate=math.exp(log), std_error=error_size, conf_low=low, conf_high=high)
-    return estimate_cells(ratios, least, digits)
 
 
 def reference_note(rows: Sequence[TermRow], words: report.Words) -> list[str]:
