@@ -4,7 +4,7 @@ The first model is treated in full, and later ones briefly. An output that decli
 here are only about what is worth a reader's time, and what a very large sample can afford.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -47,6 +47,7 @@ def automatic_layout(
     results: Results,
     words: Words,
     declared: Mapping[str, Sequence[Step]],
+    overlays: Callable[[Step], bool],
 ) -> list[Section]:
     """`declared` has the outputs that the spec's transforms ask for, under "", and each model's own steps."""
     sections = [
@@ -58,7 +59,7 @@ def automatic_layout(
         return [*sections, *_in_full(models[0], declared[models[0].name], words, level=1), across]
     families = [list(groups) for _, groups in groupby(models, lambda model: model.family)]
     singles = [first for first, *others in families if not others]
-    overlay = _overlay(singles, declared)
+    overlay = _overlay(singles, declared, overlays)
     if len(singles) > 1:
         sections.append(Section(words("layout.comparison"), [*_side_by_side(singles), *overlay]))
     sections.append(across)
@@ -86,14 +87,19 @@ def _beyond(shown: Sequence[Step], wanted: Sequence[Step]) -> list[Step]:
     ]
 
 
-def _overlay(models: Sequence[Model], declared: Mapping[str, Sequence[Step]]) -> list[Step]:
-    """Event studies are compared in one chart."""
-    names = [
-        model.name
-        for model in models
-        if any(step.name == "event_plot" for step in (*_own_outputs(model), *declared[model.name]))
+def _overlay(
+    models: Sequence[Model], declared: Mapping[str, Sequence[Step]], overlays: Callable[[Step], bool]
+) -> list[Step]:
+    """An output that `overlays` is drawn once for all the models that ask for it, as event studies are."""
+    askers: dict[str, dict[str, Step]] = {}
+    for model in models:
+        for step in filter(overlays, (*_own_outputs(model), *declared[model.name])):
+            askers.setdefault(step.name, {})[model.name] = step
+    return [
+        Step(name, list(steps), next(iter(steps.values())).location)
+        for name, steps in askers.items()
+        if 1 < len(steps) <= _GROUPS_OVERLAID
     ]
-    return [Step("event_plot", names)] if 1 < len(names) <= _GROUPS_OVERLAID else []
 
 
 def _covers(overlay: Step, step: Step, model: Model) -> bool:

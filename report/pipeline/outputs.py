@@ -85,7 +85,12 @@ def compose(findings: Findings) -> Document:
     findings.files.clear()
     if findings.spec.outputs is None:
         sections = automatic_layout(
-            findings.data, findings.models, findings.results, findings.words, _declared(findings)
+            findings.data,
+            findings.models,
+            findings.results,
+            findings.words,
+            _declared(findings),
+            lambda step: bind_step("output", step, findings.spec, findings.registry).capabilities.overlays,
         )
         body = [element for section in sections for element in _section(section, findings)]
     else:

@@ -56,4 +56,4 @@ estimator = _Decorator(
 )
 covariance = _Decorator("covariance", "r")
 test = _Decorator("test", "outputs")
-output = _Decorator("output", "describes_sample", "no_defaults")
+output = _Decorator("output", "describes_sample", "overlays", "no_defaults")

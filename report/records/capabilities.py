@@ -21,6 +21,7 @@ class Capabilities:
     incomplete: the parts of the main formula that may be missing in a row. They arrive as NaN.
     outputs: shown with a transform or a test when the spec has no `outputs`.
     describes_sample: the output accounts for every lost row, so the report need not add a table that does.
+    overlays: the output takes a list of models, and the layout gives it all those that ask for it at once.
     no_defaults: the output's options that `tables` and `charts` do not set, as they mean something else here.
     r: writes the step as R code, for the format `r`.
     """
@@ -34,6 +35,7 @@ class Capabilities:
     incomplete: Sequence[Literal["outcome", "regressors"]] = ()
     outputs: Sequence[WrittenStep] = ()
     describes_sample: bool = False
+    overlays: bool = False
     zero_weights: bool = False
     r: Callable[..., object] | None = None
     no_defaults: Sequence[str] = ()

@@ -14,7 +14,7 @@ _SPREAD = 0.6
 _Series = tuple[str, report.Model, EventPath]
 
 
-@report.output
+@report.output(overlays=True)
 def event_plot(words: report.Words, *, models: list[report.Model], hover: bool = False) -> list[report.Chart]:
     """Effects period by period, before and after treatment, with their confidence intervals.
 
