@@ -14,10 +14,9 @@ _ROWS_PER_EFFECT = 5
 
 
 def sentences(notes: Sequence[Text]) -> Text:
-    """Several notes as one."""
-    return (
-        reduce(lambda a, b: report.Phrase("diagnostics.sentences", first=a, second=b), notes) if notes else ""
-    )
+    """Several notes as one. Any that is empty is left out."""
+    kept = [note for note in notes if note]
+    return reduce(lambda a, b: report.Phrase("diagnostics.sentences", first=a, second=b), kept or [""])
 
 
 def has_fixed_effects(model: report.Model) -> bool:

@@ -6,6 +6,7 @@ import polars as pl
 
 import report
 from report.builtin.diagnostics._assignments import Assignments, Places, assignments
+from report.builtin.diagnostics._residuals import sentences
 from report.kits import stats
 from report.kits.stats import Array
 from report.kits.text import Text
@@ -73,7 +74,7 @@ def placebo(
         (as_large + added) / (len(kept) + added),
         null=report.Phrase("resampling.placebo.null", columns=_labels(model, columns)),
         title=report.Phrase("resampling.placebo.title", term=model.terms[place].label or term),
-        note=_joined(notes),
+        note=sentences(notes),
         tables={"draws": pl.DataFrame({"estimate": kept})},
     )
 
@@ -185,8 +186,3 @@ def _notes(
     if not ways.column and (model.covariance.clusters or model.sample.data.unit):
         notes.append(phrase("not_clustered"))
     return notes
-
-
-def _joined(sentences: list[Text]) -> Text:
-    first, *others = sentences
-    return report.Phrase("resampling.then", first=first, second=_joined(others)) if others else first

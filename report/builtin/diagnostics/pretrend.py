@@ -1,8 +1,9 @@
 from dataclasses import replace
 
 import report
+from report.builtin.diagnostics._residuals import sentences
 from report.kits.adoption import event_paths
-from report.kits.text import Text, p_equals
+from report.kits.text import p_equals
 
 #: With fewer clusters for each period tested, or treated units in any, Wald's test rejects far too often.
 _FEW = 10
@@ -29,7 +30,7 @@ def pretrend(model: report.Model) -> report.TestResult:
     supported = _well_supported(model, places)
     if 0 < len(supported) < len(places) and (p_value := model.test_zero(supported).p_value) is not None:
         values = {"count": len(supported), "fewest": _FEW, "p": p_equals(p_value)}
-        note = _joined(doubt, report.Phrase("did.pretrend.supported", **values))
+        note = sentences([doubt, report.Phrase("did.pretrend.supported", **values)])
         # The thin periods excuse a rejection only if it goes away without them.
         doubt = note if p_value >= level else ""
     is_rejected = result.p_value is not None and result.p_value < level
@@ -38,8 +39,8 @@ def pretrend(model: report.Model) -> report.TestResult:
         result,
         title=report.Phrase("did.pretrend.title"),
         null=report.Phrase("did.pretrend.null"),
-        note=_joined(result.note, note),
-        caution=_joined(caution, doubt) if is_rejected else "",
+        note=sentences([result.note, note]),
+        caution=sentences([caution, doubt]) if is_rejected else "",
     )
 
 
@@ -55,7 +56,3 @@ def _well_supported(model: report.Model, places: list[int]) -> list[int]:
 def _is_thin(model: report.Model, places: list[int]) -> bool:
     has_few_clusters = any(groups.count < _FEW * len(places) for groups in model.covariance.clusters)
     return has_few_clusters or _well_supported(model, places) != places
-
-
-def _joined(first: Text, second: Text) -> Text:
-    return report.Phrase("did.sentences", first=first, second=second) if first and second else first or second
