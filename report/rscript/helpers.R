@@ -168,7 +168,7 @@ check_rows <- function(d, reported) {
 # Stops unless R's n, estimates and standard errors are the report's. `report` has a row for each term.
 # An estimate may differ by `tolerance` times its size or its error, and an error by that share of itself.
 check <- function(model, n, estimates, covariance, report_n, report, tolerance) {
-  if (is.null(report)) report <- matrix(0, 0, 1, dimnames = list(character(), NULL))
+  if (is.null(report)) report <- matrix(0, 0, 2, dimnames = list(character(), NULL))  # a model with no coefficients
   key <- function(names) vapply(strsplit(as.character(names), ":", fixed = TRUE), function(x) paste(sort(x), collapse = ":"), "")
   by_term <- function(values) unname(values[match(key(rownames(report)), key(names(estimates)))])
   differences <- function(what, r, reported, scale) {
@@ -187,7 +187,6 @@ check <- function(model, n, estimates, covariance, report_n, report, tolerance) 
     stop("R disagrees with the report on the model ", encodeString(model), ":", paste0("\n  ", faults), call. = FALSE)
   }
   agreed <- if (ncol(report) == 2) "n, estimates and standard errors" else "n and estimates only"
-  if (!nrow(report)) agreed <- "n only: it has no coefficients"
   cat("Agrees: ", encodeString(model), " (", agreed, ")\n", sep = "")
 }
 

@@ -24,9 +24,10 @@ def event_reading(interpreter: Interpreter, path: EventPath, told: Collection[fl
     """`told` are the p-values of tests that the reader is cautioned about anyway."""
     model, row = interpreter.model, mean_effect(path, interpreter.model)
     _, *partners = model.terms[path.places[0]].parts
+    doses = [p for p in partners if p.variable.type != "logical" and not interpreter.is_dummy(p)]
     finding = [
         interpreter.change(Increment(""), row, [], key="effect"),
-        *(_phrase("dose", of=part.label) for part in partners if not interpreter.is_dummy(part)),
+        *(_phrase("dose", of=part.label) for part in doses),
         _phrase("mean", count=len(path.after)),
         _phrase("causal"),
     ]

@@ -43,6 +43,7 @@ def test_an_event_study_is_read_as_its_mean_effect_and_gets_its_test_and_one_cha
     text = text_of(made)
     assert f"effect is a decrease of {percent(-math.expm1(R['mean_effect']))}" in text
     assert "mean over the 2 treated periods" in text
+    assert "one more unit" not in text
     assert f"2 effects before treatment are not jointly significant (p = {R['pretrend']:.3f})" in text
     assert len(titled(made, "Effects before and after")) == 1
 
@@ -128,7 +129,7 @@ def test_a_trend_in_dates_is_read_per_year_and_apart_from_its_seasons(said):
     sales = [3 * (at // 4) + 10 * (at % 4 == 2) + 0.001 * (at % 3) for at in range(40)]
     rows = pl.DataFrame({"when": quarters, "sales": sales})
     text = said("interpretation", "sales ~ when + factor(quarter(when))", rows, "time: when")
-    assert "one year in when is associated with an increase of 3.00" in text
+    assert "further year in when is associated with an increase of 3.00" in text
     assert "when is 1970-01-01" in text
 
 
