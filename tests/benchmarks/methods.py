@@ -70,8 +70,11 @@ def ours(case, spec, clock):
                 break
     if "tests" in case["model"] and "term" not in case:
         value = model.tests[0].statistic
+    elif "stat" in case:
+        value = model.stats[case["stat"]]
     else:
-        row = next(row for row in model.coefficients if re.search(case.get("term", "x0"), row.term))
+        rows = (*model.coefficients, *model.auxiliary)
+        row = next(row for row in rows if re.search(case.get("term", "x0"), row.term))
         value = getattr(row, case.get("field", "estimate"))
     return Answer("", value, getattr(whole, clock), warm)
 

@@ -1,6 +1,6 @@
 # The cases of methods.py. `data` is rows (the default), panel or series; simulated.py has their columns.
 # A peer whose name begins with "R " is R code, and any other is Python code that sets `answer`.
-# The answer is the statistic of the model's test, or else the `field` (estimate) of the `term` (x0).
+# The answer is the statistic of the model's test, or its `stat`, or else the `field` (estimate) of the `term` (x0).
 # `tolerance` is relative. It is wider than 1e-4 where the peer draws at random or has another convention.
 sizes:
   - &many [2000, 200000]
@@ -39,13 +39,13 @@ estimator:
     peers:
       R stats: coef(arima(d$seasonal, c(1, 0, 1), list(order = c(1, 0, 0), period = 12)))[["ar1"]]
   auto_arima:
-    sizes: [140, 1000]
+    sizes: [200, 1000]
     data: series
     model: {formula: seasonal ~ 1, estimator: {arima: {order: auto, period: 12}}}
-    term: ^sar1
-    tolerance: 0.1 # R compares approximate likelihoods, and may choose a neighbouring order.
+    stat: log_likelihood
+    tolerance: 0.03 # R compares approximate likelihoods, and may choose a neighbouring order.
     peers:
-      R forecast: coef(forecast::auto.arima(ts(d$seasonal, frequency = 12)))[["sar1"]]
+      R forecast: forecast::auto.arima(ts(d$seasonal, frequency = 12))$loglik
   conditional_logit:
     sizes: *many
     model: {formula: chosen ~ x0 + x1 + x2, estimator: {conditional_logit: {group: choice}}}
