@@ -16,6 +16,7 @@ from report.data.sources.readers.frames import NAME, frame_source
 from report.data.versions import on_one_version
 from report.errors import ReportError, located, suggest
 from report.language.nodes import value_text
+from report.modeling.threads import blas_threads_only_if_wide
 from report.pipeline.analysis import find
 from report.pipeline.outputs import Findings, compose
 from report.pipeline.parts import split
@@ -103,7 +104,8 @@ def run(
                 rows = Dataset.of(frame_source(data, own.dataset), own.dataset, own.params)
         if own.for_each or part is not None:
             own, rows = _part(own, rows, part)
-        return find(own, registry, rows)
+        with blas_threads_only_if_wide():
+            return find(own, registry, rows)
 
     with damage_reported(loaded):
         return Run(on_one_version(analysed))

@@ -83,6 +83,7 @@ def make(
     request: Request, start: Start, spec: Spec, renderer: Renderer, data: Dataset | None = None
 ) -> Built:
     """Analyse, render and publish. Nothing is written until everything has been computed."""
+    from report.modeling.threads import blas_threads_only_if_wide
     from report.pipeline.analysis import analyse
     from report.plugin.registry import Registry
     from report.render.renderer import Rendered
@@ -94,17 +95,18 @@ def make(
     registry = Registry.discover(request.plugins, drop_ins=request.drop_ins)
     earlier = request.earlier() if request.earlier else None
     previous = previous_results(folder, request.spec) if earlier is None else next(reversed(earlier), None)
-    analysis = on_one_version(
-        lambda: analyse(
-            spec,
-            registry,
-            data=data,
-            previous=previous,
-            earlier=earlier,
-            with_document=any(name != "r" for name in formats),
-            r_script=stem if "r" in formats else None,
+    with blas_threads_only_if_wide():
+        analysis = on_one_version(
+            lambda: analyse(
+                spec,
+                registry,
+                data=data,
+                previous=previous,
+                earlier=earlier,
+                with_document=any(name != "r" for name in formats),
+                r_script=stem if "r" in formats else None,
+            )
         )
-    )
 
     document = analysis.document
     rendered = renderer.render(document, stem, formats) if document else Rendered({})

@@ -25,7 +25,9 @@ def in_parallel(function: Callable[[Block], _Result], blocks: Iterable[Block]) -
     blocks, threads = iter(blocks), min(pl.thread_pool_size(), _MAX_THREADS)
     first = list(islice(blocks, 2))
     # On a wide block BLAS keeps every core busy by itself, and the block is too large to hold several of.
-    alone = len(first) < 2 or threads == 1 or first[0].X.shape[1] >= LARGE
+    if is_wide := bool(first) and first[0].X.shape[1] >= LARGE:
+        _blas.release()
+    alone = len(first) < 2 or threads == 1 or is_wide
     blocks = chain(iter(first), blocks)
     del first
     yield from map(function, blocks) if alone else in_threads(function, blocks)
@@ -59,6 +61,7 @@ class _Blas:
         self._passes = 0
         self._lock = threading.RLock()
         self._limit = ExitStack()
+        self._until_wide: set[ExitStack] = set()
 
     @contextmanager
     def single_threaded(self) -> Iterator[None]:
@@ -74,6 +77,24 @@ class _Blas:
                 if not self._passes:
                     self._limit.close()
 
+    @contextmanager
+    def single_threaded_until_wide(self) -> Iterator[None]:
+        """For a whole analysis, which is ten times slower if the threads wait on a busy machine."""
+        with ExitStack() as held:
+            held.enter_context(self.single_threaded())
+            self._until_wide.add(held)
+            try:
+                yield
+            finally:
+                self._until_wide.discard(held)
+
+    def release(self) -> None:
+        """A model has so many terms that the threads are worth having."""
+        with self._lock:
+            while self._until_wide:
+                self._until_wide.pop().close()
+
 
 _blas = _Blas()
+blas_threads_only_if_wide = _blas.single_threaded_until_wide
 single_threaded_blas = _blas.single_threaded

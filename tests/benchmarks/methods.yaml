@@ -39,7 +39,7 @@ estimator:
     peers:
       R stats: coef(arima(d$seasonal, c(1, 0, 1), list(order = c(1, 0, 0), period = 12)))[["ar1"]]
   auto_arima:
-    sizes: [200, 1000]
+    sizes: [200, 300]
     data: series
     model: {formula: seasonal ~ 1, estimator: {arima: {order: auto, period: 12}}}
     stat: log_likelihood

@@ -15,7 +15,7 @@ from report.builtin.diagnostics._stability import in_time
 from report.kits.stats import Array, DrawCount
 from report.kits.text import suggest
 
-_MOST_REFITS, _CELLS, _FAR_TAIL = 2000, 300, 1e-9
+_MOST_REFITS, _MOST_SECANTS, _CELLS, _FAR_TAIL = 2000, 30, 300, 1e-9
 #: A random walk that is seen only at its steps overshoots a bound by this many of them (Siegmund, 1985).
 _OVERSHOOT = 0.5826
 
@@ -102,10 +102,17 @@ def _limiting(
             float(special.chdtri(q, max(special.fdtrc(q, df, statistic), 1e-300))), q, ends / n, n
         )
 
-    low, high = 0.0, 1e3
-    for _ in range(20):
-        low, high = (low, middle) if p_value(middle := (low + high) / 2) < 1 - confidence else (middle, high)
-    return p_value(largest), high
+    # The log of the p-value is nearly a line in the statistic, so a few secants find the critical value.
+    def gap(statistic: float) -> float:
+        return float(np.log(max(p_value(statistic), 1e-300) / (1 - confidence)))
+
+    one_date = float(special.fdtri(q, df, confidence))
+    tried = [(each, gap(each)) for each in (one_date, 1.5 * one_date)]
+    while abs(tried[-1][1]) > 1e-6 and len(tried) < _MOST_SECANTS and tried[-1][1] != tried[-2][1]:
+        (first, before), (last, after) = tried[-2:]
+        following = max(last - after * (last - first) / (after - before), one_date)
+        tried.append((following, gap(following)))
+    return p_value(largest), tried[-1][0]
 
 
 def _classical(X: Array, residuals: Array, freed: list[int], ends: NDArray[np.intp], df: int) -> Array:

@@ -73,8 +73,9 @@ class ArimaProblem:
             if not all(map(is_full, self.form.lags)) and max(self.form.largest_roots(parameters)[::2]) >= 1:
                 raise np.linalg.LinAlgError
             white, log_det = self.form.whitened(parameters, self.columns)
-            dummies = white[:, : self.missing]
-            log_det += np.linalg.slogdet(dummies.T @ dummies)[1]
+            if self.missing:
+                dummies = white[:, : self.missing]
+                log_det += np.linalg.slogdet(dummies.T @ dummies)[1]
             return np.asarray(_residuals(white) * np.exp(log_det / (2 * self.n)) / scale)
 
         starts = [np.clip(_search(conditional, zero, 1e-4)[1], -2.5, 2.5), *([] if is_rough else [zero])]
@@ -147,7 +148,9 @@ class ArimaProblem:
 
 
 def _residuals(columns: Array) -> Array:
-    basis = np.linalg.qr(columns[:, :-1])[0]
+    others = columns[:, :-1]
+    # A mean alone is the usual case, and the search comes here thousands of times.
+    basis = others / np.linalg.norm(others, axis=0) if others.shape[1] < 2 else np.linalg.qr(others)[0]
     return np.asarray(columns[:, -1] - basis @ (basis.T @ columns[:, -1]))
 
 
@@ -163,7 +166,14 @@ def _search(residuals: Callable[[Array], Array], start: Array, tolerance: float)
 
     with np.errstate(all="ignore"):
         # A step relative to the parameter would vanish near zero, so the search is shifted away from there.
-        result = optimize.least_squares(
-            lambda shifted: guarded(shifted - 10), start + 10, method="lm", ftol=tolerance, x_scale=1.0
+        found, _, search, *_ = optimize.leastsq(
+            lambda shifted: guarded(shifted - 10),
+            start + 10,
+            full_output=True,
+            ftol=tolerance,
+            xtol=1e-8,
+            gtol=1e-8,
+            maxfev=100 * len(start) * (len(start) + 1),
+            diag=np.ones(len(start)),
         )
-    return float(result.cost), result.x - 10
+    return float(search["fvec"] @ search["fvec"]), found - 10

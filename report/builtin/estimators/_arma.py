@@ -5,11 +5,12 @@ banded Cholesky factor whitens every column. A missing period is a column of its
 """
 
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import cache, cached_property, reduce
+from itertools import accumulate, pairwise
 
 import numpy as np
-from scipy.linalg import cholesky_banded, toeplitz
-from scipy.linalg.lapack import dtbtrs
+from numpy.typing import NDArray
+from scipy.linalg.lapack import dpbtrf, dtbtrs
 
 from report.kits.stats import Array
 
@@ -47,8 +48,12 @@ class Arima:
             seasonal if sp or sq or self.seasonal_differences else ""
         )
 
+    @cached_property
+    def _spans(self) -> list[slice]:
+        return [slice(*ends) for ends in pairwise(accumulate(map(len, self.lags), initial=0))]
+
     def parts(self, parameters: Array) -> list[Array]:
-        return np.split(parameters, np.cumsum([len(lags) for lags in self.lags])[:-1])
+        return [parameters[span] for span in self._spans]
 
     def factors(self, parameters: Array, period: int = 1) -> list[Array]:
         """Each part's polynomial in the lag operator, from the power 0."""
@@ -56,9 +61,10 @@ class Arima:
         for lags, values, sign, step in zip(
             self.lags, self.parts(parameters), (-1, 1, -1, 1), (1, 1, period, period), strict=True
         ):
-            factor = np.eye(1, step * max(lags, default=0) + 1)[0]
-            factor[[step * lag for lag in lags]] = sign * values
-            found.append(factor)
+            factor = [1.0] + [0.0] * step * max(lags, default=0)
+            for lag, value in zip(lags, values.tolist(), strict=True):
+                factor[step * lag] = sign * value
+            found.append(np.array(factor))
         return found
 
     def polynomials(self, parameters: Array) -> tuple[Array, Array]:
@@ -79,7 +85,7 @@ class Arima:
         It raises LinAlgError if the parameters are not stationary.
         """
         ar, ma = self.polynomials(parameters)
-        factor = cholesky_banded(_band(ar, ma, len(differenced)), lower=True, check_finite=False)
+        factor = _factored(_band(ar, ma, len(differenced)))
         return dtbtrs(factor, _filtered(ar, differenced), uplo="L")[0], 2 * float(np.log(factor[0]).sum())
 
     def conditional(self, parameters: Array, differenced: Array) -> Array:
@@ -93,26 +99,40 @@ def is_full(lags: Lags) -> bool:
 
 
 def _filtered(ar: Array, columns: Array) -> Array:
-    p, result = len(ar) - 1, columns.copy()
-    for lag in np.flatnonzero(ar[1:]) + 1:
-        result[p:] += ar[lag] * columns[p - lag : len(columns) - lag]
+    p, result = len(ar) - 1, columns.copy(order="F")
+    for column in result.T if len(columns) > p else ():
+        column[p:] = np.convolve(column, ar, "valid")
     return result
 
 
 def _divided(values: Array, polynomial: Array) -> Array:
-    return np.asarray(dtbtrs(np.repeat(polynomial[:, None], len(values), axis=1), values, uplo="L")[0])
+    return np.asarray(dtbtrs(np.repeat(polynomial[None], len(values), axis=0).T, values, uplo="L")[0])
+
+
+def _factored(band: Array) -> Array:
+    factor, failed = dpbtrf(band, lower=1, overwrite_ab=1)
+    if failed:
+        raise np.linalg.LinAlgError
+    return np.asarray(factor)
+
+
+@cache
+def _places(p: int, width: int) -> tuple[NDArray[np.intp], NDArray[np.bool_]]:
+    """Where each coefficient goes in the Yule–Walker equations, and the cells of a band that precede p."""
+    rows = np.arange(p + 1)[:, None]
+    return (rows * (p + 1) + abs(rows - rows.T)).ravel(), np.arange(width)[:, None] + np.arange(p) < p
 
 
 def _band(ar: Array, ma: Array, n: int) -> Array:
     """Row h, column t: the covariance of the filtered series at t and t + h. The first p are not filtered."""
     p, q = len(ar) - 1, len(ma) - 1
-    band, mixed = np.zeros((max(p, q) + 1, n)), np.zeros(max(p, q) + 1)
+    width = max(p, q + 1)
+    band, (mixed, own) = np.zeros((width, n), order="F"), np.zeros((2, width + 1))
     band[: q + 1] = np.correlate(ma, ma, "full")[q:, None]
     if p:
+        cells, is_early = _places(p, width)
         mixed[: q + 1] = np.correlate(ma, _divided(ma[:, None], ar)[:, 0], "full")[q:]
-        system, distances = np.zeros((p + 1, p + 1)), toeplitz(np.arange(p + 1))
-        np.add.at(system, (np.arange(p + 1)[:, None], distances), ar)
-        own = np.pad(np.linalg.solve(system, mixed[: p + 1]), (0, max(q - p, 0)))
-        is_early = np.arange(len(band))[:, None] + np.arange(p) < p
-        band[:, :p] = np.where(is_early, own[:, None], mixed[:, None])
+        system = np.bincount(cells, np.tile(ar, p + 1), (p + 1) ** 2).reshape(p + 1, p + 1)
+        own[: p + 1] = np.linalg.solve(system, mixed[: p + 1])
+        band[:, :p] = np.where(is_early, own[:width, None], mixed[:width, None])
     return band

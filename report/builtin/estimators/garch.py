@@ -125,27 +125,47 @@ class _Problem:
     arch: int
     garch: int
 
+    def recursion(self, parameters: Array, squares: Array) -> tuple[Array, Array]:
+        """The variances that these squared errors give, and the band of the recursion's lower triangle."""
+        k, before = self.X.shape[1], squares.mean()
+        alpha, beta = parameters[k + 1 :][: self.arch], parameters[k + 1 + self.arch :]
+        drive = parameters[k] + np.convolve(_padded(squares, self.arch, before)[:-1], alpha, "valid")
+        drive[: self.garch] += beta[::-1].cumsum()[::-1] * before
+        band = np.tile(np.concatenate([[1], -beta]), (len(squares), 1)).T
+        return dtbtrs(band, drive, uplo="L", diag="U")[0], band
+
+    def drivers(self, squares: Array, h: Array) -> list[Array]:
+        """What ω, each α and each β multiply."""
+        before = squares.mean()
+        lagged = [(squares, self.arch), (h, self.garch)]
+        shifts = [_padded(each, lag + 1, before)[: len(h)] for each, count in lagged for lag in range(count)]
+        return [np.ones(len(h)), *shifts]
+
     def evaluate(self, parameters: Array) -> tuple[Array, Array, Array]:
         """Each row's log-likelihood, scores and variance. A variance's derivatives obey its own recursion."""
-        n, k = self.X.shape
-        omega, (alpha, beta) = parameters[k], np.split(parameters[k + 1 :], [self.arch])
+        k = self.X.shape[1]
         errors = self.y - self.X @ parameters[:k]
-        # The squared errors, and then their derivatives in the regression's coefficients.
-        squares = np.column_stack([errors**2, -2 * errors[:, None] * self.X])
-        before, band = squares.mean(axis=0), np.repeat(np.r_[1, -beta][:, None], n, axis=1)
-        earlier = [_shifted(squares, lag + 1, before) for lag in range(self.arch)]
-        drive = np.tensordot(alpha, earlier, 1)
-        drive[:, 0] += omega
-        drive[: self.garch] += np.outer(beta[::-1].cumsum()[::-1], before)
-        solved = dtbtrs(band, drive, uplo="L")[0]
-        h = solved[:, 0]
-        own = [_shifted(h, lag + 1, before[0]) for lag in range(self.garch)]
-        rest = dtbtrs(band, np.column_stack([np.ones(n), *(each[:, 0] for each in earlier), *own]), uplo="L")[
-            0
-        ]
-        scores = np.column_stack([solved[:, 1:], rest]) * ((errors**2 / h - 1) / (2 * h))[:, None]
+        h, band = self.recursion(parameters, errors**2)
+        no_omega = np.where(np.arange(len(parameters)) == k, 0, parameters)
+        slopes = [self.recursion(no_omega, -2 * errors * column)[0] for column in self.X.T]
+        rest = dtbtrs(band, np.column_stack(self.drivers(errors**2, h)), uplo="L", diag="U")[0]
+        scores = np.column_stack([*slopes, rest]) * ((errors**2 / h - 1) / (2 * h))[:, None]
         scores[:, :k] += self.X * (errors / h)[:, None]
         return -(np.log(2 * np.pi * h) + errors**2 / h) / 2, scores, h
+
+    def loss(self, parameters: Array) -> tuple[float, Array]:
+        """Minus the mean log-likelihood, and its gradient, by one pass back through the recursion."""
+        n, k = self.X.shape
+        errors = self.y - self.X @ parameters[:k]
+        squares, alpha = errors**2, parameters[k + 1 :][: self.arch]
+        h, band = self.recursion(parameters, squares)
+        ratio = squares / h
+        back = dtbtrs(band, (1 - ratio) / (2 * h), uplo="L", trans="T", diag="U")[0]
+        # A squared error acts on later variances, and on the mean from which they start.
+        start = sum(each[::-1].cumsum()[::-1] @ back[: len(each)] for each in (alpha, -band[1:, 0]))
+        of_squares = np.correlate(np.append(back[1:], 0 * alpha), alpha, "valid") + start / n + 0.5 / h
+        gradient = [*(-2 * errors * of_squares) @ self.X, *(back @ each for each in self.drivers(squares, h))]
+        return float(np.log(2 * np.pi * h).sum() + ratio.sum()) / (2 * n), np.array(gradient) / n
 
     def maximum(self) -> tuple[Array, Array]:
         """The estimates, and the inverse of the observed information of those that are not at zero."""
@@ -153,24 +173,19 @@ class _Problem:
         lowest = np.r_[np.full(k, -np.inf), _LEAST_OMEGA, np.zeros(self.arch + self.garch)]
         highest = np.r_[np.full(k + 1 + self.arch, np.inf), np.ones(self.garch)]
 
-        def loss(parameters: Array) -> tuple[float, Array]:
-            values, scores, _ = self.evaluate(parameters)
-            return -values.mean(), -scores.mean(axis=0)
+        def start(alpha: float, beta: float) -> Array:
+            shares = [*np.full(self.arch, alpha / self.arch), *np.full(self.garch, beta / max(self.garch, 1))]
+            return np.array([*np.zeros(k), 1 - sum(shares), *shares])
 
-        def search(alpha: float, beta: float) -> optimize.OptimizeResult:
-            shares = np.r_[
-                np.full(self.arch, alpha / self.arch), np.full(self.garch, beta / max(self.garch, 1))
-            ]
-            start, settings = np.r_[np.zeros(k), 1 - shares.sum(), shares], {"ftol": 1e-15, "gtol": 1e-9}
-            bounds = optimize.Bounds(lowest, highest)
+        def search(first: Array) -> optimize.OptimizeResult:
+            bounds, settings = optimize.Bounds(lowest, highest), {"ftol": 1e-15, "gtol": 1e-9}
             return optimize.minimize(
-                loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=settings
+                self.loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=settings
             )
 
         with np.errstate(all="ignore"):
-            best = min(
-                search(0.05, 0.9), search(0.3, 0.3), key=lambda result: np.nan_to_num(result.fun, nan=np.inf)
-            )
+            searches = map(search, [start(0.05, 0.9), start(0.3, 0.3)])
+            best = min(searches, key=lambda result: np.nan_to_num(result.fun, nan=np.inf))
         found, free = best.x, np.flatnonzero(best.x > lowest)
         if not found[k + 1 :][: self.arch].any():
             raise report.NotApplicable(
@@ -178,7 +193,10 @@ class _Problem:
             )
         steps = np.diag(_STEP * np.where(np.arange(len(found)) == k, found[k], 1))[free]
         second = np.array(
-            [(loss(found + each)[1] - loss(found - each)[1])[free] / (2 * each.sum()) for each in steps]
+            [
+                (self.loss(found + each)[1] - self.loss(found - each)[1])[free] / (2 * each.sum())
+                for each in steps
+            ]
         )
         information, gradient = n * (second + second.T) / 2, n * best.jac[free]
         if (
@@ -194,5 +212,5 @@ class _Problem:
         return found, bread
 
 
-def _shifted(values: Array, lag: int, before: Array) -> Array:
-    return np.concatenate([np.broadcast_to(before, values[:lag].shape), values[:-lag]])
+def _padded(values: Array, count: int, before: float) -> Array:
+    return np.concatenate([np.full(count, before), values])
