@@ -3,6 +3,7 @@
 import ast
 import hashlib
 import importlib.util
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -50,6 +51,11 @@ class PluginFile:
         return self.path.parents[
             self.module.count(".") + (self.path.stem == "__init__") if self.module else 0
         ]
+
+    @cached_property
+    def function_names(self) -> frozenset[bytes]:
+        """Whatever follows a `def`. It tells which files are worth parsing, even those that do not parse."""
+        return frozenset(re.findall(rb"def\s+([^\s(\[]+)\s*[(\[]", self.source))
 
     @cached_property
     def digests(self) -> dict[Path, str]:

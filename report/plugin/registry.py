@@ -108,8 +108,8 @@ class Registry:
 
     def _named(self, kind: Kind, name: str) -> tuple[list[Plugin], list[ReportError]]:
         """Those in force under this name, and the faults of files that may hold another."""
-        defines = re.compile(_definition(name))
-        plugins, broken = _survey(file for file in self.files if defines.search(file.source))
+        wanted = name.encode("utf-8", "replace")
+        plugins, broken = _survey(file for file in self.files if wanted in file.function_names)
         return _in_force([each for each in plugins if (each.kind, each.name) == (kind, name)]), broken
 
     def _refuse_broken_replacement(self, name: str) -> None:

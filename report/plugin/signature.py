@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import SimpleNamespace, UnionType
 from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
 
@@ -28,7 +28,7 @@ class Option:
     annotation: Any
     default: Any = inspect.Parameter.empty
 
-    @property
+    @cached_property
     def role(self) -> Role | None:
         return _role_in(self.annotation)
 

@@ -197,8 +197,9 @@ class Results:
         return all(expectation.holds for expectation in self.expectations)
 
     def to_json(self) -> str:
-        stored = {"format": FORMAT, **_strict(self)}
-        return json.dumps(stored, ensure_ascii=False, indent=2, allow_nan=False, default=str) + "\n"
+        from pydantic_core import to_json  # Python's own encoder is several times slower when it indents.
+
+        return to_json({"format": FORMAT, **_strict(self)}, indent=2).decode() + "\n"
 
     @staticmethod
     def from_json(text: str) -> "Results":
@@ -217,14 +218,14 @@ class Results:
 
 def _strict(value: Any) -> Any:
     if isinstance(value, float):
-        return value if math.isfinite(value) else None
+        return float(value) if math.isfinite(value) else None
     if isinstance(value, str | int | None):
         return value
     if isinstance(value, list | tuple):
         return [_strict(item) for item in value]
     if is_dataclass(value):
         return {name: _strict(getattr(value, name)) for name in value.__dataclass_fields__}
-    return {key: _strict(item) for key, item in value.items()} if isinstance(value, dict) else value
+    return {key: _strict(item) for key, item in value.items()} if isinstance(value, dict) else str(value)
 
 
 @cache

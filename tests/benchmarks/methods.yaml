@@ -130,7 +130,7 @@ estimator:
       R fixest: coef(fixest::feglm(binary ~ x0 + x1 + x2, d, "logit"))[["x0"]]
   matching:
     sizes: *some
-    model: {formula: earnings ~ joined, transforms: [{match: {formula: joined ~ x0 + x1 + x2}}]}
+    model: {formula: earnings ~ joined, weights: match_weight, transforms: [{match: joined ~ x0 + x1 + x2}]}
     term: joined
     tolerance: 1e-2
     peers:
@@ -204,7 +204,7 @@ estimator:
       linearmodels: |
         from linearmodels import SUR
         X = d[["x0", "x1", "x2"]].assign(one=1)
-        answer = SUR({"a": (d.y, X), "b": (d.latent, X)}).fit("gls", cov_type="unadjusted").params.iloc[0]
+        answer = SUR({"a": (d.y, X), "b": (d.latent, X)}).fit(cov_type="unadjusted").params.iloc[0]
   three_stage:
     sizes: *many
     model: {formula: "cbind(y, latent) ~ x0 + endogenous", estimator: {three_stage: [x0, x4, z]}}

@@ -250,10 +250,12 @@ OPTIONS = {
 LIKE = {
     **dict.fromkeys(("balance", "overlap_plot"), "aipw"),
     **dict.fromkeys(("bandwidth_plot", "density_plot", "rd_plot"), "rd"),
-    **dict.fromkeys(("forecasts", "forecast_plot", "impulse_plot", "lag_choice", "variance_shares"), "var"),
+    **dict.fromkeys(("forecasts", "forecast_plot", "impulse_plot", "variance_shares"), "var"),
     **dict.fromkeys(("acf_plot", "correlogram", "engle_granger", "lag_order", "unit_roots"), "prais_winsten"),
     "cointegration_rank": "johansen",
     "event_plot": "did",
+    "harvey_collier": "qlr",
+    "lag_choice": "ardl",
     "model_table": "var",
     "opg": "logit",
     "placebo_plot": "placebo",
@@ -272,6 +274,7 @@ MODELS = {
         "others": {"other": {"formula": "grade ~ x0", "estimator": "multinomial", "subset": "grade < 3"}},
     },
     "mediation": {"formula": "y ~ x0 + latent", "others": {"other": {"formula": "latent ~ x0", "tests": []}}},
+    "key_estimates": {"formula": "y ~ x0 + I(x0^2)"},
     "quantile_plot": {"estimator": {"quantile": [0.25, 0.5, 0.75]}},
     **{name: {"forecast": 8} for name in ("forecasts", "forecast_plot")},
     **{name: {"estimator": "ols"} for name in ("acf_plot", "correlogram", "engle_granger", "unit_roots")},
@@ -290,7 +293,7 @@ MODELS = {
 
 def step_case(kind, name):
     def spec(rows):
-        options = OPTIONS.get(name)
+        options = None if (kind, name) == ("output", "sample") else OPTIONS.get(name)
         if name == "join":
             other = saved(f"other-{rows}.parquet", lambda: panel(rows).select("row", w="z").reverse())
             options = {"dataset": other, "by": "row"}

@@ -16,6 +16,8 @@ _T = TypeVar("_T")
 MOST_PANELS = 18
 #: Up to this many panels stand two to a row. More would fill most of a page, so they go three to a row.
 LARGE_PANELS = 4
+#: What altair moves from a layer up to its panel.
+_LIFTED = ("params", "width", "height", "view")
 
 
 def unvalidated(function: Callable[_P, _T]) -> Callable[_P, _T]:
@@ -42,7 +44,13 @@ def panel(
     """Layers on one pair of axes, the last on top. By default it is as wide as the page's text."""
     given: dict[str, Any] = {"title": title, "width": width, "height": height}
     # Unlike the constructor, `properties` validates even inside `unvalidated`.
-    return alt.LayerChart(layer=layers, **{key: value for key, value in given.items() if value is not None})
+    given = {key: value for key, value in given.items() if value is not None}
+    if any(getattr(each, key, alt.Undefined) is not alt.Undefined for each in layers for key in _LIFTED):
+        return alt.LayerChart(layer=layers, **given)
+    # The constructor would copy every layer twice, in search of those.
+    chart = alt.LayerChart(**given)
+    chart["layer"] = list(layers)
+    return chart
 
 
 def panel_size(count: int) -> dict[str, int]:
