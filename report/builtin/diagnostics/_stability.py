@@ -6,7 +6,7 @@ import report
 from report.kits.series import Series, sample_series
 from report.kits.stats import Array, require_residuals
 
-_MOST_CELLS = 5 * 10**7
+_MOST_CELLS, _RUN = 5 * 10**7, 48
 
 
 def in_time(model: report.Model) -> tuple[Series, Array, Array]:
@@ -23,16 +23,19 @@ def in_time(model: report.Model) -> tuple[Series, Array, Array]:
 
 def recursive_residuals(X: Array, y: Array, remedy: str) -> Array:
     """Each row's error of prediction from the rows before it, over its relative standard deviation."""
-    from scipy.linalg.lapack import dtpqrt
-
     X = np.linalg.qr(X)[0]
     k, rows = X.shape[1], np.column_stack([X, y])
     R = np.vstack([np.linalg.qr(rows[:k], mode="r"), np.zeros(k + 1)])
     if (np.abs(np.diag(R)[:k]) <= 1e-12 * np.linalg.norm(X, axis=0)).any():
         raise report.NotApplicable(report.Phrase("series.cusum.start"), remedy)
-    errors = np.empty(len(y) - k)
-    for place, row in enumerate(rows[k:]):
-        solved = np.linalg.solve(R[:k, :k].T, row[:k])
-        errors[place] = (row[k] - solved @ R[:k, k]) / np.sqrt(1 + solved @ solved)
-        R = dtpqrt(0, 1, R, row[None])[0]
-    return errors
+    errors, done = np.empty(len(y)), k
+    while done < len(y):
+        # A run's errors of prediction from the rows before it have the covariance I + AA'. Whitened in order,
+        # they are each row's own. Early runs are short, since A is then large.
+        run = rows[done : done + min(1 + (done - k) // 8, _RUN)]
+        A = np.linalg.solve(R[:k, :k].T, run[:, :k].T).T
+        root = np.linalg.qr(np.vstack([A.T, np.eye(len(run))]), mode="r").T
+        whitened = np.linalg.solve(root, run[:, k] - A @ R[:k, k])
+        errors[done : done + len(run)] = whitened * np.sign(np.diag(root))
+        R, done = np.linalg.qr(np.vstack([R, run]), mode="r"), done + len(run)
+    return errors[k:]

@@ -33,7 +33,8 @@ def cusum(
     path = errors.cumsum() / (errors.std(ddof=1 if is_recursive else X.shape[1]) * np.sqrt(count))
     shape = 1 + 2 * is_recursive * np.arange(1, count + 1) / count
     statistic, tail = float(np.abs(path / shape).max()), _crossing if is_recursive else special.kolmogorov
-    grid = np.arange(0.3, 4, 1e-4)
+    coarse = np.arange(0.3, 4, 0.02)
+    grid = np.interp(model.confidence, 1 - tail(coarse), coarse) + np.arange(-0.02, 0.02, 1e-4)
     bound = shape * np.interp(model.confidence, 1 - tail(grid), grid)
     notes = [report.Phrase(f"series.cusum.{method}"), *(own.order.notes if own.order.is_file_order else [])]
     columns = {"time": own.times.tail(count), "statistic": path, "bound_low": -bound, "bound_high": bound}
