@@ -187,3 +187,10 @@
   transforms: [rename: {birth: found_job, immigrant: gender}, derive: {age: age - 10}]
   models:
     jobless: {formula: age ~ education + gender, estimator: {cox: {event: found_job}}}
+
+- steps: [compare_forecasts]
+  dataset: *macro
+  defaults: {subset: year(quarter) < 2000, forecast: 4, tests: []}
+  models:
+    arima: {formula: unemp ~ 1, estimator: {arima: {order: [1, 0, 0]}}}
+    random_walk: {formula: unemp ~ 1, estimator: {arima: {order: [0, 1, 0]}}}
