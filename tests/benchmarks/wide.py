@@ -20,8 +20,10 @@ from pathlib import Path
 
 from measure import REPORT, compile_package, run
 
+import report
+
 HERE = Path(__file__).resolve().parent
-#: These kinds get a row for each case, and are run through the command too.
+#: These kinds get a row for each case, with its peak memory and its time through the command.
 IN_FULL = ("hard", "input", "format")
 
 
@@ -35,20 +37,20 @@ class Timing:
     seconds: float
     cpu: float
     growth: float
-    megabytes: float
+    megabytes: float | None
     command: float | None
 
     def row(self):
         command = "" if self.command is None else f"{self.command:.1f}"
+        megabytes = "" if self.megabytes is None else f"{self.megabytes:,.0f}"
         return (
             f"| {self.name} | {self.size} | {self.small:.2f} | {self.seconds:.2f} | {self.cpu:.2f} "
-            f"| {self.growth:.1f} | {self.megabytes:,.0f} | {command} |"
+            f"| {self.growth:.1f} | {megabytes} | {command} |"
         )
 
 
 def build_warm(form, small, large):
-    """Runs in a process of its own, so that its peak memory is this case's."""
-    import report
+    """The seconds and CPU seconds of each size, after one build that pays for the imports."""
 
     def timed(spec):
         with tempfile.TemporaryDirectory() as os.environ["REPORT_CACHE"]:
@@ -57,7 +59,7 @@ def build_warm(form, small, large):
             return time.perf_counter() - start, max(sum(os.times()[:4]) - used, 0.01)
 
     timed(small)
-    print(json.dumps([*timed(small), *timed(large)]))
+    return [*timed(small), *timed(large)]
 
 
 def measure(case, scale, folder):
@@ -65,21 +67,24 @@ def measure(case, scale, folder):
     specs = [folder / f"{case.name}-{each}.yaml" for each in (size // 10, size)]
     for path, each in zip(specs, (size // 10, size), strict=True):
         path.write_text(json.dumps(case.spec(each), indent=1), encoding="utf-8")
-    code = "import sys; sys.path.insert(0, sys.argv[1]); import wide; wide.build_warm(*sys.argv[2:])"
-    warm = run([sys.executable, "-c", code, HERE, case.format, *specs], folder, sample_memory=True)
-    small, small_cpu, seconds, cpu = json.loads(warm.output.splitlines()[-1])
-    command = [REPORT, "build", specs[1], "--out", "out", "--format", case.format, "--force"]
-    whole = run(command, folder).seconds if case.kind in IN_FULL else None
-    return Timing(
-        case.name, f"{size:,} {case.unit}", small, seconds, cpu, cpu / small_cpu, warm.megabytes, whole
-    )
+    if case.kind in IN_FULL:
+        # A process of its own, so that the peak memory is this case's.
+        code = "import sys; sys.path += sys.argv[1:2]; import wide; print(wide.build_warm(*sys.argv[2:]))"
+        warm = run([sys.executable, "-c", code, HERE, case.format, *specs], folder, sample_memory=True)
+        times, megabytes = json.loads(warm.output.splitlines()[-1]), warm.megabytes
+        command = [REPORT, "build", specs[1], "--out", "out", "--format", case.format, "--force"]
+        whole = run(command, folder).seconds
+    else:
+        times, megabytes, whole = build_warm(case.format, *specs), None, None
+    small, small_cpu, seconds, cpu = times
+    return Timing(case.name, f"{size:,} {case.unit}", small, seconds, cpu, cpu / small_cpu, megabytes, whole)
 
 
 def measure_each(cases, scale, folder):
     for case in cases:
         try:
             yield measure(case, scale, folder)
-        except SystemExit as error:  # One failure must not cost the other rows.
+        except (SystemExit, report.ReportError) as error:  # One failure must not cost the other rows.
             print(f"{case.name} FAILED: {str(error)[-400:]}", flush=True)
 
 
