@@ -5,12 +5,13 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any
 
 from report.building.freshness import Start, code_digest
 from report.building.record import digest_of, file_digest
 from report.errors import Location, ReportError, suggest
 from report.plugin.marks import DROP_IN_FOLDER
+from report.records.formats import FORMAT_NAMES, format_named
 from report.records.results import Results
 
 
@@ -85,8 +86,6 @@ class Built:
 
 
 def known_format(word: str, where: Location) -> str:
-    from report.spec.model import Format, format_named
-
-    if (name := format_named(word)) not in get_args(Format):
-        raise ReportError(f"there is no format `{name}`", suggest(name, get_args(Format), "formats"), where)
+    if (name := format_named(word)) not in FORMAT_NAMES:
+        raise ReportError(f"there is no format `{name}`", suggest(name, FORMAT_NAMES, "formats"), where)
     return name

@@ -29,3 +29,9 @@ DOCUMENT_FORMATS = {
 #: `json` is the results alone, which every build writes. `r` is the data, with a script that checks them.
 FORMAT_NAMES = (*DOCUMENT_FORMATS, "r", "json")
 FORMAT_ALIASES = {alias: name for name, each in DOCUMENT_FORMATS.items() for alias in each.aliases}
+
+
+def format_named(word: str) -> str:
+    """Our name for a format that is written as `PDF`, `.docx` or `Word`."""
+    name = word.strip(" .").lower()
+    return FORMAT_ALIASES.get(name, name)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from report.errors import Location
-from report.records.formats import FORMAT_ALIASES, FORMAT_NAMES
+from report.records.formats import FORMAT_NAMES
 from report.records.results import Scalar
 from report.records.settings import DocumentSettings
 from report.spec.tree import Node
@@ -24,12 +24,6 @@ Param: TypeAlias = Scalar | tuple[Scalar, ...]
 
 #: The param that every build sets.
 RUN_DATE = "run_date"
-
-
-def format_named(word: str) -> str:
-    """Our name for a format that is written as `PDF`, `.docx` or `Word`."""
-    name = word.strip(" .").lower()
-    return FORMAT_ALIASES.get(name, name)
 
 
 def is_same_name(written: str, column: str) -> bool:

@@ -5,9 +5,10 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, WithJsonSchema, model_validator
 
+from report.records.formats import format_named
 from report.spec.document import DocumentShape
 from report.spec.forecast import ForecastValue
-from report.spec.model import ColumnType, Format, Frequency, format_named
+from report.spec.model import ColumnType, Format, Frequency
 from report.spec.validation import OneOrMore, Shape
 from report.spec.yaml_mistakes import fit_to_show
 from report.text.phrases import Language

@@ -3,7 +3,7 @@
 import numpy as np
 
 import report
-from report.kits.series import Series, sample_series
+from report.kits.series import Series, sample_series, triangle_of
 from report.kits.stats import Array, require_residuals
 
 _MOST_CELLS, _RUN = 5 * 10**7, 48
@@ -34,8 +34,8 @@ def recursive_residuals(X: Array, y: Array, remedy: str) -> Array:
         # they are each row's own. Early runs are short, since A is then large.
         run = rows[done : done + min(1 + (done - k) // 8, _RUN)]
         A = np.linalg.solve(R[:k, :k].T, run[:, :k].T).T
-        root = np.linalg.qr(np.vstack([A.T, np.eye(len(run))]), mode="r").T
+        root = triangle_of(np.vstack([A.T, np.eye(len(run))])).T
         whitened = np.linalg.solve(root, run[:, k] - A @ R[:k, k])
         errors[done : done + len(run)] = whitened * np.sign(np.diag(root))
-        R, done = np.linalg.qr(np.vstack([R, run]), mode="r"), done + len(run)
+        R, done = triangle_of(np.vstack([R, run])), done + len(run)
     return errors[k:]
