@@ -60,4 +60,5 @@ print(list(rendered.files), rendered.failure)
         "[]",
         "['r.html'] the PDF was not written, because the Pango library is not installed",
     ]
-    assert "pango" in lines[2]
+    assert "conda env create" in lines[2]
+    assert "pango" in lines[3]

@@ -7,7 +7,6 @@ from functools import cached_property, reduce
 import numpy as np
 
 import report
-from report.builtin.prose._designs import is_design
 from report.builtin.prose._scales import Increment, Scale, binary_variables, outcome_scale, phrase, step_of
 from report.builtin.prose._structure import Structure
 from report.kits.columns import Level, Variable
@@ -144,7 +143,6 @@ class Interpreter:
             )
             and all(sample.effects or structure.place_of(part) is not None for part in parts)
             and not structure.is_within_higher(parts)
-            and (is_design(parts, sample) or all(structure.place_of(part) is None for part in parts))
         )
 
     def excludes_zero(self, variable: Variable) -> bool:

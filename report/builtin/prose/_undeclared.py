@@ -12,7 +12,7 @@ import report
 from report.kits.stats import weighted_residuals
 from report.kits.text import as_periods
 
-TIME_NAME = re.compile(
+_TIME_NAME = re.compile(
     r"(year|yr|quarter|qtr|month|week|day|date|time|period|wave|t|年份?|年度|季度?|月份?|日期|时间|時間|时期|時期)",
     re.IGNORECASE,
 )
@@ -51,7 +51,7 @@ def undeclared(model: report.Model) -> Undeclared | None:
 def _search(model: report.Model) -> Undeclared | None:
     sample, data = model.sample, model.sample.data
     names = [n for n in data.names if not data.columns[n].fault and not data.columns[n].recipe]
-    names = [n for n in names if _is_discrete(data.schema[n]) or TIME_NAME.fullmatch(n)]
+    names = [n for n in names if _is_discrete(data.schema[n]) or _TIME_NAME.fullmatch(n)]
     names = [n for n in names if n not in sample.outcome.inputs][:_COLUMNS]
     times = [data.time] if data.time else list(_times(data, names))
     identifiers = [name for name in names if _IDENTIFIER.fullmatch(name)]
@@ -83,7 +83,7 @@ def _times(data: report.Dataset, names: list[str]) -> Iterator[str]:
         if name in texts:
             if first[name].str.contains(_PERIOD).fill_null(value=False).all():
                 yield name
-        elif dtype.is_temporal() or (dtype.is_numeric() and TIME_NAME.fullmatch(name)):
+        elif dtype.is_temporal() or (dtype.is_numeric() and _TIME_NAME.fullmatch(name)):
             yield name
 
 

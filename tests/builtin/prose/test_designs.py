@@ -82,22 +82,11 @@ def test_thin_periods_are_tested_apart_and_tests_of_two_kinds_are_named(findings
     assert any(cell.startswith("F(3") for cell in cells)
 
 
-@pytest.mark.parametrize(
-    ("name", "is_design"),
-    [
-        ("wed", False),
-        ("poster_", False),
-        ("post", True),
-        ("isTreated", True),
-        ("y81", True),
-        ("政策实施", True),
-    ],
-)
-def test_two_dummies_are_a_difference_in_differences_only_in_a_design(said, name, is_design):
-    rows = WAGES.with_columns((pl.col("married") == "yes").cast(int).alias(name))
-    text = said("summary", f"log(wage) ~ gender * {name}", rows)
-    assert ("difference in differences" in text) == is_design
-    assert is_design or "differs by" in text
+def test_two_dummies_are_a_difference_in_differences_whatever_their_names(said):
+    rows = WAGES.with_columns(d=(pl.col("married") == "yes").cast(int))
+    text = said("summary", "log(wage) ~ gender * d", rows)
+    assert "difference in differences" in text
+    assert "an effect only if" in text
 
 
 def test_rival_forecasts_are_compared_in_the_units_of_the_data(document):
