@@ -21,6 +21,9 @@ def start_quickly() -> None:
     # An idle OpenBLAS thread otherwise spins for 2²⁸ cycles, on the core that is drawing the charts.
     os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "16")
     _reuse_freed_memory()
+    # Python 3.13 has no such function, and compiles a class's methods together.
+    if create := vars(dataclasses).get("_create_fn"):
+        vars(dataclasses)["_create_fn"] = partial(_compiled_when_called, create)
 
 
 def _reuse_freed_memory() -> None:
@@ -31,9 +34,6 @@ def _reuse_freed_memory() -> None:
         if mallopt := getattr(ctypes.CDLL(None), "mallopt", None):
             for setting, value in _MALLOC_SETTINGS.items():
                 mallopt(setting, value)
-    # Python 3.13 has no such function, and compiles a class's methods together.
-    if create := vars(dataclasses).get("_create_fn"):
-        vars(dataclasses)["_create_fn"] = partial(_compiled_when_called, create)
 
 
 def _compiled_when_called(
