@@ -43,9 +43,9 @@ estimator:
     data: series
     model: {formula: seasonal ~ 1, estimator: {arima: {order: auto, period: 12}}}
     stat: log_likelihood
-    tolerance: 0.03 # R compares approximate likelihoods, and may choose a neighbouring order.
+    tolerance: 1.0e-4
     peers:
-      R forecast: forecast::auto.arima(ts(d$seasonal, frequency = 12))$loglik
+      R forecast: forecast::auto.arima(ts(d$seasonal, frequency = 12), approximation = FALSE)$loglik
   conditional_logit:
     sizes: *many
     model: {formula: chosen ~ x0 + x1 + x2, estimator: {conditional_logit: {group: choice}}}

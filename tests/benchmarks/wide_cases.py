@@ -253,6 +253,7 @@ LIKE = {
     **dict.fromkeys(("forecasts", "forecast_plot", "impulse_plot", "variance_shares"), "var"),
     **dict.fromkeys(("acf_plot", "correlogram", "engle_granger", "lag_order", "unit_roots"), "prais_winsten"),
     "cointegration_rank": "johansen",
+    "compare_forecasts": "prais_winsten",
     "event_plot": "did",
     "harvey_collier": "qlr",
     "lag_choice": "ardl",
@@ -278,6 +279,10 @@ MODELS = {
     "quantile_plot": {"estimator": {"quantile": [0.25, 0.5, 0.75]}},
     **{name: {"forecast": 8} for name in ("forecasts", "forecast_plot")},
     **{name: {"estimator": "ols"} for name in ("acf_plot", "correlogram", "engle_granger", "unit_roots")},
+    "compare_forecasts": {
+        **(_RIVAL := {"formula": "y ~ lag(y)", "estimator": "ols", "forecast": {"steps": 2, "backtest": 5}}),
+        "others": {"other": _RIVAL | {"formula": "y ~ 1", "tests": []}},
+    },
     "nls": {"formula": "curve ~ a + b * exp(x0 / 3)^g"},
     "hausman": {
         "estimator": "random_effects",
