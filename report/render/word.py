@@ -155,8 +155,8 @@ class _WordWriter:
                 open_lists.append(new_list(self._word, start))
             elif token.tag == "blockquote":
                 open_lists.append(None)
-            elif token.type == "list_item_open":
-                opens_item = True
+            elif token.tag == "li":
+                opens_item = token.nesting > 0
             elif token.type == "math_block":
                 self._formula(token)
             elif token.type in ("fence", "code_block"):

@@ -96,6 +96,14 @@ def test_control_characters_in_data_break_no_format(render):
     assert b"x  y" in files["tables/untitled.tex"]
 
 
+@pytest.mark.parametrize("item", ["", "$$x = 1$$", "```\n  code\n  ```"])
+def test_text_after_a_list_that_ends_without_words_is_no_item_in_word(render, item):
+    files = render(Document("T", [Prose(f"- one\n- {item}\n\nafter")]), "docx")
+    last = docx.Document(io.BytesIO(files["r.docx"])).paragraphs[-1]
+    assert last.text == "after"
+    assert not last._p.xpath("w:pPr/w:numPr")
+
+
 def test_word_lists_are_its_own_and_each_keeps_its_first_number(render):
     files = render(Document("T", [Prose("3. three\n   - inner\n4. four\n\ntext\n\n1. one")]), "docx")
     word = docx.Document(io.BytesIO(files["r.docx"]))
