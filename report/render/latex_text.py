@@ -30,7 +30,6 @@ _TEXT = str.maketrans(
     | {"[": "{[}", "]": "{]}", "*": "{*}", "<": r"\textless{}", ">": r"\textgreater{}", "\n": " ", "\r": " "}
     | {'"': r"\textquotedbl{}", "\N{NO-BREAK SPACE}": "~", "\N{THIN SPACE}": r"\,", "\u202f": r"\,"}
     | {"\N{EM SPACE}": r"\quad{}", "\N{EN SPACE}": r"\enspace{}"}
-    | {"\N{EM SPACE}": r"\quad{}", "\N{EN SPACE}": r"\enspace{}"}
 )
 _SUBSCRIPTS = "₀₁₂₃₄₅₆₇₈₉ᵢₜ"
 _UNICODE_MATHS = re.compile(

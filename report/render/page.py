@@ -30,10 +30,6 @@ def text_area(paper: Literal["A4", "Letter"]) -> TextArea:
     return TextArea(*(side - 2 * MARGIN for side in PAPER[paper]))
 
 
-def text_width(paper: Literal["A4", "Letter"]) -> float:
-    return text_area(paper).width
-
-
 def picture_width(width: float, height: float, paper: Literal["A4", "Letter"]) -> float:
     """The width in points of a picture of so many pixels, shrunk to fit one page with its caption."""
     area = text_area(paper)

@@ -80,10 +80,9 @@ class Substitution:
 
         def listed(arguments: tuple[syntax.Node, ...]) -> Iterator[syntax.Node]:
             for each in arguments:
-                is_param = isinstance(each, syntax.Param) and not self.is_later(each.name)
                 if (
                     isinstance(each, syntax.Param)
-                    and is_param
+                    and not self.is_later(each.name)
                     and (terms := self._terms(each.name)) is not None
                 ):
                     yield from terms
