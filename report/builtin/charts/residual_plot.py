@@ -52,7 +52,7 @@ def residual_plot(
     low, high = (report.format_number(float(end[1])) for end in cloud.bounds)
     return charts.figure(
         [charts.panel([cloud.marks(x, y, words, model.sample, hover=hover), charts.rule(y=0), *trend])],
-        _title("title", model, variable, words),
+        _title("title", variable, words),
         words("charts.residual.alt", count=cloud.count, x=x.name, low=low, high=high),
         notes,
     )
@@ -88,7 +88,7 @@ def _missing(model: report.Model, shown: int, words: report.Words) -> list[str]:
     return [words("charts.missing", count=model.sample.n - shown)] if shown < model.sample.n else []
 
 
-def _title(key: str, model: report.Model, variable: Variable | None, words: report.Words) -> str:
+def _title(key: str, variable: Variable | None, words: report.Words) -> str:
     x = variable.label if variable else words("charts.fitted_values")
     return words(f"charts.residual.{key}", x=x)
 
@@ -135,7 +135,7 @@ def _binned(
     outside = int((np.abs(bins.y) > reach).sum())
     return charts.figure(
         [charts.panel(layers)],
-        _title("binned_title", model, variable, words),
+        _title("binned_title", variable, words),
         words("charts.residual.binned_alt", bins=len(bins.x), x=x.name, outside=outside),
         [
             words("charts.residual.binned", level=percent(model.confidence)),
