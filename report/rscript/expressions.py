@@ -148,7 +148,8 @@ class RData:
             return self._code(given["x"])
         if function == "scale":
             x, mean, sd = given["x"], replace(node, function="mean"), replace(node, function="sd")
-            return f"({self._operand(x)} - {self._code(mean)}) / {self._code(sd)}"
+            whole = Group(x) if isinstance(x, Binary | Unary) else x
+            return f"({self._operand(whole)} - {self._code(mean)}) / {self._code(sd)}"
         if function in ("lag", "lead", "diff"):
             back, unit = periods_back(node, RowScope(self.data)), self.data.unit
             helper = "differenced" if function == "diff" else "lagged"

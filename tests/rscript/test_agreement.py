@@ -101,3 +101,9 @@ def test_r_redoes_a_join(script, run_in_r, tmp_path, how):
     assert verdict.agreed == ["m"] and "the transform" not in verdict.unchecked, verdict.said
     other = path.with_name(f"{path.stem}-data-2.csv").read_text()
     assert "secret" not in other and ("zz" in other) == (how == "full")
+
+
+def test_r_scales_the_whole_of_a_comparison(script, run_in_r):
+    path = script("dataset: DATA/wages.csv\nmodels: {m: wage ~ scale(age > 30) + scale(!(education > 12))}")
+    [verdict] = run_in_r(path)
+    assert verdict.agreed == ["m"], verdict.said
