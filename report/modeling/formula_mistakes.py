@@ -6,7 +6,7 @@ from report.data.dataset import Dataset
 from report.data.scopes import RowScope
 from report.data.variables import Variable
 from report.errors import ReportError
-from report.language.compiler import whole_number
+from report.language.compiler import periods_back
 from report.language.functions import arguments_of, is_summary
 from report.language.nodes import Call, Name, Node, children
 
@@ -86,9 +86,8 @@ def _inputs(node: Node, data: Dataset, known: dict[object, frozenset[_Input]]) -
     if is_summary(node):
         return frozenset()
     if isinstance(node, Call) and node.function in ("lag", "lead", "diff"):
-        given = arguments_of(node)
-        back = whole_number(given.get("k"), RowScope(data), 1) * (-1 if node.function == "lead" else 1)
-        now = _inputs(given["x"], data, known)
+        back = periods_back(node, RowScope(data))
+        now = _inputs(arguments_of(node)["x"], data, known)
         earlier = frozenset((key, periods + back) for key, periods in now)
         return earlier | now if node.function == "diff" else earlier
     return frozenset().union(*(_inputs(child, data, known) for child in children(node)))

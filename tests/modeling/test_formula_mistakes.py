@@ -33,6 +33,7 @@ def test_instruments_in_the_wrong_place_are_refused(one_model, formula, said):
     [
         "y ~ x + year | firm + year",
         "y ~ lag(x) | x ~ iv1",
+        "y ~ lead(x, 2) | lead(x) ~ iv1",
         "y ~ z | x ~ mean(x, by = year)",
         "y ~ I(z / w) | I(x / w) ~ iv1",
         "y ~ z | x + x:z ~ iv1 + iv1:z",
