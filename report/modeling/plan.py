@@ -10,12 +10,8 @@ from report.data.variables import Level, Variable
 from report.language.calculus import Smooth
 from report.language.nodes import Node
 from report.modeling.design import Contrasted
-from report.modeling.expansions import (
-    Slopes,
-)
-from report.modeling.formula_mistakes import (
-    Products,
-)
+from report.modeling.expansions import Slopes
+from report.modeling.formula_mistakes import Products
 from report.modeling.shared import SharedWork
 from report.records.capabilities import Capabilities
 from report.spec.model import Written

@@ -97,9 +97,6 @@ class Line(Predictor):
         mean, slope = (self.link.inverse(index), self.link.slope(index)) if self.link else (index, 1.0)
         return np.append(weights @ mean, (weights * slope) @ self.regressors(coef, X))[None, :]
 
-    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
-        return self.total_slopes(coef, X, weights)(change)
-
     def total_slopes(self, coef: Array, X: Array, weights: Array) -> Callable[[Array], Array]:
         slope, bend = weights, None
         if link := self.link:
@@ -146,9 +143,6 @@ class LineWithEffects(Predictor):
 
     def total(self, coef: Array, X: Array, weights: Array) -> Array:
         return self._shifted.total(coef, self._swept(X), weights)
-
-    def total_slope(self, coef: Array, X: Array, change: Array, weights: Array) -> Array:
-        return self.total_slopes(coef, X, weights)(change)
 
     def total_slopes(self, coef: Array, X: Array, weights: Array) -> Callable[[Array], Array]:
         total = self._shifted.total_slopes(coef, self._swept(X), weights)

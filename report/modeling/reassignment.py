@@ -34,9 +34,7 @@ class Reassignment:
         self._frame = data.frame.collect()
         places = sample.select(pl.int_range(pl.len()).alias(_KEPT)).collect()
         self.places: NDArray[np.intp] = places.to_series().to_numpy()
-        plan = sample.selection.plan
-        absorbed = [*plan.effects, *((*groups, slope) for groups, slope in plan.slopes)]
-        if fixed := [each for effect in absorbed for each in effect if self._follows(each)]:
+        if fixed := [each for each in sample.selection.plan.absorbed_variables if self._follows(each)]:
             raise NotApplicable(f"the fixed effect `{fixed[0].name}` would move too", "Name another term.")
         self.moving, self._moving_instruments = (
             [place for place, term in enumerate(terms) if any(self._follows(p.variable) for p in term.parts)]
