@@ -1,10 +1,11 @@
 """Outputs as a notebook shows them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from report.api.saving import save
-from report.errors import Location
+from report.errors import Location, ReportError
 from report.pipeline.outputs import Findings, document_of, elements_of
 from report.pipeline.steps import damage_reported
 from report.records.document import Chart, Document, Element, Row, Table
@@ -22,9 +23,13 @@ class Display:
     _findings: Findings
 
     @staticmethod
-    def of(findings: Findings, name: str, value: object) -> "Display":
+    def of(findings: Findings, name: str, value: object, options: Mapping[str, object]) -> "Display":
+        where = Location(f"output({name!r})")
+        if options and value is not None:
+            remedy = f"Name every option. `report plugins {name}` lists them."
+            raise ReportError(f"`{name}` is given both a bare value and named options", remedy, where)
         with damage_reported(findings.spec):
-            elements = list(elements_of(Step(name, value, Location(f"output({name!r})")), findings))
+            elements = list(elements_of(Step(name, options or value, where), findings))
         return Display(replace(document_of(elements, findings), colophon=""), findings)
 
     @property

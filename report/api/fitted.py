@@ -95,7 +95,7 @@ class FittedModel:
 
     def output(self, name: str, value: object = None, /, **options: object) -> Display:
         """Any output, of this model: `m.output("fit_plot")`."""
-        return Display.of(self._alone, name, options or value)
+        return Display.of(self._alone, name, value, options)
 
     @property
     def _alone(self) -> Findings:

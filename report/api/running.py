@@ -52,7 +52,7 @@ class Run:
 
     def output(self, name: str, value: object = None, /, **options: object) -> Display:
         """Any output, with its first option or with named ones: `run.output("compare", below="t")`."""
-        return Display.of(self._findings, name, options or value)
+        return Display.of(self._findings, name, value, options)
 
     @cached_property
     def _document(self) -> Document:

@@ -189,3 +189,13 @@ def test_a_part_of_for_each_is_chosen_by_its_value():
 def test_a_mistake_is_named(call, message):
     with pytest.raises(report.ReportError, match=message):
         call()
+
+
+def test_an_output_refuses_a_bare_value_beside_named_options():
+    run = report.run({"models": {"a": "wage ~ education", "b": "wage ~ experience"}}, WAGES)
+    with pytest.raises(report.ReportError, match="both a bare value and named options"):
+        run.output("compare", ["a"], below="t")
+    with pytest.raises(report.ReportError, match="both a bare value and named options"):
+        run["a"].output("describe", ["wage"], title="Wages")
+    [table] = run.output("compare", models=["a"], below="t").elements
+    assert len(table.header) == 2
