@@ -109,7 +109,7 @@ class ReportsTable:
         if estimate is None:
             return ""
         row, change, line = estimate.row, "", ""
-        if estimate.past and math.isfinite(row.estimate or 0):
+        if estimate.past and row.estimate is not None and math.isfinite(row.estimate):
             moved = row.estimate - estimate.past[-1]
             change = ("+" if moved > 0 else MINUS if moved else "") + _in_step(abs(moved), row.std_error)
             line = self._trend(estimate)
