@@ -43,7 +43,7 @@ class Effects:
 
 @dataclass(frozen=True)
 class Panel:
-    """A sample whose X has a 0/1 treatment in `column`. `periods` counts time, with any gaps left open.
+    """A sample whose X has a 0/1 treatment in `column`. `period` counts time, with any gaps left open.
 
     `period` and `treated` have a value for each row. `adopted` has each unit's first treated period.
     """

@@ -104,6 +104,5 @@ def commonest_levels(variable: Variable, data: report.Dataset, most: int) -> tup
     ranked = counts.with_columns(levels=pl.len()).sort("len", "value", descending=[True, False])
     top = ranked.head(most).collect()
     sizes = dict(top.select("value", "len").iter_rows())
-    return {level: sizes[level.value] for level in variable.shown_levels(sizes)}, top["levels"][
-        0
-    ] if sizes else 0
+    total = top["levels"][0] if sizes else 0
+    return {level: sizes[level.value] for level in variable.shown_levels(sizes)}, total
