@@ -9,6 +9,7 @@ from report.kits.text import capitalized, in_words, suggest, syntax
 
 _MOST_LEVELS = 8
 _CLEANING = "transforms.winsorized"
+_CONDITIONS = ("<", ">", "<=", ">=", "==", "!=", "&", "|", "%in%")
 
 
 @report.output
@@ -157,17 +158,7 @@ def _condition(node: syntax.Node) -> syntax.Node:
 
 def _is_indicator(node: syntax.Node) -> bool:
     inner = _condition(node)
-    return isinstance(inner, syntax.Binary) and inner.operator in (
-        "<",
-        ">",
-        "<=",
-        ">=",
-        "==",
-        "!=",
-        "&",
-        "|",
-        "%in%",
-    )
+    return isinstance(inner, syntax.Binary) and inner.operator in _CONDITIONS
 
 
 def _levels(variable: Variable, words: report.Words) -> str:
@@ -176,7 +167,7 @@ def _levels(variable: Variable, words: report.Words) -> str:
     if total > _MOST_LEVELS:
         return words("tables.definitions.many", count=total)
     names = [
-        f"{each.value:g} = {each.name}" if each.value in variable.value_labels else each.name
+        f"{each.value:.15g} = {each.name}" if each.value in variable.value_labels else each.name
         for each in levels
     ]
     return words("tables.definitions.levels", levels=names)

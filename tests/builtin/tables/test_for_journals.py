@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 import polars as pl
+import pyreadstat
 import pytest
 
 import report
@@ -197,6 +198,14 @@ def test_a_correlation_has_a_star_just_when_r_s_p_value_earns_it(sheets, method,
     )[0]
     cell = sheet.rows[place[0]][place[1]]
     assert (cell.value, cell.stars) == (pytest.approx(r), 1)
+
+
+def test_definitions_give_a_long_code_in_full(sheets, tmp_path):
+    path, codes = tmp_path / "coded.sav", {11010101: "East", 11010102: "West"}
+    frame = pl.DataFrame({"district": list(codes)}).cast(pl.Float64)
+    pyreadstat.write_sav(frame, path, variable_value_labels={"district": codes})
+    sheet = sheets(f"dataset: {path}\ntransforms: [factor: district]\noutputs: [definitions: [district]]")[0]
+    assert sheet.rows[0][-1] == "Categories: 11010101 = East and 11010102 = West"
 
 
 def test_definitions_come_from_labels_and_lineage(sheets):
