@@ -137,9 +137,12 @@ def make(
 
 
 def _reading(request: Request, analysis: Analysis, others: Sequence[Path]) -> InputsRead:
+    from report.data.sources.formats import catalogue_of
+
     files: dict[Path, str | None] = dict.fromkeys([request.spec, *others])
     for origin in analysis.origins:
         files |= dict.fromkeys(origin.files, None if origin.pattern else origin.sha256())
+        files |= dict.fromkeys(filter(None, map(catalogue_of, origin.files)))
     return InputsRead(
         {str(path.absolute()): known or file_digest(path) for path, known in files.items()},
         patterns=tuple(origin.pattern for origin in analysis.origins if origin.pattern),

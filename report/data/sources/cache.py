@@ -21,6 +21,7 @@ from typing import Any
 import polars as pl
 
 from report.data.source import Origin, Source
+from report.data.sources.formats import catalogue_of
 from report.data.sources.values.spool import Spool
 from report.data.versions import file_stamp
 from report.errors import Location, ReportError
@@ -85,7 +86,10 @@ def _key(origin: Origin, spec: DatasetSpec) -> str:
     """Every option counts, except those known to play no part in reading."""
     reading = replace(spec, time=None, time_parts=(), unit=None, frequency=None, labels={}, units={})
     reading = replace(reading, source="", folder=Path(), location=None, inner={})
-    return hashlib.sha256(ascii((origin.files, reading, installation())).encode()).hexdigest()[:32]
+    catalogues = [file_stamp(each) for each in map(catalogue_of, origin.files) if each]
+    return hashlib.sha256(ascii((origin.files, catalogues, reading, installation())).encode()).hexdigest()[
+        :32
+    ]
 
 
 def _store(entry: Path, source: Source, spool: object) -> None:

@@ -45,3 +45,12 @@ def format_of(path: Path) -> Format:
     if unpacked in (Format.JSON, Format.R, Format.GRETL):
         return unpacked
     return SUFFIXES.get(path.suffix.lower(), Format.TEXT)
+
+
+def catalogue_of(path: Path) -> Path | None:
+    """The file beside SAS data that holds their value labels, and so says which codes are missing."""
+    if path.suffix.lower() != ".sas7bdat":
+        return None
+    return next(
+        filter(Path.is_file, [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]), None
+    )

@@ -1,13 +1,18 @@
 """A large file is parsed once for many builds. The limits are lowered so that small files count as large."""
 
+import gzip
 import os
 import shutil
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
+from report.building.build import build_one
+from report.building.request import Request
 from report.data.sources import cache, reading
 from report.data.sources.readers import decoding
 from report.data.sources.values import spool
@@ -81,6 +86,20 @@ def test_other_options_or_other_code_parse_again(table, parses, monkeypatch):
     monkeypatch.setattr(cache, "installation", lambda: "the next release")
     table()
     assert len(parses) == 3
+
+
+def test_a_changed_sas_catalogue_is_parsed_and_built_again(parses, tmp_path, monkeypatch):
+    """Its labels decide which codes are missing. Only SAS can write one, so its reader is replaced."""
+    monkeypatch.setattr("pyreadstat.read_sas7bcat", lambda *_, **__: (None, SimpleNamespace(value_labels={})))
+    data = gzip.decompress(Path(__file__).with_name("wages.sas7bdat.gz").read_bytes())
+    (tmp_path / "a.sas7bdat").write_bytes(data)
+    (tmp_path / "formats.sas7bcat").write_text("old")
+    (tmp_path / "a.yaml").write_text("dataset: a.sas7bdat\nmodels: {m: {formula: wage ~ 1}}\n")
+    request = Request(tmp_path / "a.yaml", tmp_path / "out", formats=("json",))
+    assert [build_one(request).skipped for _ in range(2)] == [False, True]
+    (tmp_path / "formats.sas7bcat").write_text("newer")
+    assert not build_one(request).skipped
+    assert len(parses) == 2
 
 
 def test_a_file_that_is_saved_while_it_is_parsed_is_not_kept(read, tmp_path, monkeypatch, folder):

@@ -10,6 +10,7 @@ import polars as pl
 import pyreadstat
 
 from report.data.source import Origin, Source
+from report.data.sources.formats import catalogue_of
 from report.data.sources.readers.decoding import TextFile
 from report.data.sources.values.calendars import sas_time, spss_time, stata_time
 from report.data.sources.values.labelled import labelled_source
@@ -102,9 +103,7 @@ def _read(path: Path, name: str, as_bytes: bool) -> _Contents:
         with path.open("rb") as file:
             # pyreadstat's own conversion knows only a few exact display formats.
             frame, about = read(file, disable_datetime_conversion=True, **options)
-        # SAS keeps value labels in a catalogue beside the data.
-        catalogues = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-        if suffix == ".sas7bdat" and (catalogue := next(filter(Path.is_file, catalogues), None)):
+        if catalogue := catalogue_of(path):
             formats = pyreadstat.read_sas7bcat(catalogue, **options)[1].value_labels
             about.variable_value_labels = {
                 column: formats[used] for column, used in about.variable_to_label.items() if used in formats
