@@ -48,6 +48,7 @@ def test_feasible_gls_is_fitted_in_the_order_that_it_needs(findings):
       first: wage ~ education + experience""")
     assert_as_in_r(found.models[0], R["fgls"])
     assert "holds in large samples" in remarks(found, found.models[0])
+    assert "not for inverse-probability weights" in remarks(found, found.models[0])
     assert not found.models[0].cautions
 
 

@@ -254,9 +254,7 @@ def _intercept(interpreter: Interpreter, place: int) -> Reading:
     return Reading(interpreter.model.terms[place].label, [place], [finding], details)
 
 
-def _generic(interpreter: Interpreter, place: int, *details: report.Phrase) -> Reading:
+def _generic(interpreter: Interpreter, place: int) -> Reading:
     row = interpreter.model.coefficients[place]
     finding = phrase("generic.estimate", value=figure(row.estimate), interval=interpreter.plain_interval(row))
-    return Reading(
-        interpreter.model.terms[place].label, [place], [finding], [*doubt(row), *details], spans_zero(row)
-    )
+    return Reading(interpreter.model.terms[place].label, [place], [finding], doubt(row), spans_zero(row))
