@@ -6,7 +6,6 @@ import report
 from report.builtin.estimators._gmm import Moments, Solution
 from report.builtin.estimators._panel_moments import Stack
 from report.kits import stats
-from report.kits.stats import z_test
 
 
 def overidentification(j: float | None, spare: int) -> report.TestResult:
@@ -34,5 +33,4 @@ def serial_correlation(
     shared = found.gain @ moments.total(residuals * (moments.units.T @ products))
     if (variance := products @ products - 2 * slope @ shared + slope @ found.vcov @ slope) <= 0:
         raise report.NotApplicable(report.Phrase("model.undefined_statistic"))
-    statistic = products.sum() / np.sqrt(variance)
-    return z_test(statistic)
+    return stats.z_test(products.sum() / np.sqrt(variance))

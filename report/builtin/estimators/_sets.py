@@ -1,7 +1,6 @@
 """Likelihoods that compare each row with others in a set, so that whatever the set shares cancels."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 
 import numpy as np
 
@@ -65,9 +64,9 @@ def fit_sets(
         stats={**criteria, "null_log_likelihood": null},
         labels={"null_log_likelihood": report.Phrase("limited.null_log_likelihood")},
         dropped=[term.name for term in sample.terms if term.parts and term not in terms],
+        classical_notes=[report.Phrase("estimators.note.frequency_weights")] if sample.weights else [],
     )
-    notes = [report.Phrase("estimators.note.frequency_weights")] if sample.weights else []
-    return replace(fit, classical_notes=notes), kept
+    return fit, kept
 
 
 def _moving(terms: Sequence[report.Term], direction: Array) -> list[str]:

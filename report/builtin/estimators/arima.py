@@ -138,9 +138,8 @@ def _fit(
     shocks = problem.shocks(parameters, slopes)
     used = sample.without(np.arange(sample.n) < form.lost, report.Phrase("series.arima.differenced"))
     terms = [*sample.terms, report.Term("drift", report.Phrase("series.arima.drift"))]
-    terms[0] = (
-        replace(terms[0], label=report.Phrase("series.arima.mean")) if _is_mean(sample, kept) else terms[0]
-    )
+    if sample.intercept and kept == [0]:
+        terms[0] = replace(terms[0], label=report.Phrase("series.arima.mean"))
     criteria = stats.information_criteria(problem.profile(parameters), k, n)
 
     def forecast(future: series.Future) -> series.Forecast:
@@ -191,10 +190,6 @@ def _fit(
         tests=[{"ljung_box": lags}, "arch_lm", "jarque_bera"],
         outputs={"reading": ["interpretation"] if has_slopes else []},
     )
-
-
-def _is_mean(sample: report.Sample, kept: list[int]) -> bool:
-    return sample.intercept and kept == [0]
 
 
 def _term(name: str) -> report.Term:

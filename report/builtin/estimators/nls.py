@@ -33,9 +33,7 @@ def nls(sample: report.Sample, weights: Array, *, start: report.Parameters) -> r
             f"{sample.n:,} rows are too few for {len(start)} parameters",
             "Use more rows, or fewer parameters.",
         )
-    blocks = list(sample.blocks())
-    X, y = np.concatenate([block.X for block in blocks]), np.concatenate([block.y for block in blocks])
-    problem = _CurveFit(sample, X, y, np.sqrt(weights))
+    problem = _CurveFit(sample, sample.array("X"), sample.array("y"), np.sqrt(weights))
     coef, tangent = _minimum(problem, start)
     gradient, residuals = problem.gradient(coef) @ tangent.basis, problem.residuals(coef)
     ss_residual = float(residuals @ residuals)
