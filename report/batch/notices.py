@@ -209,7 +209,8 @@ class _Writer:
         paths = [path for entry in entries for path in entry.files if path.suffix[1:] in self.notify.attach]
         files, size = {}, 0
         for path in paths:
-            if (size := size + path.stat().st_size) <= MOST_ATTACHED_BYTES:
+            if (larger := size + path.stat().st_size) <= MOST_ATTACHED_BYTES:
+                size = larger
                 inside = path.relative_to(self.batch.folder)
                 files[" ".join(inside.parts[:-1]) + path.suffix] = inside.as_posix()
         missing = len(paths) - len(files)

@@ -140,7 +140,8 @@ def test_a_drop_in_takes_the_place_of_a_built_in_of_its_name():
     assert registry.faults() == []
 
 
-def test_the_list_and_the_schema_show_the_step_in_force(capsys):
+def test_the_list_and_the_schema_show_the_step_in_force(capsys, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "200")
     drop("mine.py", OWN_LOG)
     for command in (["plugins"], ["plugins", "log"]):
         main(command)
