@@ -90,6 +90,14 @@ def rebuild(folder, repeats):
     show("a model edited under `--watch`", "R Markdown, base graphics", watched(folder, repeats), base, 0.5)
 
 
+def text_of(page):
+    """A document is absent for an instant while a build replaces it."""
+    try:
+        return page.read_text("utf-8")
+    except FileNotFoundError:
+        return ""
+
+
 def watched(folder, repeats):
     """From saving the spec to seeing its new title in the page. Each edit changes the charted model too."""
     text, spec, page = (
@@ -110,7 +118,7 @@ def watched(folder, repeats):
                 )
                 start = time.perf_counter()
                 spec.write_text(edited.replace("Consumption function", f"Edition{edit}"), "utf-8")
-                while f"Edition{edit}" not in page.read_text("utf-8"):
+                while f"Edition{edit}" not in text_of(page):
                     if time.perf_counter() - start > 30:
                         raise SystemExit("--watch did not rebuild")
                     time.sleep(0.005)
