@@ -17,11 +17,12 @@ from report.render.renderer import Renderer
 def save(path: Path, document: Callable[[], Document], findings: Findings) -> Path:
     """Each file is replaced whole. Only the named file and an earlier save's companions are ever replaced."""
     kind = known_format(path.suffix or path.name, Location(str(path)))
-    files = {path.name: findings.results.to_json().encode()}
-    if kind == "r":
+    if kind == "json":
+        files = {path.name: findings.results.to_json().encode()}
+    elif kind == "r":
         files = r_files(findings, path.stem)
         files[path.name] = files.pop(f"{path.stem}.R")
-    elif kind != "json":
+    else:
         rendered = Renderer((), helper=False).render(document(), path.stem, [kind])
         if rendered.failure:
             raise rendered.failure
