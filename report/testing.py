@@ -14,8 +14,9 @@ import polars as pl
 
 from report.errors import Location, ReportError, suggest
 from report.pipeline.analysis import find
+from report.pipeline.composing import compose
 from report.pipeline.diagnostics import Tester
-from report.pipeline.outputs import Findings, compose
+from report.pipeline.findings import Findings
 from report.pipeline.steps import texts_in
 from report.plugin.files import built_in_files
 from report.plugin.plugin import PLACES, Plugin

@@ -6,7 +6,9 @@ from pathlib import Path
 
 from report.api.saving import save
 from report.errors import Location, ReportError
-from report.pipeline.outputs import Findings, document_of, elements_of
+from report.pipeline.composing import document_of
+from report.pipeline.findings import Findings
+from report.pipeline.outputs import elements_of
 from report.pipeline.steps import damage_reported
 from report.records.document import Chart, Document, Element, Row, Table
 from report.records.formatting import format_cell

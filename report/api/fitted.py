@@ -11,7 +11,7 @@ from report.data.sources.readers.frames import as_polars
 from report.errors import NotApplicable, ReportError, suggest
 from report.modeling.model import Model
 from report.modeling.points import predict_rows
-from report.pipeline.outputs import Findings
+from report.pipeline.findings import Findings
 from report.records.results import Coefficient, ModelResults
 
 _NAMES = ("term", "equation")

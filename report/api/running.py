@@ -18,7 +18,8 @@ from report.errors import ReportError, located, suggest
 from report.language.nodes import value_text
 from report.modeling.threads import blas_threads_only_if_wide
 from report.pipeline.analysis import find
-from report.pipeline.outputs import Findings, compose
+from report.pipeline.composing import compose
+from report.pipeline.findings import Findings
 from report.pipeline.parts import split
 from report.pipeline.steps import damage_reported
 from report.plugin.registry import Registry

@@ -8,7 +8,7 @@ from pathlib import Path
 from report.building.publish import write_durably, writing
 from report.building.request import known_format
 from report.errors import Location, ReportError
-from report.pipeline.outputs import Findings
+from report.pipeline.findings import Findings
 from report.pipeline.r_script import r_files
 from report.records.document import Document
 from report.render.renderer import Renderer

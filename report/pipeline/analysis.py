@@ -12,14 +12,16 @@ from report.language.nodes import Name
 from report.modeling.model import Model
 from report.pipeline.across import with_joint_results
 from report.pipeline.check import CheckedSpec, check_spec
+from report.pipeline.composing import compose
 from report.pipeline.diagnostics import Tester
 from report.pipeline.examining import examined
 from report.pipeline.expectations import expectation
+from report.pipeline.findings import Findings
 from report.pipeline.fitting import fit_models, prepare_model
 from report.pipeline.focus import focused
 from report.pipeline.live import LiveValues
 from report.pipeline.monitoring import monitored
-from report.pipeline.outputs import Findings, compose, save_files
+from report.pipeline.outputs import save_files
 from report.pipeline.records import dataset_summary, model_results, provenance
 from report.pipeline.reviewing import reviewed
 from report.pipeline.steps import damage_reported

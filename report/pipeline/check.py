@@ -13,11 +13,11 @@ from report.modeling.shared import SharedWork
 from report.pipeline.across import bind_test
 from report.pipeline.defaults import check_defaults
 from report.pipeline.diagnostics import TEST_NEEDS
+from report.pipeline.findings import OUTPUT_NEEDS
 from report.pipeline.fitting import PreparedModel, prepare_model
 from report.pipeline.generated import in_step
 from report.pipeline.graph import data_sources, in_order, sources, transform_sources
 from report.pipeline.models import specs_named, unknown_model
-from report.pipeline.outputs import OUTPUT_NEEDS
 from report.pipeline.parts import split
 from report.pipeline.steps import column_options, damage_reported, options_in_role, texts_in
 from report.pipeline.transforms import apply

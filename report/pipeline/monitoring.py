@@ -6,7 +6,8 @@ from itertools import compress
 
 import polars as pl
 
-from report.pipeline.outputs import Findings, declared_elements, elements_of
+from report.pipeline.findings import Findings
+from report.pipeline.outputs import declared_elements, elements_of
 from report.pipeline.records import time_as_number
 from report.records.document import Callout, Prose
 from report.records.results import DatasetSummary

@@ -11,8 +11,8 @@ from report.data.dataset import Dataset
 from report.data.index import PERIOD, ROW
 from report.errors import NotApplicable
 from report.modeling.model import Model
+from report.pipeline.findings import Findings
 from report.pipeline.generated import GeneratedColumns, in_step
-from report.pipeline.outputs import Findings
 from report.pipeline.steps import column_options
 from report.pipeline.transforms import apply
 from report.plugin.bound import Bound

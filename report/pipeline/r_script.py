@@ -8,8 +8,8 @@ from report.errors import NotApplicable
 from report.language.nodes import Name
 from report.modeling.chain import Chain, Generated
 from report.modeling.model import Model
+from report.pipeline.findings import Findings
 from report.pipeline.generated import in_model
-from report.pipeline.outputs import Findings
 from report.pipeline.r_data import DataSteps, translated
 from report.pipeline.steps import bind_step
 from report.pipeline.variants import by_columns

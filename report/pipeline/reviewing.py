@@ -3,7 +3,8 @@
 from dataclasses import replace
 
 from report.modeling.remarks import MOST_REVIEWED
-from report.pipeline.outputs import Findings, declared_elements
+from report.pipeline.findings import Findings
+from report.pipeline.outputs import declared_elements
 from report.records.document import Callout
 from report.spec.model import Step
 

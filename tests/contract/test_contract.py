@@ -9,7 +9,8 @@ import pytest
 import yaml
 
 from report import NotApplicable, ReportError
-from report.pipeline.outputs import compose, declared_elements
+from report.pipeline.composing import compose
+from report.pipeline.outputs import declared_elements
 from report.pipeline.steps import declared_steps
 from report.plugin.files import built_in_files
 from report.plugin.option_types import Role

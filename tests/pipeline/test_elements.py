@@ -10,7 +10,7 @@ import pytest
 
 import report
 from report.pipeline.analysis import find
-from report.pipeline.outputs import compose
+from report.pipeline.composing import compose
 from report.plugin.registry import Registry
 from report.records.formatting import format_cell
 from report.spec.load import load_spec

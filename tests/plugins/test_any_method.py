@@ -11,7 +11,7 @@ from pytest import approx
 
 import report
 from report.kits.stats import average_marginal_effects
-from report.pipeline.outputs import compose
+from report.pipeline.composing import compose
 from report.testing import example_data
 
 BUILT_IN = Path(report.__file__).with_name("builtin")

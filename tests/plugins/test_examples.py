@@ -12,9 +12,10 @@ from statsmodels.stats.diagnostic import breaks_cusumolsresid
 
 import report
 from report.pipeline.analysis import find
+from report.pipeline.composing import compose
 from report.pipeline.diagnostics import TEST_NEEDS
+from report.pipeline.findings import OUTPUT_NEEDS
 from report.pipeline.fitting import COVARIANCE_NEEDS, ESTIMATOR_NEEDS
-from report.pipeline.outputs import OUTPUT_NEEDS, compose
 from report.pipeline.transforms import TRANSFORM_NEEDS
 from report.plugin.registry import Registry
 from report.spec.load import load_spec

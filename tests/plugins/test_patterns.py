@@ -7,7 +7,7 @@ from pytest import approx
 
 import report
 from report.kits.stats import average_marginal_effects
-from report.pipeline.outputs import compose
+from report.pipeline.composing import compose
 from report.testing import Case, check_plugin
 
 TOBIT = """
